@@ -1,0 +1,28 @@
+# Shared by the scripts beside it.
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+  echo "Installing $*" >&2
+  if command -v apt-get >/dev/null; then
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
+  elif command -v dnf >/dev/null; then
+    as_root dnf install -y "$@"
+  elif command -v pacman >/dev/null; then
+    as_root pacman -S --noconfirm "$@"
+  else
+    echo "Please install $* and run this again." >&2
+    return 1
+  fi
+}
+
+ensure_browser() {
+  [ "$(uname)" != Linux ] || [ -n "${EDGE_AUTOMATION_BROWSER:-}" ] && return
+  for browser in microsoft-edge google-chrome chromium chromium-browser; do
+    command -v "$browser" >/dev/null && return
+  done
+  install_packages chromium
+}

@@ -1,0 +1,7 @@
+//! Calls and events over a transport: the browser's pipe, or the extension's relay.
+
+mod connection;
+pub mod pipe;
+mod surrogates;
+
+pub use connection::{Connection, Event, Framing, Session};

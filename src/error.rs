@@ -1,0 +1,115 @@
+//! The closed vocabulary of failures.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+macro_rules! codes {
+    ($($code:ident => $meaning:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Code {
+            $(#[doc = $meaning] $code,)*
+        }
+
+        impl Code {
+            pub const MEANINGS: &[(Code, &str)] = &[$((Code::$code, $meaning),)*];
+        }
+    };
+}
+
+codes! {
+    InvalidArgument => "A parameter is wrong, missing, out of range or unknown. The message names it.",
+    AlreadyStarted => "`start` was called twice without `close`.",
+    BrowserNotFound => "No browser is installed, or the configured one does not exist.",
+    LaunchFailed => "The browser would not start, or a policy forbids it.",
+    BrowserClosed => "The browser exited or crashed. The next call starts it again.",
+    BrowserError => "The browser refused a command.",
+    ProfileInUse => "Another process holds the profile.",
+    ProfileRejected => "The folder is, holds or lies inside a daily browser profile.",
+    TabNotFound => "This client has no such tab.",
+    TabClosed => "The current or pinned tab was closed.",
+    TabCrashed => "The tab's renderer crashed. `navigate` revives it.",
+    TabBusy => "The tab's lock was not free within 10 s.",
+    TabUnavailable => "The tab is a browser page, or the debugger was detached from it.",
+    TooManyTabs => "`max_tabs` are open.",
+    NavigationFailed => "The page could not be loaded. The message has the network error.",
+    TargetNotFound => "Nothing matched in time.",
+    AmbiguousTarget => "Several elements match. They are listed with their refs.",
+    NotActionable => "The element was covered, disabled, hidden or read-only until the time ran out, or ignored the action.",
+    StaleSnapshot => "The ref is from an earlier document or another tab.",
+    StaleRef => "The ref's element is gone.",
+    ExhaustedFallback => "The ref's element is gone and has no clear twin. Has `tried`.",
+    FocusLost => "The target never took the focus.",
+    FocusUnverifiable => "The target's frame vanished while writing.",
+    FocusStolen => "The focus moved while typing. Has `typedSoFar` and `remaining`.",
+    WriteMismatch => "The field does not hold what was written. Has `expected`, `readback` and `attempts`.",
+    DialogOpen => "A dialog waits for an answer.",
+    DownloadRefused => "No download folder is set.",
+    DownloadFailed => "A download was interrupted.",
+    UploadRefused => "No upload folder is set, or the file may not be uploaded.",
+    TooLarge => "A body, an image or a request is over its limit.",
+    UnsupportedContent => "The address gives no text: another type of file, or a scanned PDF.",
+    ScriptError => "The code given to `edge_eval` threw.",
+    Timeout => "A wait never held, or the page does not answer. Has `url` and `inflight`.",
+    DeadlineExceeded => "The call ran past 55 s, or the longer time that it asked for. The action may still have happened.",
+    Cancelled => "The client cancelled the call.",
+    IoError => "A file could not be read or written.",
+    ExtensionOffline => "The bridge's extension is not connected.",
+    ExtensionOutdated => "The extension and the binary are of different versions.",
+    Paused => "The user paused all agents.",
+    UnknownSession => "The session token is not known.",
+    HistoryFailed => "The browser refused a history operation.",
+    GroupFailed => "The browser refused a tab group operation.",
+    Internal => "A bug in this program.",
+}
+
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub details: Box<Map<String, Value>>,
+    /// The same step may succeed a moment later.
+    #[serde(skip)]
+    pub transient: bool,
+}
+
+impl Code {
+    pub fn because(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into(), details: Box::default(), transient: false }
+    }
+
+    pub fn name(self) -> String {
+        json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+impl Error {
+    pub fn invalid(parameter: &str, problem: impl std::fmt::Display) -> Self {
+        Code::InvalidArgument.because(format!("{parameter}: {problem}"))
+    }
+
+    pub fn io(doing: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Code::IoError.because(format!("Cannot {doing} {}: {cause}", path.display()))
+    }
+
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.insert(key.to_owned(), json!(value));
+        self
+    }
+
+    pub fn transient(mut self) -> Self {
+        self.transient = true;
+        self
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut failure = json!({"success": false, "code": self.code, "error": self.message});
+        for (key, value) in self.details.iter() {
+            failure[key] = value.clone();
+        }
+        failure
+    }
+}

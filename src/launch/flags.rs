@@ -1,0 +1,110 @@
+//! The browser's command line.
+
+use std::{ffi::OsString, path::Path};
+
+use crate::error::{Error, Result};
+
+const SETTING: &str = "EDGE_AUTOMATION_BROWSER_ARGS";
+
+/// Every launch needs these: one launch without them signs the profile in, or drops its session cookies.
+const ALWAYS: [&str; 7] = [
+    "--no-first-run", "--no-default-browser-check", "--disable-sync", "--restore-last-session", "--hide-crash-restore-bubble",
+    "--edge-skip-compat-layer-relaunch", "--do-not-de-elevate",
+];
+const ALWAYS_DISABLED: [&str; 2] = ["msImplicitSignin", "AutoDeElevate"];
+
+const AUTOMATED: [&str; 8] = [
+    "--remote-debugging-pipe", "--no-startup-window", "--allow-pre-commit-input", "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding", "--disable-hang-monitor", "--disable-search-engine-choice-screen",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Headless,
+    Windowed,
+    /// A person signs in, with nothing attached.
+    Login,
+}
+
+/// Splits at white space outside quotes. A backslash is a plain character, as in Windows paths.
+fn split(text: &str) -> Result<Vec<String>> {
+    let (mut words, mut open_quote) = (vec![String::new()], None);
+    for c in text.chars() {
+        match open_quote {
+            Some(quote) if c == quote => open_quote = None,
+            None if c == '"' || c == '\'' => open_quote = Some(c),
+            None if c.is_whitespace() => words.push(String::new()),
+            _ => words.last_mut().into_iter().for_each(|word| word.push(c)),
+        }
+    }
+    if open_quote.is_some() {
+        return Err(Error::invalid(SETTING, "a quote is not closed."));
+    }
+    words.retain(|word| !word.is_empty());
+    Ok(words)
+}
+
+pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool) -> Result<Vec<OsString>> {
+    let mut flags: Vec<String> = ALWAYS.map(String::from).into();
+    let mut disabled: Vec<String> = ALWAYS_DISABLED.map(String::from).into();
+    let mut enabled = Vec::new();
+    if purpose != Purpose::Login {
+        flags.extend(AUTOMATED.map(String::from));
+        enabled.push("CDPScreenshotNewSurface".to_owned());
+    }
+    flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
+    if purpose == Purpose::Headless {
+        flags.push("--window-size=1280,900".into());
+    }
+    if as_root {
+        flags.push("--no-sandbox".into());
+    }
+    for word in split(extra)? {
+        let (name, value) = word.split_once('=').unwrap_or((&word, ""));
+        let Some(name) = name.strip_prefix("--").filter(|name| !name.is_empty()).map(|name| name.trim().to_lowercase()) else {
+            return Err(Error::invalid(SETTING, format!("{word} is not a --flag. Put quotes around a value with spaces.")));
+        };
+        match name.as_str() {
+            // The browser reads only the last of each, so they are merged.
+            "disable-features" => disabled.push(value.into()),
+            "enable-features" => enabled.push(value.into()),
+            "user-data-dir" | "profile-directory" | "incognito" | "inprivate" | "guest" => return Err(Error::invalid(SETTING, format!("--{name} would change the profile."))),
+            _ if name.starts_with("remote-debugging") => return Err(Error::invalid(SETTING, format!("--{name} would open a debugging port or take the pipe."))),
+            _ => flags.push(word),
+        }
+    }
+    flags.push(format!("--disable-features={}", disabled.join(",")));
+    flags.extend((!enabled.is_empty()).then(|| format!("--enable-features={}", enabled.join(","))));
+    let mut user_data = OsString::from("--user-data-dir=");
+    user_data.push(profile);
+    Ok(flags.into_iter().map(OsString::from).chain([user_data]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(extra: &str) -> Result<Vec<OsString>> {
+        command_line(Path::new("/p"), Purpose::Windowed, extra, false)
+    }
+
+    #[test]
+    fn features_are_merged_and_quotes_kept_together() {
+        let flags = line(r#"--disable-features=A --rules="MAP * ~NOTFOUND" '--dir=C:\a b'"#).unwrap();
+        let disabled: Vec<_> = flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
+        assert_eq!(disabled, ["--disable-features=msImplicitSignin,AutoDeElevate,A"]);
+        for wanted in ["--rules=MAP * ~NOTFOUND", r"--dir=C:\a b", "--disable-sync"] {
+            assert!(flags.contains(&wanted.into()), "{wanted}");
+        }
+        for unwanted in ["--no-sandbox", "--enable-automation", "--mute-audio", "--hide-scrollbars", "--disable-extensions"] {
+            assert!(!flags.contains(&unwanted.into()), "{unwanted}");
+        }
+    }
+
+    #[test]
+    fn extra_flags_cannot_move_the_profile_or_open_a_port() {
+        for bad in ["--user-data-dir=/x", "-user-data-dir=/x", "/user-data-dir=x", "--REMOTE-debugging-port=0", "--", "http://a.test", "--a=\"b"] {
+            assert!(line(bad).is_err(), "{bad}");
+        }
+    }
+}

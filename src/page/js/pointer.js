@@ -1,0 +1,266 @@
+// Finds a point at which the pointer really reaches an element, and guards the click that follows.
+
+/** @typedef {{x: number, y: number}} Point */
+
+const SAMPLES = [0.5, 0.25, 0.75, 0.08, 0.92];
+const NESTED_CONTROLS = "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[onclick]";
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+/** A guard lifts itself, so that a caller that died cannot leave the page deaf to its user. */
+const GUARD_MS = 3000;
+/** After this long a target that never rests is clicked on the move; the guard catches a miss. */
+const MOTION_PATIENCE_MS = 1200;
+
+/** What a person would point at to use `el`, best first. @param {Element} el */
+function surfacesOf(el) {
+  const surfaces = [el];
+  if (isToggleInput(el) || isFileInput(el)) surfaces.push(...labelsOf(el));
+  // Component kits draw a select's value, or a checkbox's tick, over the real input.
+  if (el instanceof HTMLInputElement && el.getAttribute("role") === "combobox") {
+    const height = el.getBoundingClientRect().height;
+    for (let box = parentOf(el), up = 0; box && up < 3 && box.querySelectorAll("input,button,a").length === 1 && box.getBoundingClientRect().height < height * 2.5; box = parentOf(box), up++) surfaces.push(box);
+  }
+  const host = el.parentElement?.closest("button,a[href]");
+  if (host && getComputedStyle(el).pointerEvents === "none") surfaces.push(host);
+  return surfaces;
+}
+
+/** @param {Element | null} hit @param {Element} el @returns {"direct" | "nested" | null} */
+function reach(hit, el) {
+  const surface = surfacesOf(el).find((candidate) => within(hit, candidate));
+  if (!surface) return null;
+  const control = closest(hit, (at) => at === surface || at === el || at.matches(NESTED_CONTROLS));
+  if (control === surface || control === el) return "direct";
+  return surface === el ? "nested" : null;
+}
+
+/** @param {Element} el @returns {Element[]} the boxes around it that cut off and scroll their content, innermost first */
+function clippersOf(el) {
+  const clippers = [];
+  for (let at = parentOf(el); at && at !== document.documentElement; at = parentOf(at)) {
+    if (getComputedStyle(at).overflow !== "visible" && (at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth)) clippers.push(at);
+  }
+  return clippers;
+}
+
+/** @param {DOMRect} a @param {DOMRect} b */
+function overlap(a, b) {
+  const [x, y] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
+  const [width, height] = [Math.min(a.right, b.right) - x, Math.min(a.bottom, b.bottom) - y];
+  return width >= 1 && height >= 1 ? new DOMRect(x, y, width, height) : null;
+}
+
+/** @param {Element} el @returns {Generator<Point>} */
+function* pointsOn(el) {
+  const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
+  for (const surface of surfacesOf(el)) {
+    const clips = clippersOf(surface).map((clipper) => clipper.getBoundingClientRect());
+    for (const box of boxesOf(surface).slice(0, 8)) {
+      const inView = overlap(box, viewport);
+      if (!inView) continue;
+      const area = clips.reduce((part, clip) => overlap(part, clip) ?? part, inView);
+      for (const down of SAMPLES) for (const across of SAMPLES) yield { x: area.x + area.width * across, y: area.y + area.height * down };
+    }
+  }
+}
+
+/** @param {Element} el @param {number} skip how many good points to pass over @returns {{point?: Point, cover?: Element}} */
+function probe(el, skip = 0) {
+  let cover, direct, nested;
+  for (const point of pointsOn(el)) {
+    const hit = elementAt(point.x, point.y);
+    const how = reach(hit, el);
+    if (how === "direct") direct = point;
+    else if (how) nested ??= point;
+    else cover ??= hit ?? undefined;
+    if (how === "direct" && skip-- <= 0) break;
+  }
+  // A row is not clicked through one of its buttons, but a wrapper is through its only one.
+  return { point: direct ?? (el.querySelectorAll(NESTED_CONTROLS).length <= 1 ? nested : undefined), cover };
+}
+
+/** Ways to scroll, until one clears the sticky bars. @param {Element} surface @returns {(() => void)[]} */
+function alignments(surface) {
+  const anchor = surface.getClientRects().length ? surface : (surface.firstElementChild ?? parentOf(surface) ?? surface);
+  const align = (/** @type {ScrollLogicalPosition} */ block) => anchor.scrollIntoView({ block, inline: block === "center" ? block : "nearest", behavior: "instant" });
+  const offCentre = (/** @type {number} */ share) => {
+    align("center");
+    const scroller = clippersOf(anchor).find((box) => box !== document.body);
+    (scroller ?? window).scrollBy({ top: share * (scroller?.clientHeight ?? innerHeight), behavior: "instant" });
+  };
+  return [() => align("center"), () => align("end"), () => align("start"), ...[-0.2, 0.2, -0.35, 0.35].map((share) => () => offCentre(share))];
+}
+
+/** @param {Element} el */
+const positionOf = (el) => JSON.stringify(surfacesOf(el).flatMap(boxesOf)[0]);
+
+/** @param {Element} el */
+async function isMoving(el) {
+  const animated = closest(el, (at) => at.getAnimations().some(movesThings));
+  takeMutations();
+  if (!animated && performance.now() - changes.lastAt > 40) return false;
+  const before = positionOf(el);
+  await nextFrame();
+  if (animated && positionOf(el) === before) await nextFrame();
+  return positionOf(el) !== before;
+}
+
+/** @param {Element} el */
+function requireUsable(el, evenDisabled = false) {
+  if (!surfacesOf(el).some(isVisible)) throw notYet(`${describe(el)} is hidden`);
+  if (!evenDisabled && isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
+}
+
+/** A cover is named by its outermost positioned box: the banner, not a word in it. @param {Element} cover @param {Element} el */
+function describeCover(cover, el) {
+  if (within(el, cover)) return `${describe(el)} takes no pointer events; ${describe(cover)} gets them`;
+  const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute|sticky/.test(getComputedStyle(at).position));
+  return `${describe(el)} is covered by ${describe(layer ?? cover)}`;
+}
+
+/** Rings the element with an animation, which leaves the DOM as it is. @param {Element} el */
+function ring(el) {
+  const look = { outline: "3px solid #0a84ff", outlineOffset: "2px" };
+  (surfacesOf(el).find(isVisible) ?? el).animate([look, look], 700);
+}
+
+/** @param {{id: number, attempt: number, waitedMs: number, evenDisabled: boolean, highlight: boolean}} request */
+async function aim({ id, attempt, waitedMs, evenDisabled, highlight }) {
+  let el = element(id);
+  requireUsable(el, evenDisabled);
+  const moves = alignments(surfacesOf(el).find(isVisible) ?? el);
+  const framed = window !== top;
+  // Only the enclosing frames know whether this one is in view, so each attempt shows it another way.
+  if (framed && attempt > 0) moves[(attempt - 1) % moves.length]();
+  let scrolled = framed && attempt > 0;
+  for (const move of moves) {
+    if (probe(el).point) break;
+    move();
+    scrolled = true;
+  }
+  if (scrolled) await nextFrame();
+  if (waitedMs < MOTION_PATIENCE_MS && (await isMoving(el))) throw notYet(`${describe(el)} is still moving`);
+  el = element(id);
+  const { point, cover } = probe(el, framed && attempt > moves.length ? attempt % 25 : 0);
+  if (!point) {
+    moves[0]();
+    const named = probe(el).cover ?? cover;
+    throw notYet(named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`);
+  }
+  if (highlight) ring(el);
+  return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
+}
+
+/** @type {AbortController | null} */
+let guardLife = null;
+
+/** Listens ahead of the page to trusted events, until the next guard or `GUARD_MS`. @param {string[]} types @param {(event: Event) => void} listener */
+function startGuard(types, listener) {
+  guardLife?.abort();
+  const life = (guardLife = new AbortController());
+  ownTimer(() => life.abort(), GUARD_MS);
+  for (const type of types) addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: life.signal });
+  return life.signal;
+}
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+let press = { id: 0, seen: false, miss: "", clicked: false, position: "" };
+/** Settles inside the first event, before a navigation can take the document away. @type {Promise<boolean>} */
+let pressLanded = Promise.resolve(false);
+
+/** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {{id: number}} request */
+function guardPress({ id }) {
+  beginAction();
+  const state = (press = { id, seen: false, miss: "", clicked: false, position: "" });
+  const target = id ? element(id) : null;
+  const hitBy = (/** @type {MouseEvent} */ event) => {
+    const first = /** @type {Element} */ (event.composedPath()[0]);
+    return closedRoots.has(first) ? elementAt(event.clientX, event.clientY) : first;
+  };
+  const landing = Promise.withResolvers();
+  pressLanded = landing.promise;
+  const life = startGuard(PRESS_EVENTS, (event) => {
+    const hit = hitBy(/** @type {MouseEvent} */ (event));
+    if (!state.seen) {
+      state.seen = true;
+      if (!target) state.miss = `its frame is covered by ${hit ? describe(hit) : "another element"}`;
+      else if (!liveElement(id) || isDisabled(target)) state.miss = "the element changed as it was pressed";
+      else if (!reach(hit, target)) state.miss = hit ? describeCover(hit, target) : "the element moved away";
+      else state.position = positionOf(target);
+      landing.resolve(!state.miss);
+    }
+    if (state.miss) return swallow(event);
+    if (!target || state.clicked || !/click|contextmenu/.test(event.type)) return;
+    state.clicked = !!reach(hit, target);
+    if (!state.clicked && event.type === "click") swallow(event);
+  });
+  life.addEventListener("abort", () => landing.resolve(false));
+}
+
+/** Lifts the guard and tells what became of the press. */
+function pressVerdict() {
+  guardLife?.abort();
+  const el = press.id ? liveElement(press.id) : null;
+  // A listener older than the guard can hide the events from it; the hover state still shows where they went.
+  const hidden = !press.seen && !!el && !!reach(hoveredElement(), el);
+  const slipped = press.seen && !press.miss && !press.clicked && !!el && !el.matches("[aria-haspopup],[aria-expanded]") && isVisible(el) && positionOf(el) !== press.position;
+  return { seen: press.seen || hidden, clicked: press.clicked || hidden, miss: slipped ? "the element moved between press and release" : press.miss };
+}
+
+/** @param {{id: number}} request @returns {string | null} what the pointer is over, where that is not the element */
+function hoverMiss({ id }) {
+  const [el, hovered] = [knownById.get(id)?.el.deref(), hoveredElement()];
+  // A frame's element is not told of a pointer that is in another process.
+  if (el && (reach(hovered, el) || (roleOf(el) === "iframe" && !hovered))) return null;
+  return hovered ? describe(hovered) : "";
+}
+
+let hoverLanded = false;
+
+/** @param {{id: number}} request */
+function guardHover({ id }) {
+  beginAction();
+  const el = element(id);
+  hoverLanded = false;
+  startGuard(["pointerover", "pointermove"], (event) => (hoverLanded ||= !!reach(/** @type {Element} */ (event.composedPath()[0]), el)));
+}
+
+let drag = { dropped: false, moves: 0 };
+
+/** Sortable lists move their rows while being dragged over, and never take a drop. */
+async function dropLanded() {
+  if (!drag.dropped) await nextFrame();
+  return drag.dropped || changes.moves !== drag.moves;
+}
+
+/** Where a drag ends. The dragged thing may hide the place, so nothing is hit-tested. @param {{id: number}} request */
+async function aimDrop({ id }) {
+  const el = knownById.get(id)?.el.deref();
+  if (!el?.isConnected) throw new Refusal("stale_ref", "The drop target left the page during the drag. Take a new snapshot.");
+  const box = el.getBoundingClientRect();
+  const inView = [new DOMRect(0, 0, innerWidth, innerHeight), ...clippersOf(el).map((clipper) => clipper.getBoundingClientRect())].every((clip) => overlap(box, clip));
+  if (!inView) {
+    alignments(el)[0]();
+    await nextFrame();
+  }
+  const point = pointsOn(el).next().value;
+  if (!point) throw new Refusal("not_actionable", `${describe(el)} cannot be scrolled into view.`);
+  takeMutations();
+  drag = { dropped: false, moves: changes.moves };
+  startGuard(["drop"], () => (drag.dropped = true));
+  return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
+}
+
+/** @param {Point} point */
+function describePoint({ x, y }) {
+  beginAction();
+  const hit = elementAt(x, y);
+  if (!hit) throw new Refusal("invalid_argument", `x, y: (${x}, ${y}) is outside the ${innerWidth}×${innerHeight} viewport.`);
+  const el = closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit;
+  if (isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
+  return describe(el);
+}

@@ -1,0 +1,253 @@
+// One walk over the drawn page, giving the snapshot's lines.
+
+/** @typedef {{role: string, name: string, el: Element, id: number, states: string, children: Item[]}} Item */
+/** @typedef {{items: Item[], text: string, holder: Element}} Sink gathers inline text until something ends the line */
+/** @typedef {{muted: boolean, inControl: boolean, cursor: string, depth: number}} Context */
+
+const MAX_DEPTH = 1000;
+const MAX_NAME = 300;
+const MAX_TEXT_LINE = 2000;
+const MAX_OPTIONS = 300;
+const ACTING_CURSORS = words("pointer grab move col-resize row-resize ew-resize ns-resize");
+const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist");
+const KEPT_UNNAMED = words("alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree");
+
+/** Elements with pointer listeners, as the browser reported them. @type {WeakSet<Node>} */
+const pointerListeners = new WeakSet();
+/** @type {Item[]} */ let walkedItems = [];
+/** @type {Set<Element>} */ let hoverTriggers = new Set();
+let pageHasFileInputs = false;
+
+/** @type {WeakMap<CSSStyleSheet, string[]>} */
+const hoverSelectorCache = new WeakMap();
+
+/** Selectors of the elements that reveal another when hovered: menus made of CSS alone. @param {CSSStyleSheet} sheet */
+function hoverSelectors(sheet) {
+  /** @param {CSSRuleList} rules @returns {string[]} */
+  const scan = (rules) => [...rules].flatMap((rule) => {
+    if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? scan(rule.cssRules) : [];
+    const reveals = rule.selectorText.includes(":hover") && ((rule.style.display && rule.style.display !== "none") || rule.style.visibility === "visible");
+    return reveals ? rule.selectorText.split(",").flatMap((selector) => /^([^()]+):hover[\s>+~]/.exec(selector)?.[1] ?? []) : [];
+  });
+  let selectors = hoverSelectorCache.get(sheet);
+  if (!selectors) {
+    try {
+      selectors = scan(sheet.cssRules).filter((selector) => CSS.supports(`selector(${selector.trim()})`));
+    } catch {
+      selectors = []; // Another origin's sheet cannot be read.
+    }
+    hoverSelectorCache.set(sheet, selectors);
+  }
+  return selectors;
+}
+
+/** @param {string} role @param {string} name @param {Element} el @returns {Item} */
+const newItem = (role, name, el, states = "") => ({ role, name, el, id: 0, states, children: [] });
+
+/** @param {Sink} sink */
+function endLine(sink) {
+  if (!sink.text) return;
+  const text = squeeze(sink.text);
+  sink.text = "";
+  for (let start = 0, end; start < text.length; start = end) {
+    end = start + MAX_TEXT_LINE;
+    const space = end < text.length ? text.lastIndexOf(" ", end) : -1;
+    if (space > start + MAX_TEXT_LINE / 2) end = space + 1;
+    else if (/[\udc00-\udfff]/.test(text[end] ?? "")) end++;
+    sink.items.push(newItem("text", text.slice(start, end).trim(), sink.holder));
+  }
+}
+
+/** @param {Sink} sink @param {Item} item @param {boolean} withRef */
+function emit(sink, item, withRef) {
+  endLine(sink);
+  if (withRef) item.id = remember(item.el, item.role, item.name);
+  walkedItems.push(item);
+  sink.items.push(item);
+}
+
+/** @param {Element} el */
+const hasVisibleLabel = (el) => labelsOf(el).some((label) => label.checkVisibility({ visibilityProperty: true }));
+
+/** Of hidden content, only what a person still uses is told. @param {Element} el @param {Sink} sink */
+function visitHidden(el, sink) {
+  if (isToggleInput(el) && hasVisibleLabel(el)) {
+    const role = roleOf(el);
+    emit(sink, newItem(role, nameOf(el, role), el, statesOf(el, role)), true);
+  } else if (pageHasFileInputs || isFileInput(el)) {
+    for (const input of isFileInput(el) ? [el] : el.querySelectorAll("input[type=file]")) {
+      emit(sink, newItem("file", nameOf(input, "file"), input, `${statesOf(input, "file")} hidden`), true);
+    }
+  }
+}
+
+/** @param {Element} el @param {Sink} sink @param {Context} context @param {boolean} textShown */
+function visitChildren(el, sink, context, textShown) {
+  const shadow = shadowOf(el);
+  if (shadow) observe(shadow);
+  if (context.depth > MAX_DEPTH) {
+    sink.text += ` ${shorten(el.textContent ?? "", MAX_TEXT_LINE)} (nested too deeply to list) `;
+    return;
+  }
+  const showsText = textShown && !context.muted && !(el instanceof HTMLDetailsElement && !el.open);
+  for (const child of childrenOf(el)) {
+    if (child instanceof Element) visit(child, sink, context);
+    else if (showsText && child instanceof Text) sink.text += child.data;
+  }
+}
+
+/** Whether an element without a control's role reacts to the pointer. @param {Element} el @param {string} cursor @param {Context} context */
+function reactsToPointer(el, cursor, context) {
+  if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control)) return false;
+  if (pointerListeners.has(el) || el.hasAttribute("onclick")) return true;
+  if (context.inControl) return false;
+  if ((cursor !== context.cursor && ACTING_CURSORS.has(cursor)) || el.getAttribute("draggable") === "true" || hoverTriggers.has(el)) return true;
+  const list = el.localName === "li" || el.localName === "tr" ? el.closest("ul,ol,tbody,table") : null;
+  return !!list && (pointerListeners.has(list) || (list.localName === "tbody" && pointerListeners.has(parentNodeOf(list))));
+}
+
+/** @param {HTMLSelectElement} select */
+function optionItems(select) {
+  const options = [...select.options].filter((option) => !option.hidden);
+  const items = options.slice(0, MAX_OPTIONS).map((option) => newItem("option", squeeze(option.label), option, (option.selected ? " selected" : "") + (option.disabled ? " disabled" : "")));
+  if (options.length > MAX_OPTIONS) items.push(newItem("text", `${options.length - MAX_OPTIONS} more options`, select));
+  return items;
+}
+
+/** Rows and role-less controls are named by their text, which then needs no lines of its own. @param {Item} item @param {boolean} clickable */
+function nameByText(item, clickable) {
+  const isText = (/** @type {Item} */ child) => child.role === "text" || (clickable && child.role === "img" && !child.id);
+  const texts = item.role === "listitem" && !clickable ? item.children.slice(0, 1).filter(isText) : item.children.filter(isText);
+  const name = texts.map((child) => child.name).join(" ");
+  if (name.length > MAX_NAME) return;
+  item.name = name;
+  item.children = item.children.filter((child) => !texts.includes(child));
+}
+
+/** @param {Item} item */
+function dropRepeatedText(item) {
+  item.children = item.children.filter((child, i, all) => {
+    const repeats = (/** @type {Item | undefined} */ other) => other && other.role !== "text" && other.name === child.name;
+    return child.role !== "text" || !(repeats(item) || repeats(all[i - 1]) || repeats(all[i + 1]));
+  });
+}
+
+/** @param {Element} el @param {Sink} sink @param {Context} outer */
+function visit(el, sink, outer) {
+  const tag = el.localName;
+  if (UNDRAWN_TAGS.has(tag)) return;
+  if (tag === "br") return void (sink.text += " ");
+  const style = getComputedStyle(el);
+  const { display } = style;
+  if ((display !== "contents" && !el.checkVisibility()) || el.getAttribute("aria-hidden") === "true" || el.hasAttribute("inert")) return visitHidden(el, sink);
+  const inline = display === "inline" || display === "contents";
+  const overflow = inline ? "visible" : style.overflowY;
+  const clips = overflow !== "visible" && el !== document.body && el !== document.documentElement && tag !== "input";
+  if (clips && (!el.clientHeight || !el.clientWidth)) return visitHidden(el, sink);
+  const shown = style.visibility === "visible";
+  if (!shown && tag === "input") return visitHidden(el, sink);
+
+  const role = shown ? roleOf(el) : "";
+  const { cursor } = style;
+  const control = CONTROL_ROLES.has(role);
+  const clickable = shown && !control && role !== "iframe" && reactsToPointer(el, cursor, outer);
+  const scrollable = shown && clips && !control && (overflow === "auto" || overflow === "scroll") && el.scrollHeight > el.clientHeight + 1;
+  const labelled = el instanceof HTMLLabelElement ? el.control : null;
+  const givesName = !!labelled && !labelled.matches("[aria-label],[aria-labelledby]") && (labelled.checkVisibility() || isToggleInput(labelled));
+  const context = { muted: outer.muted || givesName, inControl: outer.inControl || (control && role !== "listbox"), cursor, depth: outer.depth + 1 };
+
+  if (control || clickable || scrollable || STRUCTURE_ROLES.has(role)) {
+    visitNode(el, role, sink, context, { control, clickable, scrollable });
+    return;
+  }
+  // Cells and inline blocks stay on their line, but are still words apart.
+  const endsLine = !inline && display !== "table-cell" && !display.startsWith("inline");
+  if (endsLine) endLine(sink);
+  else if (!inline) sink.text += " ";
+  visitChildren(el, sink, context, shown);
+  if (endsLine) endLine(sink);
+  else if (!inline) sink.text += " ";
+}
+
+/** @param {Element} el @param {string} role @param {Sink} sink @param {Context} context @param {{control: boolean, clickable: boolean, scrollable: boolean}} is */
+function visitNode(el, role, sink, context, is) {
+  const item = newItem(role && !TEXT_ROLES.has(role) ? role : "generic", "", el);
+  item.name = nameOf(el, item.role);
+  item.states = statesOf(el, item.role) + (is.scrollable ? " scrollable" : "");
+  const muted = context.muted;
+  const namedByContent = NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
+  if (item.name.length > MAX_NAME && NAMED_BY_CONTENT.has(item.role)) item.name = shorten(item.name, 80);
+  if (el instanceof HTMLSelectElement) item.children = optionItems(el);
+  else if (role !== "iframe" && !el.matches("input,textarea,img,progress,meter") && !(role === "textbox" && isEditable(el))) {
+    /** @type {Sink} */ const inner = { items: item.children, text: "", holder: el };
+    visitChildren(el, inner, { ...context, muted: namedByContent || (muted && !is.clickable) }, true);
+    endLine(inner);
+  }
+  if (!item.name && !is.control && (is.clickable || role === "row" || role === "listitem")) nameByText(item, is.clickable);
+  dropRepeatedText(item);
+
+  const [first] = item.children;
+  const wrapsOneControl = !item.name && item.children.length === 1 && first.id > 0;
+  const withRef = is.control || is.scrollable || (is.clickable && !wrapsOneControl && (item.name !== "" || boxesOf(el).length > 0)) || (role === "row" && !!item.name && item.children.some((child) => child.id));
+  if (withRef && !item.name && !item.children.length && !el.matches("input,select,textarea")) item.states += hintOf(el);
+  if (role === "iframe") item.id = remember(el, role, item.name);
+
+  if (withRef || role === "iframe" || (item.name && !(muted && role === "img")) || item.states.includes("value=")) emit(sink, item, withRef);
+  else if (item.children.length && (KEPT_UNNAMED.has(role) || (item.children.length > 1 && role !== "img"))) emit(sink, item, false);
+  else if (item.children.length) {
+    endLine(sink);
+    for (const child of item.children) sink.items.push(child);
+  }
+}
+
+/** An unnamed icon is told apart by what its author called it. @param {Element} el */
+function hintOf(el) {
+  const hint = el.getAttribute("id") || el.getAttribute("href") || (el.firstElementChild ?? el).getAttribute("class") || el.getAttribute("class");
+  return hint ? ` hint=${quote(shorten(squeeze(hint), 40))}` : "";
+}
+
+/** @returns {Item[]} */
+function walkPage() {
+  lookAfresh();
+  walkNumber++;
+  walkedItems = [];
+  pageHasFileInputs = !!document.querySelector("input[type=file]");
+  const selectors = [...document.styleSheets].flatMap(hoverSelectors);
+  hoverTriggers = new Set(selectors.length ? document.querySelectorAll(selectors.join()) : []);
+  const top = document.documentElement;
+  if (!top) return [];
+  const root = newItem("", "", top);
+  /** @type {Sink} */ const sink = { items: root.children, text: "", holder: top };
+  visit(top, sink, { muted: false, inControl: false, cursor: "auto", depth: 0 });
+  endLine(sink);
+  dropRepeatedText(root);
+  forgetOldRefs(walkedItems.length);
+  return root.children;
+}
+
+/** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
+function encodeLines(items, depth = 0, lines = []) {
+  for (const item of items) {
+    lines.push(`${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`);
+    encodeLines(item.children, depth + 1, lines);
+  }
+  return lines;
+}
+
+/** A walk this quick is repeated even where nothing is known to have changed. */
+const CHEAP_WALK_MS = 10;
+let lastCapture = { lines: /** @type {string | null} */ (null), costMs: 0, version: -1 };
+
+/** `lines` is left out where it equals the last answer. @param {{thorough: boolean, surveyed: boolean, resend: boolean}} request */
+function capture({ thorough, surveyed, resend }) {
+  takeMutations();
+  if (!surveyed && changes.grew) return { needsSurvey: true };
+  changes.grew = false;
+  const previous = resend ? null : lastCapture.lines;
+  if (thorough || lastCapture.version !== changes.version || lastCapture.costMs < CHEAP_WALK_MS) {
+    const started = performance.now();
+    const lines = encodeLines(walkPage()).join("\n");
+    lastCapture = { lines, costMs: performance.now() - started, version: changes.version };
+  }
+  return { title: document.title, lines: lastCapture.lines === previous ? undefined : lastCapture.lines };
+}

@@ -1,0 +1,267 @@
+//! The page engine: one tab, whichever transport reaches it.
+
+mod changes;
+mod choose;
+mod console;
+mod dialog;
+mod download;
+mod drag;
+mod eval;
+mod events;
+mod geometry;
+mod keyboard;
+mod keys;
+mod navigate;
+mod network;
+pub mod op;
+mod outcome;
+mod pointer;
+mod readback;
+mod refs;
+mod screenshot;
+mod secrets;
+mod snapshot;
+mod state;
+mod survey;
+mod target;
+mod tree;
+mod upload;
+mod wait;
+mod world;
+mod write;
+
+use std::sync::{Arc, MutexGuard, Weak};
+
+use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
+pub use dialog::DialogPolicy;
+pub use download::Download;
+pub use events::{TargetInfo, auto_attach, blocked_note, release};
+pub use keys::Chord;
+pub use refs::RefCounter;
+use serde_json::{Value, json};
+use tokio::{sync::mpsc, time::Instant};
+
+use self::{
+    op::{Action, Limits, Op, Write},
+    state::{Popup, State},
+};
+use crate::{
+    cdp::Session,
+    error::{Code, Error, Result},
+    output::Output,
+    progress::Progress,
+    sync::{OnDrop, Shared},
+    text,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home {
+    Private { headless: bool },
+    /// The user's own browser, where we are a guest.
+    Everyday,
+}
+
+pub struct Page {
+    /// `"tab-1"`, or the everyday browser's own integer.
+    pub id: Value,
+    pub session: Session,
+    pub main_frame: String,
+    home: Home,
+    refs: Arc<RefCounter>,
+    state: Shared<State>,
+}
+
+impl Page {
+    pub fn attach(id: Value, session: Session, main_frame: &TargetInfo, home: Home, refs: Arc<RefCounter>) -> Arc<Self> {
+        let mut state = State { title: main_frame.title.clone(), ..State::default() };
+        state.location.url = if main_frame.url.is_empty() { "about:blank".into() } else { main_frame.url.clone() };
+        let page = Arc::new(Self { id, session, main_frame: main_frame.target_id.clone(), home, refs, state: Shared::new(state) });
+        page.watch(&page.session);
+        page
+    }
+
+    /// A tab in the background draws no frames unless something is watching, however small.
+    pub fn keep_drawing(&self) {
+        self.session.send(StartScreencastParams { max_width: Some(16), max_height: Some(16), every_nth_frame: Some(1000), ..Default::default() });
+    }
+
+    pub fn url(&self) -> String {
+        self.state.lock().location.url.clone()
+    }
+
+    pub fn title(&self) -> String {
+        self.state.lock().title.clone()
+    }
+
+    pub fn summary(&self) -> Value {
+        json!({"id": self.id, "title": self.title(), "url": text::shorten(&self.url(), 2000)})
+    }
+
+    pub fn mask_secrets(&self, value: &mut Value) {
+        self.state.lock().secrets.mask_all(value);
+    }
+
+    pub fn set_dialog_policy(&self, policy: &DialogPolicy) {
+        self.state.lock().dialogs.policy = policy.clone();
+    }
+
+    pub fn has_frame(&self, frame: &str) -> bool {
+        frame == self.main_frame || self.state.lock().frames.contains_key(frame)
+    }
+
+    pub fn has_document(&self) -> bool {
+        self.state.lock().commits > 0
+    }
+
+    pub fn note(&self, note: String) {
+        self.state.update(|state| state.journal.note(note));
+    }
+
+    pub fn expects_popup(&self) -> bool {
+        !self.state.lock().expected_popups.is_empty()
+    }
+
+    /// The address of the next window that this page asked for, now that it has come.
+    pub fn take_expected_popup(&self) -> Option<String> {
+        self.state.update(|state| state.expected_popups.pop_front())
+    }
+
+    pub fn add_popup(&self, id: Value, url: String, page: Weak<Page>) {
+        self.state.update(|state| state::push_bounded(&mut state.journal.popups, Popup { id, url, page }));
+    }
+
+    /// Resolves when a new tab has its first page, or has gone again.
+    async fn arrived(&self) {
+        self.state.until(|state| (state.ended.is_some() || (state.commits > 0 && state.navigating(&self.main_frame).is_none())).then_some(())).await;
+    }
+
+    /// Hands the main frame's paused responses to the caller.
+    pub fn intercept(&self) -> mpsc::Receiver<Value> {
+        let (sender, receiver) = mpsc::channel(8);
+        self.state.lock().interceptor = Some(sender);
+        receiver
+    }
+
+    /// Ends every call on the page, and all later ones, with `reason`.
+    pub fn end(&self, reason: Error) {
+        let frames = self.state.update(|state| {
+            state.ended.get_or_insert(reason);
+            std::mem::take(&mut state.frames)
+        });
+        frames.into_values().filter_map(|frame| frame.session).chain([self.session.clone()]).for_each(|session| session.end());
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.state.lock().ended.is_some()
+    }
+
+    pub fn drive<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
+        Driver { page: self, progress, limits }
+    }
+}
+
+/// One call's use of a page.
+pub struct Driver<'a> {
+    pub page: &'a Page,
+    progress: &'a Progress,
+    limits: Limits,
+}
+
+impl Driver<'_> {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.page.state.lock()
+    }
+
+    fn timed_out(&self, problem: &str) -> Error {
+        let inflight = self.state().inflight();
+        Code::Timeout.because(format!("{problem}.")).with("url", self.page.url()).with("inflight", inflight)
+    }
+
+    /// Resolves when the page can no longer answer. Navigating is the one thing that a crashed page can do.
+    async fn interruption(&self, survives_crash: bool) -> Error {
+        let crashed = || Code::TabCrashed.because("The tab crashed. Navigate or reload to revive it.");
+        let own = self.page.state.until(|state| state.ended.clone().or_else(|| (state.crashed && !survives_crash).then(crashed)).or_else(|| state.dialogs.blocking()));
+        tokio::select! { biased; error = self.page.session.connection.closed() => error, error = own => error }
+    }
+
+    /// Runs `work` until it ends or the page is taken from under it.
+    pub async fn guarded<T>(&self, acts: bool, survives_crash: bool, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.state().input_at = None;
+        self.state().dialogs.acting_calls += u32::from(acts);
+        let _leave = OnDrop(|| {
+            let dialogs = &mut self.state().dialogs;
+            dialogs.acting_calls -= u32::from(acts);
+            dialogs.last_acted = acts.then(Instant::now).or(dialogs.last_acted);
+        });
+        tokio::select! { biased; error = self.interruption(survives_crash) => Err(error), result = work => result }
+    }
+
+    fn masked(&self, result: Result<Value>) -> Result<Value> {
+        let secrets = &self.state().secrets;
+        result.map(|mut value| {
+            secrets.mask_all(&mut value);
+            value
+        })
+        .map_err(|mut error| {
+            error.message = secrets.mask(&error.message);
+            error.details.values_mut().for_each(|detail| secrets.mask_all(detail));
+            error
+        })
+    }
+
+    /// A run of writes, whose waits overlap. Gives an outcome for each, up to the first failure.
+    pub async fn run_writes(&self, writes: &[Write]) -> (Vec<Value>, Option<Error>) {
+        let mut outcomes = Vec::new();
+        let result = self.guarded(true, false, self.write_all(writes, &mut outcomes)).await;
+        outcomes.iter_mut().for_each(|outcome| self.page.mask_secrets(outcome));
+        (outcomes, self.masked(result.map(Value::from)).err())
+    }
+
+    /// A press that closes its own tab has worked.
+    async fn act_to_the_end(&self, action: Action) -> Result<Value> {
+        let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
+        match self.guarded(true, false, self.act(action)).await {
+            Err(error) if error.code == Code::TabClosed && presses && self.state().input_at.is_some() => Ok(self.plain_outcome(json!({"tab_closed": true}))),
+            result => result,
+        }
+    }
+
+    pub async fn run(&self, op: Op) -> Result<Output> {
+        let result = match op {
+            Op::Navigate(navigation) => {
+                let was_crashed = self.state().crashed;
+                self.guarded(true, was_crashed, self.navigate(&navigation)).await
+            }
+            Op::Snapshot(request) => self.guarded(false, false, self.snapshot(&request)).await,
+            Op::Screenshot(request) => return Ok(Output { value: Value::Null, images: vec![self.guarded(false, false, self.screenshot(&request)).await?] }),
+            Op::Act(action) => self.act_to_the_end(action).await,
+            Op::Write(write) => match self.run_writes(&[write]).await {
+                (_, Some(error)) => Err(error),
+                (mut outcomes, None) => Ok(outcomes.pop().unwrap_or_default()),
+            },
+            Op::Download { target, timeout } => self.guarded(true, false, self.download(target, timeout)).await,
+            Op::Wait(wait) => self.guarded(true, false, self.wait(&wait)).await,
+            Op::Console { clear } => Ok(self.state().console.report(clear)),
+            Op::Dialog { answer, prompt_text } => self.dialog(answer, prompt_text).await,
+            Op::Text(target) => self.guarded(false, false, self.text(target.as_ref())).await,
+            Op::Eval(code) => return self.guarded(true, false, self.eval(&code)).await.map(Output::from),
+        };
+        self.masked(result).map(Output::from)
+    }
+
+    /// Resolves once the main frame's document is parsed and the requests that may add to it have ended.
+    pub async fn quiet(&self) {
+        let is_quiet = |state: &mut State| state.navigating(&self.page.main_frame).is_none() && !state.requests.values().any(|request| request.redraws);
+        self.page.state.until(|state| is_quiet(state).then_some(())).await;
+    }
+
+    /// Counts the main frame's documents, and says when data was last asked for.
+    pub fn activity(&self) -> (u64, Option<Instant>) {
+        let state = self.state();
+        (state.commits, state.redrawing_request_at)
+    }
+
+    pub async fn committed_after(&self, commits: u64) {
+        self.page.state.until(|state| (state.commits > commits).then_some(())).await;
+    }
+}

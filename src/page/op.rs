@@ -1,0 +1,212 @@
+//! What can be asked of a page, the same in both modes.
+
+use std::{path::PathBuf, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// How long a target, a navigation or a silent page is waited for.
+    pub timeout: Duration,
+    pub max_snapshot_chars: usize,
+    pub max_screenshot_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(10), max_snapshot_chars: 30_000, max_screenshot_bytes: 5_000_000 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Op {
+    Navigate(Navigation),
+    Snapshot(SnapshotRequest),
+    Screenshot(ScreenshotRequest),
+    Act(Action),
+    Write(Write),
+    Download { target: Target, timeout: Duration },
+    Wait(Wait),
+    Console { clear: bool },
+    Dialog { answer: Answer, prompt_text: Option<String> },
+    Text(Option<Target>),
+    Eval(String),
+}
+
+impl Op {
+    /// The time that the caller asked for, which may lift the call's deadline.
+    pub fn asked_time(&self) -> Duration {
+        match self {
+            Op::Download { timeout, .. } => *timeout,
+            Op::Wait(wait) => wait.timeout.unwrap_or_default(),
+            Op::Write(Write { text, key_delay: Some(delay), .. }) => *delay * text.chars().count() as u32,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Action {
+    Click { spot: Spot, button: Button, count: u8 },
+    Hover(Spot),
+    Press { target: Option<Target>, chord: String },
+    Select { target: Target, value: Option<String>, label: Option<String> },
+    Check { target: Target, checked: bool, value: Option<String> },
+    Scroll { target: Option<Target>, by: Option<Point> },
+    Drag { from: Target, to: Target, steps: u32 },
+    Upload { target: Target, files: Vec<PathBuf> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    /// None writes wherever the focus is.
+    pub target: Option<Target>,
+    pub text: String,
+    pub replace: bool,
+    /// Set where the text goes in by key events.
+    pub key_delay: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub locator: Locator,
+    pub fallback: bool,
+    pub highlight: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Locator {
+    Ref(Ref),
+    Css(String),
+    Role { role: String, name: Option<String> },
+    Text(String),
+    /// A selector or a visible text.
+    Any(String),
+}
+
+/// `e7`, or `f1e8` inside a frame. The number alone is unique.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ref {
+    pub frame: u32,
+    pub number: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Spot {
+    On(Target),
+    At(Point),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Navigation {
+    pub to: Destination,
+    pub until: Readiness,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Destination {
+    Url(Url),
+    Back,
+    Forward,
+    Reload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Readiness {
+    None,
+    DomContentLoaded,
+    Load,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Full,
+    Interactive,
+    Compact,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SnapshotRequest {
+    pub mode: Mode,
+    pub find: Option<String>,
+    pub subtree: Option<Ref>,
+    /// In lines.
+    pub offset: usize,
+    pub max_lines: Option<usize>,
+    pub frames: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScreenshotRequest {
+    pub area: Area,
+    pub format: ImageFormat,
+    pub quality: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Area {
+    Viewport,
+    FullPage,
+    Element(Target),
+    Clip(Rect),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wait {
+    pub conditions: Vec<Condition>,
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Condition {
+    Text { text: String, shown: bool },
+    Element { locator: Locator, shown: bool },
+    /// A part of the URL, or a regular expression.
+    Url(String),
+    Loaded,
+    Idle,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    #[default]
+    Accept,
+    Dismiss,
+    Manual,
+}

@@ -1,0 +1,143 @@
+//! Gathers the lines of every frame into one tree.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Driver, Home,
+    op::{SnapshotRequest, Target},
+    tree::{self, Kind, Line, Lines},
+    world::World,
+};
+use crate::{
+    error::Result,
+    text,
+};
+
+const MAX_FRAME_DEPTH: usize = 10;
+const MAX_FRAMES_IN_ONE: usize = 100;
+/// Tries, for a page that navigates while it is read.
+const TRIES: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// Trusts that a large page is as it was unless it has mutated.
+    Quick,
+    /// Walks it anyway: hovering and focus change styles alone.
+    Walk,
+    /// Also looks again for listeners and shadow roots.
+    Survey,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Capture {
+    needs_survey: bool,
+    title: String,
+    lines: Option<String>,
+}
+
+impl Driver<'_> {
+    pub(super) fn decode(&self, world: &World, encoded: &str) -> Lines {
+        tree::decode(encoded, world.number, &mut world.cache.lock().refs, &self.page.refs)
+    }
+
+    async fn capture_world(&self, world: &World, effort: Effort) -> Result<Arc<Lines>> {
+        // Taken, so that a cancelled capture cannot leave us with older lines than the script believes.
+        let known = world.cache.lock().lines.take();
+        let ask = |surveyed| world.call::<Capture>("capture", json!({"thorough": effort != Effort::Quick, "surveyed": surveyed, "resend": known.is_none()}));
+        let mut capture = if effort == Effort::Survey { Capture { needs_survey: true, ..Capture::default() } } else { ask(false).await? };
+        if capture.needs_survey {
+            world.survey().await?;
+            capture = ask(true).await?;
+        }
+        if world.parent.is_none() {
+            self.state().title = text::shorten(&capture.title, 300);
+        }
+        let lines = capture.lines.map(|encoded| Arc::new(self.decode(world, &encoded))).or(known).unwrap_or_default();
+        world.cache.lock().lines = Some(lines.clone());
+        Ok(lines)
+    }
+
+    fn capture_tree(&self, world: Arc<World>, effort: Effort, frames: bool) -> BoxFuture<'_, Result<Arc<Lines>>> {
+        async move {
+            let own = self.answered(self.capture_world(&world, effort)).await?;
+            let owners: Vec<u64> = own.iter().filter_map(|line| if let Kind::Frame(owner) = line.kind { Some(owner) } else { None }).collect();
+            if owners.is_empty() || !frames {
+                return Ok(own);
+            }
+            let level = world.and_ancestors().count();
+            // A frozen frame must not hold up the page around it, and an inner one gives up first.
+            let patience = Duration::from_millis(if effort == Effort::Survey { 3000 } else { 1000 }) * (MAX_FRAME_DEPTH + 1 - level) as u32 / MAX_FRAME_DEPTH as u32;
+            let world = &world;
+            let inside = |owner| tokio::time::timeout(patience, async move { self.capture_tree(self.child_world(world, owner).await?, effort, true).await });
+            let readable = if level < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 };
+            let mut children = stream::iter(owners).take(readable).map(inside).buffered(8);
+            let mut lines = Vec::with_capacity(own.len());
+            for line in own.iter() {
+                lines.push(line.clone());
+                if !matches!(line.kind, Kind::Frame(_)) {
+                    continue;
+                }
+                match children.next().await {
+                    Some(Ok(Ok(inner))) => lines.extend(inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() })),
+                    _ => lines.last_mut().into_iter().for_each(|last| last.text = format!("{} unreadable", line.text).into()),
+                }
+            }
+            Ok(Arc::new(lines))
+        }
+        .boxed()
+    }
+
+    pub(super) async fn capture(&self, effort: Effort, frames: bool) -> Result<Arc<Lines>> {
+        let mut tries = 1;
+        loop {
+            match async { self.capture_tree(self.main_world().await?, effort, frames).await }.await {
+                Err(error) if error.transient && tries < TRIES => tries += 1,
+                Ok(lines) if frames => return Ok(self.state().last_lines.insert(lines).clone()),
+                result => return result,
+            }
+        }
+    }
+
+    /// The worlds of all frames that show something, the main frame's first.
+    pub async fn worlds(&self) -> Result<Vec<Arc<World>>> {
+        self.capture(Effort::Quick, true).await?;
+        let mut worlds: Vec<_> = self.state().frames.values().filter_map(|frame| frame.world.clone()).collect();
+        worlds.sort_by_key(|world| world.number);
+        Ok(worlds)
+    }
+
+    pub(super) async fn snapshot(&self, request: &SnapshotRequest) -> Result<Value> {
+        let lines = self.capture(Effort::Survey, request.frames).await?;
+        if let Some(root) = request.subtree {
+            self.world_of(root)?;
+        }
+        let (url, title) = (self.page.url(), self.page.title());
+        let (title, address) = (text::quote(&title), text::shorten(&url, 500));
+        let header = match self.page.home {
+            Home::Private { .. } => format!("page {title} url={address}"),
+            Home::Everyday => format!("tab {} {title} {address}", self.page.id),
+        };
+        let view = tree::view(&header, &lines, request, self.limits.max_snapshot_chars)?;
+        let mut result = json!({"url": url, "text": view.text, "truncated": view.next_offset.is_some()});
+        if let Some(next) = view.next_offset {
+            result["next_offset"] = json!(next);
+        }
+        Ok(result)
+    }
+
+    pub(super) async fn text(&self, target: Option<&Target>) -> Result<Value> {
+        let limit = self.limits.max_snapshot_chars;
+        let request = |id| json!({"id": id, "limit": 2 * limit + 2});
+        let whole: String = match target {
+            Some(target) => self.on_target(target, |found, _| async move { self.ask(&found.world, "text", request(found.id)).await }).await?.1,
+            None => self.ask(&*self.main_world().await?, "text", request(0)).await?,
+        };
+        let kept = text::prefix(&whole, limit);
+        Ok(json!({"text": kept, "truncated": kept.len() < whole.len()}))
+    }
+}

@@ -1,0 +1,217 @@
+//! Our script in one document, in an isolated world that the page cannot touch.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use chromiumoxide::cdp::{
+    browser_protocol::{dom::DescribeNodeParams, page::CreateIsolatedWorldParams},
+    js_protocol::runtime::{ReleaseObjectGroupParams, ReleaseObjectParams},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::{Driver, console::describe_exception, refs::RefRanges, survey::Surveyed, tree::Lines};
+use crate::{
+    cdp::Session,
+    error::{Code, Error, Result},
+    sync::Shared,
+};
+
+const SCRIPT: &str = concat!(
+    "(() => { 'use strict';\n",
+    include_str!("js/dom.js"),
+    include_str!("js/aria.js"),
+    include_str!("js/rows.js"),
+    include_str!("js/refs.js"),
+    include_str!("js/settle.js"),
+    include_str!("js/snapshot.js"),
+    include_str!("js/locate.js"),
+    include_str!("js/pointer.js"),
+    include_str!("js/scroll.js"),
+    include_str!("js/fields.js"),
+    include_str!("js/reading.js"),
+    include_str!("js/api.js"),
+    "return engine; })()"
+);
+
+/// However short the caller's timeout, a busy page gets this long to answer a script.
+const MIN_STALL: Duration = Duration::from_secs(5);
+
+pub struct World {
+    pub session: Session,
+    pub frame: String,
+    /// The `f1` of its refs; 0 in the main frame.
+    pub number: u32,
+    pub parent: Option<Parent>,
+    context: i64,
+    engine: String,
+    pub cache: Shared<Cache>,
+}
+
+#[derive(Clone)]
+pub struct Parent {
+    pub world: Arc<World>,
+    /// The `<iframe>`, as the browser and as the parent's script know it.
+    pub owner_node: i64,
+    pub owner_id: u64,
+}
+
+#[derive(Default)]
+pub struct Cache {
+    pub refs: RefRanges,
+    pub lines: Option<Arc<Lines>>,
+    pub surveyed: Surveyed,
+    /// Frame ids and nodes, by the id of the `<iframe>`.
+    children: HashMap<u64, (String, i64)>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    code: Code,
+    error: String,
+    #[serde(default)]
+    transient: bool,
+    #[serde(flatten)]
+    details: serde_json::Map<String, Value>,
+}
+
+/// A page object that is released when we are done with it.
+pub struct Handle {
+    pub id: String,
+    session: Session,
+}
+
+impl Handle {
+    pub fn of(session: &Session, object: &Value) -> Result<Self> {
+        let id = object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
+        Ok(Self { id: id.to_owned(), session: session.clone() })
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.session.send(ReleaseObjectParams::new(self.id.clone()));
+    }
+}
+
+fn script_result(mut reply: Value) -> Result<Value> {
+    match reply.get("exceptionDetails") {
+        Some(details) => Err(Code::Internal.because(format!("Reading the page failed: {}", crate::text::shorten(&describe_exception(details), 300)))),
+        None => Ok(reply["result"].take()),
+    }
+}
+
+impl World {
+    /// Calls a method of `js/api.js`, with the given objects as further arguments. It is sent at once.
+    pub fn call_with<T: DeserializeOwned>(&self, method: &str, request: Value, objects: &[&str]) -> impl Future<Output = Result<T>> + use<T> {
+        let arguments: Vec<_> = [json!({"value": method}), json!({"value": request})].into_iter().chain(objects.iter().map(|id| json!({"objectId": id}))).collect();
+        let reply = self.session.call_named(
+            "Runtime.callFunctionOn",
+            json!({"objectId": self.engine, "functionDeclaration": "function(...all){return this.call(...all)}", "arguments": arguments, "awaitPromise": true, "returnByValue": true}),
+        );
+        async move {
+            let mut answer = script_result(reply.await?)?["value"].take();
+            let unreadable = |cause| Code::Internal.because(format!("The page script's answer is unreadable: {cause}."));
+            if answer.get("refusal").is_none() {
+                return serde_json::from_value(answer["value"].take()).map_err(unreadable);
+            }
+            let Refusal { code, error, transient, details } = serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
+            Err(Error { code, message: error, details: Box::new(details), transient })
+        }
+    }
+
+    pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value) -> impl Future<Output = Result<T>> + use<T> {
+        self.call_with(method, request, &[])
+    }
+
+    /// The element with this id, or the document for 0.
+    pub async fn node(&self, id: u64) -> Result<Handle> {
+        let request = json!({"objectId": self.engine, "functionDeclaration": "function(id){return this.node(id)}", "arguments": [{"value": id}]});
+        Handle::of(&self.session, &script_result(self.session.call_named("Runtime.callFunctionOn", request).await?)?)
+    }
+
+    /// Brings a node that the browser named into this world, until `release_adopted`.
+    pub fn adopt(&self, mut node: Value) -> impl Future<Output = Option<String>> + use<> {
+        node["executionContextId"] = json!(self.context);
+        node["objectGroup"] = json!(self.frame);
+        let reply = self.session.call_named("DOM.resolveNode", node);
+        async move { Some(reply.await.ok()?["object"]["objectId"].as_str()?.to_owned()) }
+    }
+
+    pub fn release_adopted(&self) {
+        self.session.send(ReleaseObjectGroupParams::new(self.frame.clone()));
+    }
+
+    /// This world, then those of the frames around it.
+    pub fn and_ancestors(&self) -> impl Iterator<Item = &World> {
+        std::iter::successors(Some(self), |world| world.parent.as_ref().map(|parent| &*parent.world))
+    }
+}
+
+impl Driver<'_> {
+    /// Bounds a wait on the page's own thread, which may be frozen or held by a navigation.
+    pub(super) async fn answered<T>(&self, reply: impl Future<Output = Result<T>>) -> Result<T> {
+        let patience = self.limits.timeout.max(MIN_STALL);
+        tokio::time::timeout_at(self.progress.after(patience), reply).await.unwrap_or_else(|_| {
+            let is_loading = self.state().navigating(&self.page.main_frame).is_some();
+            Err(self.timed_out(if is_loading {
+                "The tab is still waiting for a page to load. Wait, or navigate elsewhere"
+            } else {
+                "The page is not responding, so input sent to it may still take effect. Try again, or close the tab"
+            }))
+        })
+    }
+
+    pub async fn ask<T: DeserializeOwned>(&self, world: &World, method: &str, request: Value) -> Result<T> {
+        self.answered(world.call(method, request)).await
+    }
+
+    pub async fn main_world(&self) -> Result<Arc<World>> {
+        self.answered(self.world(&self.page.main_frame, None)).await
+    }
+
+    /// The world inside the `<iframe>` that has this id in `parent`.
+    pub(super) async fn child_world(&self, parent: &Arc<World>, owner_id: u64) -> Result<Arc<World>> {
+        let known = parent.cache.lock().children.get(&owner_id).cloned();
+        let (frame, owner_node) = match known.filter(|(frame, _)| self.state().frames.contains_key(frame)) {
+            Some(child) => child,
+            None => {
+                let owner = parent.node(owner_id).await?;
+                let described = parent.session.call(DescribeNodeParams { object_id: Some(owner.id.clone().into()), ..Default::default() }).await?;
+                let node = &described["node"];
+                let child = (node["frameId"].as_str().unwrap_or_default().to_owned(), node["backendNodeId"].as_i64().unwrap_or_default());
+                let state = self.state();
+                let children = &mut parent.cache.lock().children;
+                children.retain(|_, (frame, _)| state.frames.contains_key(frame));
+                children.insert(owner_id, child.clone());
+                child
+            }
+        };
+        self.world(&frame, Some(Parent { world: parent.clone(), owner_node, owner_id })).await
+    }
+
+    async fn world(&self, frame: &str, parent: Option<Parent>) -> Result<Arc<World>> {
+        let (session, generation) = {
+            let mut state = self.state();
+            let entry = state.frame(frame);
+            if let Some(world) = &entry.world {
+                return Ok(world.clone());
+            }
+            entry.parent = parent.as_ref().map(|parent| parent.world.frame.clone());
+            let inherited = parent.as_ref().map_or(&self.page.session, |parent| &parent.world.session);
+            (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
+        };
+        let created = session.call(CreateIsolatedWorldParams { world_name: Some("edge-profile-mcp".into()), ..CreateIsolatedWorldParams::new(frame.to_owned()) }).await?;
+        let context = created["executionContextId"].as_i64().unwrap_or_default();
+        let engine = script_result(session.call_named("Runtime.evaluate", json!({"expression": SCRIPT, "contextId": context})).await?)?;
+        let engine = engine["objectId"].as_str().unwrap_or_default().to_owned();
+        let mut state = self.state();
+        // Context ids repeat between processes, so after a navigation this one may have been anybody's.
+        if state.frame(frame).generation != generation {
+            return Err(Code::StaleSnapshot.because("The page keeps navigating. Wait, then take a snapshot.").transient());
+        }
+        state.last_frame_number += u32::from(parent.is_some());
+        let number = if parent.is_some() { state.last_frame_number } else { 0 };
+        let world = Arc::new(World { session, frame: frame.to_owned(), number, parent, context, engine, cache: Shared::default() });
+        Ok(state.frame(frame).world.get_or_insert(world).clone())
+    }
+}

@@ -1,0 +1,84 @@
+//! Linux and macOS.
+
+mod process;
+mod socket;
+
+use std::{
+    fs, io,
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+};
+
+pub use process::{Child, cap_own_memory, spawn_browser};
+pub use socket::{Listener, connect};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Os, Policies};
+
+pub fn system_folders() -> Vec<PathBuf> {
+    ["/bin", "/sbin", "/usr", "/etc", "/opt", "/lib", "/boot", "/dev", "/proc", "/sys", "/var/spool", "/Applications", "/Library", "/System"]
+        .map(PathBuf::from)
+        .into()
+}
+
+fn user_id() -> u32 {
+    // SAFETY: geteuid has no preconditions.
+    unsafe { libc::geteuid() }
+}
+
+pub fn is_root() -> bool {
+    user_id() == 0
+}
+
+pub fn has_display() -> bool {
+    Os::CURRENT == Os::Mac || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+}
+
+/// Makes what is missing of `path`, for this user alone. Existing folders keep their permissions.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Whether a browser is running on the profile, whoever started it.
+pub fn browser_holds(profile: &Path) -> bool {
+    let Ok(lock) = fs::read_link(profile.join("SingletonLock")) else { return false };
+    let pid = lock.to_str().and_then(|lock| lock.rsplit('-').next()?.parse::<i32>().ok());
+    // SAFETY: signal 0 only asks whether the process exists.
+    let exists = pid.is_some_and(|pid| pid > 0 && unsafe { libc::kill(pid, 0) } == 0);
+    // The id may have passed to another process; only a live browser answers on its socket.
+    exists && std::os::unix::net::UnixStream::connect(profile.join("SingletonSocket")).is_ok()
+}
+
+pub fn edge_policies() -> Policies {
+    let files = fs::read_dir("/etc/opt/edge/policies/managed").into_iter().flatten().flatten();
+    let sets: Vec<serde_json::Value> = files.filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok()).collect();
+    let is_off = |name: &str| sets.iter().any(|set| set[name] == false);
+    Policies {
+        user_data_dir: sets.iter().find_map(|set| set["UserDataDir"].as_str()).map(str::to_owned),
+        forbids_debugging: is_off("RemoteDebuggingAllowed"),
+        forbids_user_hosts: is_off("NativeMessagingUserLevelHosts"),
+    }
+}
+
+/// Listens from the moment of the call, and resolves when we are asked to stop.
+pub fn stop_signal() -> impl Future<Output = ()> {
+    let mut signals: Vec<_> = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].into_iter().flat_map(signal).collect();
+    async move {
+        if signals.is_empty() {
+            return std::future::pending().await;
+        }
+        futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    }
+}
+
+/// Makes `link` another name for the program beside it.
+pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(program.file_name().unwrap_or_default(), link)
+}
+
+/// Browsers here find a native host by its file alone.
+pub fn register_native_host(_name: &str, _manifest: &Path) -> io::Result<Vec<String>> {
+    Ok(Vec::new())
+}
+
+pub fn use_utf8_console() {}

@@ -1,0 +1,137 @@
+//! Windows.
+
+mod named_pipe;
+mod process;
+mod registry;
+mod security;
+
+use std::{
+    ffi::{OsStr, OsString},
+    fs, io,
+    os::windows::{
+        ffi::{OsStrExt, OsStringExt},
+        fs::OpenOptionsExt,
+        io::{FromRawHandle, OwnedHandle},
+    },
+    path::{Path, PathBuf},
+    ptr,
+};
+
+pub use named_pipe::{Listener, connect};
+pub use process::{Child, cap_own_memory, spawn_browser};
+pub use registry::{edge_policies, register_native_host};
+use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+use windows_sys::{
+    Win32::{
+        Foundation::{ERROR_SHARING_VIOLATION, HANDLE},
+        Storage::FileSystem::CreateDirectoryW,
+        System::{Com::CoTaskMemFree, Console::SetConsoleOutputCP},
+        UI::Shell::{FOLDERID_CommonPrograms, FOLDERID_ProgramFiles, FOLDERID_ProgramFilesX86, FOLDERID_Windows, SHGetKnownFolderPath},
+    },
+    core::{BOOL, GUID},
+};
+
+fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
+    text.as_ref().encode_wide().chain([0]).collect()
+}
+
+/// # Safety
+/// `text` points to a string that ends in a zero.
+unsafe fn from_wide(text: *const u16) -> OsString {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let length = (0..).take_while(|&i| *text.add(i) != 0).count();
+        OsString::from_wide(std::slice::from_raw_parts(text, length))
+    }
+}
+
+fn check(succeeded: BOOL) -> io::Result<()> {
+    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// # Safety
+/// `handle` is null, or open and owned by nobody else.
+unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
+    check((!handle.is_null()).into())?;
+    // SAFETY: as the caller promises.
+    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+fn known_folder(id: &GUID) -> Option<PathBuf> {
+    let mut path = ptr::null_mut();
+    // SAFETY: on success the system gives a terminated string, which is freed either way.
+    unsafe {
+        let folder = (SHGetKnownFolderPath(id, 0, ptr::null_mut(), &mut path) == 0).then(|| from_wide(path).into());
+        CoTaskMemFree(path.cast());
+        folder
+    }
+}
+
+/// Asked of the system, because some clients start servers with little but `PATH`.
+pub fn system_folders() -> Vec<PathBuf> {
+    [FOLDERID_ProgramFilesX86, FOLDERID_ProgramFiles, FOLDERID_Windows, FOLDERID_CommonPrograms].iter().filter_map(known_folder).collect()
+}
+
+pub fn is_root() -> bool {
+    false
+}
+
+pub fn has_display() -> bool {
+    true
+}
+
+/// Makes what is missing of `path`, for this user alone. Existing folders keep their permissions.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let owner_only = security::OwnerOnly::for_folder()?;
+    // SAFETY: both pointers are to live values.
+    check(unsafe { CreateDirectoryW(wide(path).as_ptr(), &owner_only.attributes()) }).or_else(|cause| if path.is_dir() { Ok(()) } else { Err(cause) })
+}
+
+/// Whether a browser is running on the profile, whoever started it.
+pub fn browser_holds(profile: &Path) -> bool {
+    let opened = fs::OpenOptions::new().read(true).share_mode(0).open(profile.join("lockfile"));
+    opened.is_err_and(|cause| cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
+}
+
+/// Listens from the moment of the call, and resolves when we are asked to stop.
+pub fn stop_signal() -> impl Future<Output = ()> {
+    let signals = (ctrl_c(), ctrl_break(), ctrl_close());
+    async move {
+        let (Ok(mut interrupt), Ok(mut stop), Ok(mut close)) = signals else { return std::future::pending().await };
+        tokio::select! { _ = interrupt.recv() => {}, _ = stop.recv() => {}, _ = close.recv() => {} }
+    }
+}
+
+/// Makes `link` another name for the program beside it. Symbolic links need a privilege here.
+pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
+    fs::hard_link(program, link).or_else(|_| fs::copy(program, link).map(drop))
+}
+
+/// The console itself gets UTF-16 from the standard library; this is for shells that decode our pipes by code page.
+pub fn use_utf8_console() {
+    // SAFETY: the call takes no pointers, and fails harmlessly without a console.
+    unsafe { SetConsoleOutputCP(65001) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_browsers_open_lockfile_shows_that_it_runs() {
+        let profile = tempfile::tempdir().unwrap();
+        let lockfile = fs::File::create(profile.path().join("lockfile")).unwrap();
+        assert!(browser_holds(profile.path()));
+        drop(lockfile);
+        assert!(!browser_holds(profile.path()));
+    }
+
+    #[test]
+    fn program_folders_come_from_the_system() {
+        assert!(system_folders().iter().any(|folder| folder.ends_with("Program Files (x86)")));
+    }
+}

@@ -1,0 +1,78 @@
+//! One value for each call: its deadline, and what it is waiting for.
+
+use std::{panic::AssertUnwindSafe, time::Duration};
+
+use futures::FutureExt;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use crate::{
+    error::{Code, Result},
+    sync::Shared,
+};
+
+/// Clients give up at 60 s.
+pub const CALL_LIMIT: Duration = Duration::from_secs(55);
+
+pub struct Progress {
+    deadline: Instant,
+    notes: Shared<Notes>,
+}
+
+#[derive(Default)]
+struct Notes {
+    waiting_for: String,
+    finished_steps: Option<Value>,
+}
+
+impl Progress {
+    pub fn new(limit: Duration) -> Self {
+        Self { deadline: Instant::now() + limit, notes: Shared::default() }
+    }
+
+    /// When a wait of `patience` must end so that its own error still beats the deadline.
+    pub fn after(&self, patience: Duration) -> Instant {
+        (Instant::now() + patience).min(self.deadline - Duration::from_millis(500))
+    }
+
+    pub fn waiting_for(&self, reason: &str) {
+        reason.clone_into(&mut self.notes.lock().waiting_for);
+    }
+
+    pub fn finished_steps(&self, results: Value) {
+        self.notes.lock().finished_steps = Some(results);
+    }
+
+    /// Ends `work` at the deadline, and turns its panic into an answer. Dropping the future cancels it.
+    pub async fn bound<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let Ok(outcome) = tokio::time::timeout_at(self.deadline, AssertUnwindSafe(work).catch_unwind()).await else {
+            let notes = self.notes.lock();
+            let reason = if notes.waiting_for.is_empty() { String::new() } else { format!(" ({})", notes.waiting_for) };
+            let error = Code::DeadlineExceeded.because(format!(
+                "The call ran out of time{reason}. The action may still have happened: take a snapshot before repeating it."
+            ));
+            return Err(notes.finished_steps.iter().fold(error, |error, steps| error.with("results", steps)));
+        };
+        outcome.unwrap_or_else(|_| Err(Code::Internal.because("The call hit a bug, logged on stderr. Please report it.")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_deadline_says_what_was_awaited() {
+        let progress = Progress::new(Duration::ZERO);
+        progress.waiting_for("the cover to go");
+        let error = progress.bound::<()>(std::future::pending()).await.unwrap_err();
+        assert_eq!(error.code, Code::DeadlineExceeded);
+        assert!(error.message.contains("the cover to go") && error.message.contains("may still have happened"));
+    }
+
+    #[tokio::test]
+    async fn a_panic_is_answered() {
+        let error = Progress::new(CALL_LIMIT).bound::<()>(async { panic!("on purpose") }).await.unwrap_err();
+        assert_eq!(error.code, Code::Internal);
+    }
+}

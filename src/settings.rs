@@ -1,0 +1,125 @@
+//! Flags and variables, resolved once into one value.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, builder::BoolishValueParser};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::{
+    error::Result,
+    files::paths,
+    platform::places::Places,
+    web_url,
+};
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Settings")]
+pub struct Flags {
+    /// The private profile's folder
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_PROFILE_DIR", value_name = "DIR")]
+    pub profile_dir: Option<String>,
+    /// Where fetched texts are saved
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_CACHE_DIR", value_name = "DIR")]
+    pub cache_dir: Option<String>,
+    /// Where downloads go; without it they are refused
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_DOWNLOAD_DIR", value_name = "DIR")]
+    pub download_dir: Option<String>,
+    /// The only folder that files may be uploaded from
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_UPLOAD_DIR", value_name = "DIR")]
+    pub upload_dir: Option<String>,
+    /// The browser's program [default: Edge, else Chrome or Chromium]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_BROWSER", value_name = "PATH")]
+    pub browser: Option<String>,
+    /// More flags for the browser
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_BROWSER_ARGS", value_name = "FLAGS", allow_hyphen_values = true)]
+    pub browser_args: Option<String>,
+    /// Run without a window (1) or with one (0)
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_HEADLESS", value_name = "1|0", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    pub headless: Option<String>,
+    /// Neither use another process's browser nor lend ours
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_NO_SHARE", value_parser = BoolishValueParser::new())]
+    pub no_share: bool,
+    /// Bing's address [default: https://cn.bing.com]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_BING_URL", value_name = "URL")]
+    pub bing_url: Option<String>,
+    /// So.com's address [default: https://www.so.com]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_SO360_URL", value_name = "URL")]
+    pub so360_url: Option<String>,
+    /// Sogou's address [default: https://www.sogou.com]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_SOGOU_URL", value_name = "URL")]
+    pub sogou_url: Option<String>,
+    /// More trusted domains, between commas
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_TRUSTED_DOMAINS", value_name = "LIST")]
+    pub trusted_domains: Option<String>,
+    /// The bridge's data folder
+    #[arg(long, global = true, env = "EDGE_BRIDGE_HOME", value_name = "DIR")]
+    pub bridge_home: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub places: Places,
+    pub profile_dir: PathBuf,
+    pub cache_dir: PathBuf,
+    pub download_dir: Option<PathBuf>,
+    pub upload_dir: Option<PathBuf>,
+    pub browser: Option<PathBuf>,
+    pub browser_args: String,
+    pub headless: Option<bool>,
+    pub share: bool,
+    pub search: SearchSettings,
+    pub bridge_home: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SearchSettings {
+    pub bing: Url,
+    pub so360: Url,
+    pub sogou: Url,
+    pub trusted_domains: Vec<String>,
+}
+
+/// Client configs often hold an empty value for "not set".
+fn given(value: &Option<String>) -> Option<&str> {
+    value.as_deref().map(str::trim).filter(|value| !value.is_empty())
+}
+
+pub fn expand(text: &str, places: &Places) -> PathBuf {
+    paths::expand(text, &places.home, |name| std::env::var(name).ok())
+}
+
+impl Settings {
+    pub fn resolve(flags: &Flags) -> Result<Self> {
+        let places = Places::current()?;
+        // Windows' "Copy as path" and `set X="..."` both leave the quotes in.
+        let path = |value| given(value).map(|text| expand(text.trim_matches('"'), &places));
+        let folder = |value| path(value).map(|path| std::path::absolute(&path).unwrap_or(path));
+        let data = |name: &str| places.local_data.join(Path::new("edge-automation-mcp").join(name));
+        let engine = |name, value, default| web_url::parse(name, given(value).unwrap_or(default));
+        let headless = given(&flags.headless).map(|value| match value.to_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Ok(true),
+            "0" | "false" | "no" | "off" => Ok(false),
+            _ => Err(crate::error::Error::invalid("EDGE_AUTOMATION_HEADLESS", "must be 1 or 0.")),
+        });
+        let domains = given(&flags.trusted_domains).unwrap_or_default().split([',', '，', ';', ' ']);
+        Ok(Self {
+            profile_dir: folder(&flags.profile_dir).unwrap_or_else(|| data("profile")),
+            cache_dir: folder(&flags.cache_dir).unwrap_or_else(|| data("cache")),
+            download_dir: folder(&flags.download_dir),
+            upload_dir: folder(&flags.upload_dir),
+            browser: path(&flags.browser),
+            browser_args: flags.browser_args.clone().unwrap_or_default(),
+            headless: headless.transpose()?,
+            share: !flags.no_share,
+            search: SearchSettings {
+                bing: engine("EDGE_AUTOMATION_BING_URL", &flags.bing_url, "https://cn.bing.com")?,
+                so360: engine("EDGE_AUTOMATION_SO360_URL", &flags.so360_url, "https://www.so.com")?,
+                sogou: engine("EDGE_AUTOMATION_SOGOU_URL", &flags.sogou_url, "https://www.sogou.com")?,
+                trusted_domains: domains.filter_map(|domain| Some(url::Host::parse(domain.trim_matches(['*', '.'])).ok()?.to_string())).collect(),
+            },
+            bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
+            places,
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! Small helpers for shared state and clean-up.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::Notify;
+
+/// State that is never held across an await, and outlives a panic in one call.
+#[derive(Default)]
+pub struct Shared<T> {
+    value: Mutex<T>,
+    changed: Notify,
+}
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Mutex::new(value), changed: Notify::new() }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.value.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes the state and wakes those who wait on it.
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        let result = change(&mut self.lock());
+        self.changed.notify_waiters();
+        result
+    }
+
+    pub async fn until<R>(&self, mut found: impl FnMut(&mut T) -> Option<R>) -> R {
+        loop {
+            let changed = self.changed.notified();
+            if let Some(result) = found(&mut self.lock()) {
+                return result;
+            }
+            changed.await;
+        }
+    }
+}
+
+/// Runs when dropped, so that a cancelled call cleans up as a finished one does.
+pub struct OnDrop<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
