@@ -100,6 +100,11 @@ impl Error {
         self
     }
 
+    /// The browser's own words, in a `browser_error`.
+    pub fn cause(&self) -> &str {
+        self.details.get("cause").and_then(Value::as_str).unwrap_or(&self.message)
+    }
+
     pub fn transient(mut self) -> Self {
         self.transient = true;
         self

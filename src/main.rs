@@ -1,3 +1,45 @@
-#![allow(dead_code,unused_imports)]
-mod cdp; mod error; mod files; mod launch; mod output; mod page; mod platform; mod progress; mod settings; mod sync; mod text; mod web_url;
-fn main(){}
+//! Lets an AI agent use Microsoft Edge over MCP. `docs/architecture.md` is the map.
+
+mod bridge;
+mod cdp;
+mod cli;
+mod client;
+mod controller;
+mod error;
+mod files;
+mod ipc;
+mod launch;
+mod mcp;
+mod output;
+mod page;
+mod platform;
+mod progress;
+mod request;
+mod research;
+mod settings;
+mod setup;
+mod sync;
+mod text;
+mod tools;
+mod web_url;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.get(1).is_some_and(|first| first == research::worker::ARGUMENT) {
+        research::worker::main();
+        return ExitCode::SUCCESS;
+    }
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(cause) => {
+            eprintln!("error: cannot start: {cause}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let exit = runtime.block_on(cli::run(arguments));
+    // A read of standard input cannot be cancelled, and must not keep us alive.
+    runtime.shutdown_background();
+    ExitCode::from(exit as u8)
+}

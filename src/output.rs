@@ -20,3 +20,14 @@ impl From<Value> for Output {
         Self { value, images: Vec::new() }
     }
 }
+
+impl Output {
+    /// The bridge shows a snapshot as plain text, so a cut has to be told in words.
+    pub fn snapshot_text(snapshot: &Value) -> String {
+        let text = snapshot["text"].as_str().unwrap_or_default();
+        snapshot.get("next_offset").map_or_else(
+            || text.to_owned(),
+            |next| format!("{text}\n… truncated: go on with offset={next}, or narrow it with find"),
+        )
+    }
+}

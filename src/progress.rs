@@ -27,12 +27,17 @@ struct Notes {
 
 impl Progress {
     pub fn new(limit: Duration) -> Self {
-        Self { deadline: Instant::now() + limit, notes: Shared::default() }
+        Self { deadline: Instant::now() + limit.min(Duration::from_secs(3600)), notes: Shared::default() }
     }
 
     /// When a wait of `patience` must end so that its own error still beats the deadline.
     pub fn after(&self, patience: Duration) -> Instant {
         (Instant::now() + patience).min(self.deadline - Duration::from_millis(500))
+    }
+
+    /// What another process may take, so that its own answer still arrives in time.
+    pub fn to_lend(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now() + Duration::from_millis(300))
     }
 
     pub fn waiting_for(&self, reason: &str) {
@@ -53,7 +58,8 @@ impl Progress {
             ));
             return Err(notes.finished_steps.iter().fold(error, |error, steps| error.with("results", steps)));
         };
-        outcome.unwrap_or_else(|_| Err(Code::Internal.because("The call hit a bug, logged on stderr. Please report it.")))
+        outcome
+            .unwrap_or_else(|_| Err(Code::Internal.because("The call hit a bug, logged on stderr. Please report it.")))
     }
 }
 

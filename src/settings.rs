@@ -6,12 +6,7 @@ use clap::{Args, builder::BoolishValueParser};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{
-    error::Result,
-    files::paths,
-    platform::places::Places,
-    web_url,
-};
+use crate::{error::Result, files::paths, platform::places::Places, web_url};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Settings")]
@@ -116,7 +111,9 @@ impl Settings {
                 bing: engine("EDGE_AUTOMATION_BING_URL", &flags.bing_url, "https://cn.bing.com")?,
                 so360: engine("EDGE_AUTOMATION_SO360_URL", &flags.so360_url, "https://www.so.com")?,
                 sogou: engine("EDGE_AUTOMATION_SOGOU_URL", &flags.sogou_url, "https://www.sogou.com")?,
-                trusted_domains: domains.filter_map(|domain| Some(url::Host::parse(domain.trim_matches(['*', '.'])).ok()?.to_string())).collect(),
+                trusted_domains: domains
+                    .filter_map(|domain| Some(url::Host::parse(domain.trim_matches(['*', '.'])).ok()?.to_string()))
+                    .collect(),
             },
             bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
             places,

@@ -29,7 +29,8 @@ pub fn parse(parameter: &str, text: &str) -> Result<Url> {
 }
 
 pub fn is_web(url: &str) -> bool {
-    url.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web)))
+    url.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web)))
 }
 
 #[cfg(test)]
@@ -42,12 +43,26 @@ mod tests {
     fn refuses_what_is_not_a_plain_web_address() {
         let long = format!("http://a.test/{}", "x".repeat(MAX_CHARS));
         for bad in [
-            "", "a.test", "file:///etc/passwd", "javascript:alert(1)//://", "edge://settings", "http:a.test", "http:///a.test",
-            " http://a.test", "http://a.test\n", "http://a.\ttest", "http://u:p@a.test", "http://@a.test", &long,
+            "",
+            "a.test",
+            "file:///etc/passwd",
+            "javascript:alert(1)//://",
+            "edge://settings",
+            "http:a.test",
+            "http:///a.test",
+            " http://a.test",
+            "http://a.test\n",
+            "http://a.\ttest",
+            "http://u:p@a.test",
+            "http://@a.test",
+            &long,
         ] {
             assert!(parse("url", bad).unwrap_err().message.starts_with("url: "), "{bad}");
         }
-        assert_eq!(parse("url", "HTTPS://a.test/中 文?to=a@b").unwrap().as_str(), "https://a.test/%E4%B8%AD%20%E6%96%87?to=a@b");
+        assert_eq!(
+            parse("url", "HTTPS://a.test/中 文?to=a@b").unwrap().as_str(),
+            "https://a.test/%E4%B8%AD%20%E6%96%87?to=a@b"
+        );
     }
 
     proptest! {

@@ -78,13 +78,24 @@ struct Refusal {
 impl From<Refusal> for Error {
     fn from(Refusal { message, ours }: Refusal) -> Self {
         const DOCUMENT_GONE: [&str; 8] = [
-            "Cannot find context", "Could not find object", "navigated or closed", "context was destroyed",
-            "No frame for given id", "Session with given id not found", "Not attached to an active page", "Promise was collected",
+            "Cannot find context",
+            "Could not find object",
+            "navigated or closed",
+            "context was destroyed",
+            "No frame for given id",
+            "Session with given id not found",
+            "Not attached to an active page",
+            "Promise was collected",
         ];
         match ours {
             Some(code) => code.because(message),
             None if DOCUMENT_GONE.iter().any(|sign| message.contains(sign)) => document_gone(),
-            None => Code::BrowserError.because(format!("The browser refused a command: {message}. Take a snapshot and try again.")),
+            None => {
+                let cause = crate::text::shorten(message.trim_end_matches('.'), 300);
+                Code::BrowserError
+                    .because(format!("The browser refused a command: {cause}. Take a snapshot and try again."))
+                    .with("cause", cause)
+            }
         }
     }
 }
@@ -95,7 +106,12 @@ fn document_gone() -> Error {
 
 impl Connection {
     /// Pipes cannot be polled on Windows, so each direction has a thread.
-    pub fn open(input: impl Read + Send + 'static, output: impl Write + Send + 'static, framing: Framing, when_closed: Error) -> Arc<Self> {
+    pub fn open(
+        input: impl Read + Send + 'static,
+        output: impl Write + Send + 'static,
+        framing: Framing,
+        when_closed: Error,
+    ) -> Arc<Self> {
         let (outgoing, mut unsent) = mpsc::channel::<String>(MAX_UNSENT);
         std::thread::spawn(move || -> io::Result<()> {
             let mut output = BufWriter::new(output);
@@ -142,8 +158,9 @@ impl Connection {
         } else if let Some((_, caller)) = incoming.id.and_then(|id| self.state.lock().pending.remove(&id)) {
             let reply = match incoming.error {
                 Some(refusal) => Err(refusal.into()),
-                None => serde_json::from_str(incoming.result.map_or("null", RawValue::get))
-                    .map_err(|cause| Code::BrowserError.because(format!("The browser's reply is unreadable: {cause}."))),
+                None => serde_json::from_str(incoming.result.map_or("null", RawValue::get)).map_err(|cause| {
+                    Code::BrowserError.because(format!("The browser's reply is unreadable: {cause}."))
+                }),
             };
             caller.send(reply).ok();
         }

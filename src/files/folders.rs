@@ -50,7 +50,9 @@ fn has_dot_part(path: &Path) -> bool {
 /// The harder checks for a folder that a model names, since a page may have talked it into doing so.
 /// Dot-folders are allowed only as far as they lead to `configured`, the user's own choice.
 pub fn from_caller(parameter: &str, path: &Path, configured: Option<&Path>, places: &Places) -> Result<PathBuf> {
-    let refuse = |problem: &str| Err(Error::invalid(parameter, format!("{} {problem}. Choose an ordinary local folder.", path.display())));
+    let refuse = |problem: &str| {
+        Err(Error::invalid(parameter, format!("{} {problem}. Choose an ordinary local folder.", path.display())))
+    };
     if paths::is_network(path) {
         return refuse("is a network path");
     }
@@ -83,7 +85,10 @@ fn is_browser_profile(folder: &Path) -> bool {
 pub fn require_new_or_profile(folder: &Path) -> Result<()> {
     let has_files = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     if has_files && !is_browser_profile(folder) {
-        return Err(Error::invalid("profile_dir", format!("{} holds other files. It must be new, empty or a profile already.", folder.display())));
+        return Err(Error::invalid(
+            "profile_dir",
+            format!("{} holds other files. It must be new, empty or a profile already.", folder.display()),
+        ));
     }
     Ok(())
 }
@@ -121,7 +126,16 @@ mod tests {
     fn scratch() -> (tempfile::TempDir, Places) {
         let folder = tempfile::Builder::new().prefix("home").tempdir().unwrap();
         let home = resolve(folder.path()).unwrap();
-        (folder, Places { os: Os::CURRENT, local_data: home.join("local"), config: home.join("config"), system: vec![home.join("programs")], home })
+        (
+            folder,
+            Places {
+                os: Os::CURRENT,
+                local_data: home.join("local"),
+                config: home.join("config"),
+                system: vec![home.join("programs")],
+                home,
+            },
+        )
     }
 
     #[test]
@@ -129,7 +143,8 @@ mod tests {
         let (_folder, places) = scratch();
         for daily in places.daily_profiles() {
             let shouted = PathBuf::from(daily.to_string_lossy().to_uppercase());
-            for spelling in [daily.join("Default"), daily.join("x/.."), daily.parent().unwrap().into(), shouted, daily] {
+            for spelling in [daily.join("Default"), daily.join("x/.."), daily.parent().unwrap().into(), shouted, daily]
+            {
                 assert_eq!(profile(&spelling, &places).unwrap_err().code, Code::ProfileRejected, "{spelling:?}");
             }
         }
@@ -140,7 +155,13 @@ mod tests {
     fn a_callers_folders_are_checked_harder() {
         let (_folder, places) = scratch();
         let check = |path: PathBuf| from_caller("download_dir", &path, Some(&places.home.join(".mine")), &places);
-        for bad in [places.home.join(".ssh"), places.home.join("programs/x"), places.program_folders().remove(0), "//host/share".into(), "".into()] {
+        for bad in [
+            places.home.join(".ssh"),
+            places.home.join("programs/x"),
+            places.program_folders().remove(0),
+            "//host/share".into(),
+            "".into(),
+        ] {
             assert_eq!(check(bad.clone()).unwrap_err().code, Code::InvalidArgument, "{bad:?}");
         }
         assert!(check(places.home.join("下载 2026")).is_ok() && check(places.home.join(".mine/sub")).is_ok());

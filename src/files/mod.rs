@@ -31,7 +31,9 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     use std::io::Read;
     let mut bytes = Vec::new();
-    fs::File::open(path).and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes)).map_err(|cause| Error::io("read", path, cause))?;
+    fs::File::open(path)
+        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::io("read", path, cause))?;
     if bytes.len() as u64 > max_bytes {
         return Err(Error::io("read", path, format!("it is over {max_bytes} bytes")));
     }

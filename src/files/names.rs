@@ -17,7 +17,9 @@ fn split(name: &str) -> (&str, &str) {
 }
 
 pub fn legal(suggested: &str) -> String {
-    let forbidden = |c: char| c.is_control() || r#"<>:"|?*"#.contains(c) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let forbidden = |c: char| {
+        c.is_control() || r#"<>:"|?*"#.contains(c) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     let padding = |c: char| c == '.' || c.is_whitespace();
     let last_part = suggested.rsplit(['/', '\\']).next().unwrap_or_default().replace(forbidden, "_");
     let (stem, extension) = split(last_part.trim_matches(padding));
@@ -45,8 +47,18 @@ mod tests {
     #[test]
     fn names_are_cut_down() {
         for (suggested, name) in [
-            ("../../a.pdf", "a.pdf"), (r"C:\x\b.txt", "b.txt"), ("..", "download"), ("", "download"), ("CON", "_CON"), ("nul.tar.gz", "_nul.tar.gz"),
-            ("com¹.txt", "_com¹.txt"), ("a. . ", "a"), (".bashrc", "bashrc"), ("a:b?.txt", "a_b_.txt"), ("报告 2026.pdf", "报告 2026.pdf"), ("console.log", "console.log"),
+            ("../../a.pdf", "a.pdf"),
+            (r"C:\x\b.txt", "b.txt"),
+            ("..", "download"),
+            ("", "download"),
+            ("CON", "_CON"),
+            ("nul.tar.gz", "_nul.tar.gz"),
+            ("com¹.txt", "_com¹.txt"),
+            ("a. . ", "a"),
+            (".bashrc", "bashrc"),
+            ("a:b?.txt", "a_b_.txt"),
+            ("报告 2026.pdf", "报告 2026.pdf"),
+            ("console.log", "console.log"),
         ] {
             assert_eq!(legal(suggested), name);
         }

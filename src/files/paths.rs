@@ -15,7 +15,10 @@ pub fn expand(text: &str, home: &Path, variable: impl Fn(&str) -> Option<String>
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('%') {
         expanded.push_str(before);
-        let known = after.split_once('%').filter(|(name, _)| !name.is_empty()).and_then(|(name, tail)| Some((variable(name)?, tail)));
+        let known = after
+            .split_once('%')
+            .filter(|(name, _)| !name.is_empty())
+            .and_then(|(name, tail)| Some((variable(name)?, tail)));
         let (value, tail) = known.unwrap_or(("%".into(), after));
         expanded.push_str(&value);
         rest = tail;
@@ -103,11 +106,19 @@ mod tests {
     #[test]
     fn windows_spellings_are_one_place() {
         let edge = Path::new(r"C:\Users\Li\Edge\User Data");
-        for spelling in [r"c:/users/LI/edge/user data/Default", r"\\?\C:\Users\Li\Edge\User Data", r"C:\Users\Li\Edge.\User Data \", r"C:\Users\Li\Edge\User Data::$INDEX_ALLOCATION"] {
+        for spelling in [
+            r"c:/users/LI/edge/user data/Default",
+            r"\\?\C:\Users\Li\Edge\User Data",
+            r"C:\Users\Li\Edge.\User Data \",
+            r"C:\Users\Li\Edge\User Data::$INDEX_ALLOCATION",
+        ] {
             assert!(is_within(Path::new(spelling), edge, Os::Windows), "{spelling}");
         }
         assert!(!is_within(Path::new(r"C:\Users\Li\Edge\User Data 2"), edge, Os::Windows));
-        assert!(!is_within(Path::new("/A/b"), Path::new("/a"), Os::Linux) && may_be_within(Path::new("/A/b"), Path::new("/a"), Os::Linux));
+        assert!(
+            !is_within(Path::new("/A/b"), Path::new("/a"), Os::Linux)
+                && may_be_within(Path::new("/A/b"), Path::new("/a"), Os::Linux)
+        );
     }
 
     #[test]
@@ -138,9 +149,12 @@ mod tests {
         std::fs::create_dir(&long).unwrap();
         let wide: Vec<u16> = long.as_os_str().encode_wide().chain([0]).collect();
         let mut short = [0; 512];
-        let length = unsafe { windows_sys::Win32::Storage::FileSystem::GetShortPathNameW(wide.as_ptr(), short.as_mut_ptr(), 512) };
+        let length = unsafe {
+            windows_sys::Win32::Storage::FileSystem::GetShortPathNameW(wide.as_ptr(), short.as_mut_ptr(), 512)
+        };
         let short = PathBuf::from(std::ffi::OsString::from_wide(&short[..length as usize]));
-        for spelling in [short, format!(r"\\?\{}", long.display()).into(), long.to_string_lossy().to_uppercase().into()] {
+        for spelling in [short, format!(r"\\?\{}", long.display()).into(), long.to_string_lossy().to_uppercase().into()]
+        {
             assert!(is_within(&resolve(&spelling.join("new")).unwrap(), &long, Os::Windows), "{spelling:?}");
         }
     }

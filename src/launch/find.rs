@@ -15,7 +15,10 @@ pub fn is_edge(program: &Path) -> bool {
 pub fn browser(settings: &Settings) -> Result<PathBuf> {
     if let Some(configured) = &settings.browser {
         return which::which(configured).map_err(|_| {
-            Code::BrowserNotFound.because(format!("{} is not a program. Correct or unset EDGE_AUTOMATION_BROWSER.", configured.display()))
+            Code::BrowserNotFound.because(format!(
+                "{} is not a program. Correct or unset EDGE_AUTOMATION_BROWSER.",
+                configured.display()
+            ))
         });
     }
     let found = settings.places.browsers().into_iter().find_map(|candidate| which::which(candidate).ok()).ok_or_else(|| {
@@ -28,10 +31,18 @@ pub fn browser(settings: &Settings) -> Result<PathBuf> {
 }
 
 pub fn check_policies(policies: &Policies, automated: bool) -> Result<()> {
-    let refuse = |problem: &str| Err(Code::LaunchFailed.because(format!("{problem}. Ask your administrator to lift it, or set EDGE_AUTOMATION_BROWSER to Chrome or Chromium.")));
+    let refuse = |problem: &str| {
+        Err(Code::LaunchFailed.because(format!(
+            "{problem}. Ask your administrator to lift it, or set EDGE_AUTOMATION_BROWSER to Chrome or Chromium."
+        )))
+    };
     match &policies.user_data_dir {
-        Some(folder) => refuse(&format!("Edge's UserDataDir policy would open {folder} instead of the private profile")),
-        None if automated && policies.forbids_debugging => refuse("Edge's RemoteDebuggingAllowed policy forbids automation"),
+        Some(folder) => {
+            refuse(&format!("Edge's UserDataDir policy would open {folder} instead of the private profile"))
+        }
+        None if automated && policies.forbids_debugging => {
+            refuse("Edge's RemoteDebuggingAllowed policy forbids automation")
+        }
         None => Ok(()),
     }
 }

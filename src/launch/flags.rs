@@ -8,14 +8,25 @@ const SETTING: &str = "EDGE_AUTOMATION_BROWSER_ARGS";
 
 /// Every launch needs these: one launch without them signs the profile in, or drops its session cookies.
 const ALWAYS: [&str; 7] = [
-    "--no-first-run", "--no-default-browser-check", "--disable-sync", "--restore-last-session", "--hide-crash-restore-bubble",
-    "--edge-skip-compat-layer-relaunch", "--do-not-de-elevate",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-sync",
+    "--restore-last-session",
+    "--hide-crash-restore-bubble",
+    "--edge-skip-compat-layer-relaunch",
+    "--do-not-de-elevate",
 ];
 const ALWAYS_DISABLED: [&str; 2] = ["msImplicitSignin", "AutoDeElevate"];
 
 const AUTOMATED: [&str; 8] = [
-    "--remote-debugging-pipe", "--no-startup-window", "--allow-pre-commit-input", "--disable-background-timer-throttling",
-    "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding", "--disable-hang-monitor", "--disable-search-engine-choice-screen",
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--allow-pre-commit-input",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--disable-search-engine-choice-screen",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,15 +72,23 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     }
     for word in split(extra)? {
         let (name, value) = word.split_once('=').unwrap_or((&word, ""));
-        let Some(name) = name.strip_prefix("--").filter(|name| !name.is_empty()).map(|name| name.trim().to_lowercase()) else {
-            return Err(Error::invalid(SETTING, format!("{word} is not a --flag. Put quotes around a value with spaces.")));
+        let Some(name) = name.strip_prefix("--").filter(|name| !name.is_empty()).map(|name| name.trim().to_lowercase())
+        else {
+            return Err(Error::invalid(
+                SETTING,
+                format!("{word} is not a --flag. Put quotes around a value with spaces."),
+            ));
         };
         match name.as_str() {
             // The browser reads only the last of each, so they are merged.
             "disable-features" => disabled.push(value.into()),
             "enable-features" => enabled.push(value.into()),
-            "user-data-dir" | "profile-directory" | "incognito" | "inprivate" | "guest" => return Err(Error::invalid(SETTING, format!("--{name} would change the profile."))),
-            _ if name.starts_with("remote-debugging") => return Err(Error::invalid(SETTING, format!("--{name} would open a debugging port or take the pipe."))),
+            "user-data-dir" | "profile-directory" | "incognito" | "inprivate" | "guest" => {
+                return Err(Error::invalid(SETTING, format!("--{name} would change the profile.")));
+            }
+            _ if name.starts_with("remote-debugging") => {
+                return Err(Error::invalid(SETTING, format!("--{name} would open a debugging port or take the pipe.")));
+            }
             _ => flags.push(word),
         }
     }
@@ -91,19 +110,30 @@ mod tests {
     #[test]
     fn features_are_merged_and_quotes_kept_together() {
         let flags = line(r#"--disable-features=A --rules="MAP * ~NOTFOUND" '--dir=C:\a b'"#).unwrap();
-        let disabled: Vec<_> = flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
+        let disabled: Vec<_> =
+            flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
         assert_eq!(disabled, ["--disable-features=msImplicitSignin,AutoDeElevate,A"]);
         for wanted in ["--rules=MAP * ~NOTFOUND", r"--dir=C:\a b", "--disable-sync"] {
             assert!(flags.contains(&wanted.into()), "{wanted}");
         }
-        for unwanted in ["--no-sandbox", "--enable-automation", "--mute-audio", "--hide-scrollbars", "--disable-extensions"] {
+        for unwanted in
+            ["--no-sandbox", "--enable-automation", "--mute-audio", "--hide-scrollbars", "--disable-extensions"]
+        {
             assert!(!flags.contains(&unwanted.into()), "{unwanted}");
         }
     }
 
     #[test]
     fn extra_flags_cannot_move_the_profile_or_open_a_port() {
-        for bad in ["--user-data-dir=/x", "-user-data-dir=/x", "/user-data-dir=x", "--REMOTE-debugging-port=0", "--", "http://a.test", "--a=\"b"] {
+        for bad in [
+            "--user-data-dir=/x",
+            "-user-data-dir=/x",
+            "/user-data-dir=x",
+            "--REMOTE-debugging-port=0",
+            "--",
+            "http://a.test",
+            "--a=\"b",
+        ] {
             assert!(line(bad).is_err(), "{bad}");
         }
     }

@@ -25,6 +25,7 @@ use crate::{
     text,
 };
 
+pub const ASK_DOCTOR: &str = "Run `edge-profile-mcp doctor`.";
 const START_LIMIT: Duration = Duration::from_secs(30);
 const EXIT_LIMIT: Duration = Duration::from_secs(8);
 
@@ -42,13 +43,15 @@ impl Plan {
             find::check_policies(&platform::edge_policies(), purpose != Purpose::Login)?;
         }
         if purpose != Purpose::Headless && !platform::has_display() {
-            return Err(Code::LaunchFailed.because("There is no display for a browser window. Set DISPLAY, or run headless."));
+            return Err(
+                Code::LaunchFailed.because("There is no display for a browser window. Set DISPLAY, or run headless.")
+            );
         }
         Ok(Self { program, arguments })
     }
 
     pub fn failed(&self, cause: impl std::fmt::Display) -> Error {
-        Code::LaunchFailed.because(format!("{} did not start: {cause}. Run `edge-profile-mcp doctor`.", self.program.display()))
+        Code::LaunchFailed.because(format!("{} did not start: {cause}. {ASK_DOCTOR}", self.program.display()))
     }
 }
 
@@ -57,7 +60,7 @@ pub async fn wait_until_free(profile: &Profile) -> Result<()> {
     let deadline = Instant::now() + Duration::from_secs(5);
     while profile.has_running_browser() {
         if Instant::now() > deadline {
-            return Err(profile::in_use(&profile.path, None));
+            return Err(profile::in_use(&profile.path, None, false));
         }
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
@@ -66,7 +69,10 @@ pub async fn wait_until_free(profile: &Profile) -> Result<()> {
 
 fn last_words(mut log: &File) -> String {
     let mut tail = Vec::new();
-    log.seek(SeekFrom::End(-600)).or_else(|_| log.seek(SeekFrom::Start(0))).and_then(|_| log.take(600).read_to_end(&mut tail)).ok();
+    log.seek(SeekFrom::End(-600))
+        .or_else(|_| log.seek(SeekFrom::Start(0)))
+        .and_then(|_| log.take(600).read_to_end(&mut tail))
+        .ok();
     text::squeeze(&String::from_utf8_lossy(&tail))
 }
 
@@ -81,14 +87,16 @@ pub struct Browser {
 impl Browser {
     pub async fn launch(plan: &Plan, profile: Profile) -> Result<Self> {
         wait_until_free(&profile).await?;
-        profile.seed()?;
+        profile.prepare()?;
         let log = tempfile::tempfile_in(&profile.path).map_err(|cause| Error::io("write in", &profile.path, cause))?;
         let spawned = log.try_clone().and_then(|log| platform::spawn_browser(&plan.program, &plan.arguments, log));
         let (child, pipes) = spawned.map_err(|cause| plan.failed(cause))?;
-        let when_closed = Code::BrowserClosed.because("The browser was closed or crashed, and its tabs are gone. The next call starts it again.");
+        let when_closed = Code::BrowserClosed
+            .because("The browser was closed or crashed, and its tabs are gone. The next call starts it again.");
         let connection = Connection::open(pipes.from_browser, pipes.to_browser, cdp::pipe::FRAMING, when_closed);
         let mut browser = Self { connection, product: String::new(), child, profile };
-        let problem = match timeout(START_LIMIT, browser.connection.session("").call(GetVersionParams::default())).await {
+        let problem = match timeout(START_LIMIT, browser.connection.session("").call(GetVersionParams::default())).await
+        {
             Ok(Ok(version)) => {
                 browser.product = version["product"].as_str().unwrap_or_default().into();
                 browser.profile.keep();

@@ -43,13 +43,17 @@ impl Holder {
     }
 }
 
-pub fn in_use(profile: &Path, holder: Option<&Holder>) -> Error {
+pub fn in_use(profile: &Path, holder: Option<&Holder>, could_share: bool) -> Error {
     let detail = match holder {
-        Some(Holder { pid, role: Role::Login, .. }) => format!("`edge-profile-mcp login` (process {pid}). Close its window first"),
-        Some(Holder { pid, endpoint: Some(_), .. }) => format!(
+        Some(Holder { pid, role: Role::Login, .. }) => {
+            format!("`edge-profile-mcp login` (process {pid}). Close its window first")
+        }
+        Some(Holder { pid, endpoint: Some(_), .. }) if could_share => format!(
             "edge-profile-mcp (process {pid}). To share its browser, call tools without start and without --no-share; otherwise have that client call close, or use another profile_dir"
         ),
-        Some(Holder { pid, .. }) => format!("edge-profile-mcp (process {pid}), which does not share. Have that client call close, or use another profile_dir"),
+        Some(Holder { pid, .. }) => format!(
+            "edge-profile-mcp (process {pid}). Have its client call close, end that process, or use another profile_dir"
+        ),
         None => "a browser that is still running. Close it, or use another profile_dir".into(),
     };
     Code::ProfileInUse.because(format!("profile_dir is already in use: {} is held by {detail}.", profile.display()))
@@ -68,7 +72,12 @@ impl Profile {
         let made = path.ancestors().take_while(|folder| !folder.exists()).last().map(Path::to_owned);
         files::create_private_dir(path)?;
         let lock_path = path.join(PROFILE_LOCK);
-        let lock = File::options().create(true).truncate(false).write(true).open(&lock_path).map_err(|cause| Error::io("open", &lock_path, cause))?;
+        let lock = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(&lock_path)
+            .map_err(|cause| Error::io("open", &lock_path, cause))?;
         match lock.try_lock() {
             Ok(()) => {
                 fs::remove_file(path.join(HOLDER_NOTE)).ok();
@@ -84,13 +93,20 @@ impl Profile {
         files::write_atomically(&self.path.join(HOLDER_NOTE), json!(holder).to_string().as_bytes())
     }
 
+    pub fn prepare(&self) -> Result<()> {
+        // The flag that keeps session cookies would also bring back the last run's tabs.
+        fs::remove_dir_all(self.path.join("Default").join("Sessions")).ok();
+        self.seed()
+    }
+
     /// Without this, Edge tests a new profile's Windows account for a blank password, which counts as a failed logon.
-    pub fn seed(&self) -> Result<()> {
+    fn seed(&self) -> Result<()> {
         let local_state = self.path.join("Local State");
         if Os::CURRENT != Os::Windows || local_state.exists() {
             return Ok(());
         }
-        let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + SECONDS_FROM_1601_TO_1970;
+        let seconds =
+            SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + SECONDS_FROM_1601_TO_1970;
         let state = json!({"password_manager": {"os_password_blank": false, "os_password_last_changed": (seconds * 1_000_000).to_string()}});
         files::write_atomically(&local_state, state.to_string().as_bytes())
     }
@@ -118,8 +134,11 @@ impl Drop for Profile {
 }
 
 pub fn is_signed_in(profile: &Path) -> bool {
-    let preferences = fs::read(profile.join("Default/Preferences")).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    preferences.is_some_and(|preferences| preferences["account_info"].as_array().is_some_and(|accounts| !accounts.is_empty()))
+    let preferences = fs::read(profile.join("Default/Preferences"))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    preferences
+        .is_some_and(|preferences| preferences["account_info"].as_array().is_some_and(|accounts| !accounts.is_empty()))
 }
 
 #[cfg(test)]

@@ -15,7 +15,10 @@ fn missing_from<'a>(lines: &'a [Line], other: &[Line]) -> Vec<&'a Line> {
     for line in other {
         *counts.entry(&line.text).or_default() += 1;
     }
-    lines.iter().filter(|line| counts.get_mut(&*line.text).filter(|count| **count > 0).map(|count| *count -= 1).is_none()).collect()
+    lines
+        .iter()
+        .filter(|line| counts.get_mut(&*line.text).filter(|count| **count > 0).map(|count| *count -= 1).is_none())
+        .collect()
 }
 
 /// `+` marks a line that came or changed, `-` one that went, and `~` lines that only changed places.
@@ -28,14 +31,19 @@ pub fn between(before: &[Line], after: &[Line]) -> Option<String> {
 
     let came = missing_from(after, before);
     let renewed: HashSet<u64> = came.iter().filter_map(|line| Some(line.reference?.number)).collect();
-    let went = missing_from(before, after).into_iter().filter(|line| line.reference.is_none_or(|reference| !renewed.contains(&reference.number)));
+    let went = missing_from(before, after)
+        .into_iter()
+        .filter(|line| line.reference.is_none_or(|reference| !renewed.contains(&reference.number)));
     let mut marked: Vec<_> = came.into_iter().map(|line| ('+', line)).chain(went.map(|line| ('-', line))).collect();
     if marked.is_empty() {
         marked.extend(after.iter().map(|line| ('~', line)));
     }
     let (mut shown, mut room) = (Vec::new(), MAX_CHARS - FOOTER_CHARS);
     for (mark, line) in &marked {
-        let entry = format!("{mark} {}", text::shorten(&line.text, MAX_LINE_CHARS + if line.reference.is_some() { 100 } else { 0 }));
+        let entry = format!(
+            "{mark} {}",
+            text::shorten(&line.text, MAX_LINE_CHARS + if line.reference.is_some() { 100 } else { 0 })
+        );
         let Some(left) = room.checked_sub(entry.chars().count() + 1) else {
             shown.push(format!("… {} more lines; take a snapshot", marked.len() - shown.len()));
             break;
@@ -54,8 +62,14 @@ mod tests {
     fn changed_gone_and_moved_lines() {
         let before = lines("0|1|checkbox|\"A\"|\n0|0|text|\"old\"|");
         assert_eq!(between(&before, &before), None);
-        assert_eq!(between(&before, &lines("0|1|checkbox|\"A\"| checked")).unwrap(), "+ checkbox \"A\" [e1] checked\n- text \"old\"");
-        assert_eq!(between(&before, &lines("0|0|text|\"old\"|\n0|1|checkbox|\"A\"|")).unwrap(), "~ text \"old\"\n~ checkbox \"A\" [e1]");
+        assert_eq!(
+            between(&before, &lines("0|1|checkbox|\"A\"| checked")).unwrap(),
+            "+ checkbox \"A\" [e1] checked\n- text \"old\""
+        );
+        assert_eq!(
+            between(&before, &lines("0|0|text|\"old\"|\n0|1|checkbox|\"A\"|")).unwrap(),
+            "~ text \"old\"\n~ checkbox \"A\" [e1]"
+        );
         let flood = between(&before, &lines(&"0|0|text|\"很长的一行\"|\n".repeat(900))).unwrap();
         assert!(flood.chars().count() <= MAX_CHARS && flood.ends_with("take a snapshot"));
     }

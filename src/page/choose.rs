@@ -33,18 +33,33 @@ impl Driver<'_> {
         loop {
             let step = |found: Found, _| async move {
                 self.note_input();
-                self.ask::<Selected>(&found.world, "selectOption", json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight})).await
+                self.ask::<Selected>(
+                    &found.world,
+                    "selectOption",
+                    json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight}),
+                )
+                .await
             };
             let (found, selected) = self.on_target(target, step).await?;
             attempts += 1;
             let mut fields = self.settled(self.done(&found, &selected.description)).await;
             let expected = vec![selected.value];
             // Where the choice took the page away, the value is the one that it left with.
-            let readback = self.ask_after::<Option<Vec<String>>>(&found.world, "selectedValues", json!({"id": selected.id})).await?.flatten();
+            let readback = self
+                .ask_after::<Option<Vec<String>>>(&found.world, "selectedValues", json!({"id": selected.id}))
+                .await?
+                .flatten();
             match readback {
                 Some(readback) if readback != expected && attempts == 2 => {
-                    let message = format!("The page undid the choice in {}. Do not repeat it; see readback.", selected.description);
-                    return Err(Code::WriteMismatch.because(message).with("expected", expected).with("readback", readback).with("attempts", attempts));
+                    let message = format!(
+                        "The page undid the choice in {}. Do not repeat it; see readback.",
+                        selected.description
+                    );
+                    return Err(Code::WriteMismatch
+                        .because(message)
+                        .with("expected", expected)
+                        .with("readback", readback)
+                        .with("attempts", attempts));
                 }
                 Some(readback) if readback != expected => {}
                 _ => {
@@ -63,12 +78,18 @@ impl Driver<'_> {
                 return Ok(toggle);
             }
             if toggle.is_radio && !checked {
-                return Err(Error::invalid("checked", format!("{} cannot be unchecked. Check another of its group.", toggle.description)));
+                return Err(Error::invalid(
+                    "checked",
+                    format!("{} cannot be unchecked. Check another of its group.", toggle.description),
+                ));
             }
             let found = Found { id: toggle.id, ..found };
             self.click_found(&found, attempt, target, Button::Left, 1).await?;
             // From the mixed state a click leads to only one of the other two.
-            if toggle.state == "mixed" && self.ask_after::<Value>(&found.world, "toggleState", json!({"id": toggle.id})).await? == Some(json!(!checked)) {
+            if toggle.state == "mixed"
+                && self.ask_after::<Value>(&found.world, "toggleState", json!({"id": toggle.id})).await?
+                    == Some(json!(!checked))
+            {
                 self.click_found(&found, attempt, target, Button::Left, 1).await?;
             }
             Ok(toggle)
@@ -76,12 +97,23 @@ impl Driver<'_> {
         let (found, toggle) = self.on_target(target, step).await?;
         let done = self.done(&found, &toggle.description);
         let mut fields = if toggle.state == checked { done.fields } else { self.settled(done).await };
-        fields["checked"] = match self.ask_after::<Option<Value>>(&found.world, "toggleState", json!({"id": toggle.id})).await?.flatten() {
+        fields["checked"] = match self
+            .ask_after::<Option<Value>>(&found.world, "toggleState", json!({"id": toggle.id}))
+            .await?
+            .flatten()
+        {
             Some(state) if state == checked => state,
             None => json!("unknown"),
             Some(state) => {
-                let message = format!("{} was clicked, but the page kept it as it was. Take a snapshot to see why.", toggle.description);
-                return Err(Code::WriteMismatch.because(message).with("expected", checked).with("readback", state).with("attempts", 1));
+                let message = format!(
+                    "{} was clicked, but the page kept it as it was. Take a snapshot to see why.",
+                    toggle.description
+                );
+                return Err(Code::WriteMismatch
+                    .because(message)
+                    .with("expected", checked)
+                    .with("readback", state)
+                    .with("attempts", 1));
             }
         };
         Ok(fields)

@@ -48,8 +48,14 @@ impl Console {
 
 pub fn describe(object: &Value) -> String {
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    if let Some(properties) = object["preview"]["properties"].as_array().filter(|_| object["subtype"].is_null() || object["subtype"] == "array") {
-        let pairs: Vec<_> = properties.iter().map(|property| format!("{}: {}", plain(&property["name"]), plain(&property["value"]))).collect();
+    if let Some(properties) = object["preview"]["properties"]
+        .as_array()
+        .filter(|_| object["subtype"].is_null() || object["subtype"] == "array")
+    {
+        let pairs: Vec<_> = properties
+            .iter()
+            .map(|property| format!("{}: {}", plain(&property["name"]), plain(&property["value"])))
+            .collect();
         return format!("{{{}}}", pairs.join(", "));
     }
     ["value", "description", "type"].iter().find_map(|field| object.get(field)).map(plain).unwrap_or_default()
@@ -63,7 +69,9 @@ impl Page {
     pub(super) fn on_console_event(&self, session: &Session, event: &Event) {
         let fields: Value = event.read().unwrap_or_default();
         let (kind, message) = match fields["args"].as_array() {
-            Some(arguments) => (fields["type"].as_str().unwrap_or("log"), arguments.iter().map(describe).collect::<Vec<_>>().join(" ")),
+            Some(arguments) => {
+                (fields["type"].as_str().unwrap_or("log"), arguments.iter().map(describe).collect::<Vec<_>>().join(" "))
+            }
             None => ("exception", describe_exception(&fields["exceptionDetails"])),
         };
         let mut state = self.state.lock();

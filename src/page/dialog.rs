@@ -57,18 +57,27 @@ impl Dialogs {
     pub fn blocking(&self) -> Option<Error> {
         let Open { dialog, why_left, .. } = self.open.as_ref()?;
         let message = format!("A {} dialog is open: {}. {why_left}", dialog.r#type, text::quote(&dialog.message));
-        Some(Code::DialogOpen.because(message).with("dialog", json!({"type": dialog.r#type, "message": dialog.message})))
+        Some(
+            Code::DialogOpen.because(message).with("dialog", json!({"type": dialog.r#type, "message": dialog.message})),
+        )
     }
 }
 
-fn answer(state: &mut State, session: &Session, dialog: Dialog, accept: bool, prompt_text: Option<String>) -> impl Future<Output = Result<Value>> + use<> {
+fn answer(
+    state: &mut State,
+    session: &Session,
+    dialog: Dialog,
+    accept: bool,
+    prompt_text: Option<String>,
+) -> impl Future<Output = Result<Value>> + use<> {
     let verb = if accept { "accepted" } else { "dismissed" };
     state.console.add("dialog", &format!("{} {verb}: {}", dialog.r#type, dialog.message));
     push_bounded(&mut state.journal.dialogs, json!({"type": dialog.r#type, "message": dialog.message, "answer": verb}));
     if dialog.r#type == "beforeunload" && !accept {
         state.frames.values_mut().for_each(|frame| frame.navigating = None);
     }
-    session.call(HandleJavaScriptDialogParams { accept, prompt_text: Some(prompt_text.unwrap_or(dialog.default_prompt)) })
+    session
+        .call(HandleJavaScriptDialogParams { accept, prompt_text: Some(prompt_text.unwrap_or(dialog.default_prompt)) })
 }
 
 impl Page {
@@ -84,9 +93,13 @@ impl Page {
             let by_agent = dialogs.acting_calls > 0 || dialogs.last_acted.is_some_and(|at| at.elapsed() < AGENT_WAKE);
             let why_left = match self.home {
                 Home::Everyday if !by_agent => "The user caused it, so it is left to them.",
-                Home::Everyday if dialog.r#type == "beforeunload" => "It guards unsaved work: ask the user, then accept or dismiss it with the dialog tool.",
+                Home::Everyday if dialog.r#type == "beforeunload" => {
+                    "It guards unsaved work: ask the user, then accept or dismiss it with the dialog tool."
+                }
                 _ if in_a_row > LOOP_LENGTH => "The page opens dialogs without end. Close the tab.",
-                _ if policy == Answer::Manual => "Accept or dismiss it with the dialog tool; what opened it then goes on, so do not repeat that.",
+                _ if policy == Answer::Manual => {
+                    "Accept or dismiss it with the dialog tool; what opened it then goes on, so do not repeat that."
+                }
                 _ => return drop(answer(state, session, dialog, policy == Answer::Accept, prompt_text)),
             };
             dialogs.open = Some(Open { dialog, session: session.clone(), why_left });
@@ -102,7 +115,8 @@ impl Driver<'_> {
             return Ok(json!({"success": true, "policy": policy}));
         };
         let (mark, before) = (self.mark(), self.state().last_lines.clone());
-        let answered = self.page.state.update(|state| answer(state, &session, dialog, policy == Answer::Accept, prompt_text));
+        let answered =
+            self.page.state.update(|state| answer(state, &session, dialog, policy == Answer::Accept, prompt_text));
         answered.await?;
         let aftermath = async {
             self.note_input();

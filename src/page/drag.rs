@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use chromiumoxide::cdp::browser_protocol::input::{CancelDraggingParams, DispatchMouseEventType, SetInterceptDragsParams};
+use chromiumoxide::cdp::browser_protocol::input::{
+    CancelDraggingParams, DispatchMouseEventType, SetInterceptDragsParams,
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -24,7 +26,12 @@ impl Driver<'_> {
     /// Once the browser has begun an HTML5 drag, it wants drag events in place of mouse events.
     async fn drag_event(&self, kind: &str, at: Point) -> Result<bool> {
         let Some(data) = self.state().drag_data.clone() else { return Ok(false) };
-        self.answered(self.page.session.call_named("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data}))).await?;
+        self.answered(
+            self.page
+                .session
+                .call_named("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data})),
+        )
+        .await?;
         Ok(true)
     }
 
@@ -40,14 +47,20 @@ impl Driver<'_> {
 
     pub(super) async fn drag(&self, from: &Target, to: &Target, steps: u32) -> Result<Done> {
         let session = &self.page.session;
-        let (goal, _) = self.on_target(to, |found, attempt| async move { self.aim(&found, attempt, to, true).await }).await?;
+        let (goal, _) =
+            self.on_target(to, |found, attempt| async move { self.aim(&found, attempt, to, true).await }).await?;
         self.state().drag_data = None;
         session.send(SetInterceptDragsParams::new(true));
         let is_held = &AtomicBool::new(false);
         let _let_go = OnDrop(|| {
             if is_held.load(Ordering::Relaxed) {
                 session.send(CancelDraggingParams::default());
-                session.send(mouse(DispatchMouseEventType::MouseReleased, Point { x: -1.0, y: -1.0 }, Some(Button::Left), 0));
+                session.send(mouse(
+                    DispatchMouseEventType::MouseReleased,
+                    Point { x: -1.0, y: -1.0 },
+                    Some(Button::Left),
+                    0,
+                ));
             }
             session.send(SetInterceptDragsParams::new(false));
         });
@@ -57,12 +70,18 @@ impl Driver<'_> {
             self.ask::<()>(&found.world, "guardPress", json!({"id": found.id})).await?;
             self.note_input();
             is_held.store(true, Ordering::Relaxed);
-            self.answered(session.call(mouse(DispatchMouseEventType::MousePressed, point, Some(Button::Left), 1))).await?;
+            self.answered(session.call(mouse(DispatchMouseEventType::MousePressed, point, Some(Button::Left), 1)))
+                .await?;
             let verdict: Value = self.ask(&found.world, "pressVerdict", Value::Null).await?;
             if verdict["seen"] == true && verdict["miss"] == "" {
                 return Ok((point, description));
             }
-            session.send(mouse(DispatchMouseEventType::MouseReleased, Point { x: -1.0, y: -1.0 }, Some(Button::Left), 0));
+            session.send(mouse(
+                DispatchMouseEventType::MouseReleased,
+                Point { x: -1.0, y: -1.0 },
+                Some(Button::Left),
+                0,
+            ));
             Err(Code::NotActionable.because(format!("the press missed {description}")).transient())
         };
         let (source, (start, description)) = self.on_target(from, grab).await?;
@@ -71,16 +90,22 @@ impl Driver<'_> {
         for nudge in [NUDGE / 2.0, NUDGE] {
             self.drag_to(Point { x: start.x + nudge, y: start.y + nudge / 4.0 }, &mut entered).await?;
         }
-        let Aim { point, description: goal_description } = self.ask(&goal.world, "aimDrop", json!({"id": goal.id})).await?;
+        let Aim { point, description: goal_description } =
+            self.ask(&goal.world, "aimDrop", json!({"id": goal.id})).await?;
         let end = self.answered(geometry::to_viewport(&goal.world, point)).await?;
         // The last point is sent twice, since a drop target first has to learn that it was entered.
         for step in (1..=steps).chain([steps]) {
             let share = f64::from(step) / f64::from(steps);
-            self.drag_to(Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share }, &mut entered).await?;
+            self.drag_to(
+                Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share },
+                &mut entered,
+            )
+            .await?;
         }
         let is_html5 = self.drag_event("drop", end).await?;
         if !is_html5 {
-            self.answered(session.call(mouse(DispatchMouseEventType::MouseReleased, end, Some(Button::Left), 1))).await?;
+            self.answered(session.call(mouse(DispatchMouseEventType::MouseReleased, end, Some(Button::Left), 1)))
+                .await?;
         }
         is_held.store(false, Ordering::Relaxed);
         if is_html5 && self.ask_after::<bool>(&goal.world, "dropLanded", Value::Null).await? == Some(false) {

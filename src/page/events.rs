@@ -70,6 +70,16 @@ pub fn auto_attach() -> SetAutoAttachParams {
     SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) }
 }
 
+/// Only paused requests have their sign-in prompts handed to us. Documents may pause at a further stage.
+pub fn pause_requests(documents_also_at: Option<fetch::RequestStage>) -> fetch::EnableParams {
+    use network::ResourceType::{Document, Fetch, Xhr};
+    let pattern =
+        |kind, request_stage| fetch::RequestPattern { url_pattern: None, resource_type: Some(kind), request_stage };
+    let further = documents_also_at.map(|stage| pattern(Document, Some(stage)));
+    let patterns = [Document, Xhr, Fetch].map(|kind| pattern(kind, None)).into_iter().chain(further);
+    fetch::EnableParams { patterns: Some(patterns.collect()), handle_auth_requests: Some(true) }
+}
+
 /// Lets a worker or another target of no use to us run on unwatched.
 pub fn release(parent: &Session, child: &str) {
     let resumed = parent.connection.session(child).call(RunIfWaitingForDebuggerParams::default());
@@ -88,7 +98,12 @@ impl Page {
         session.send(page::EnableParams::default());
         session.send(SetLifecycleEventsEnabledParams::new(true));
         session.send(runtime::EnableParams::default());
-        session.send(network::EnableParams { max_total_buffer_size: Some(0), max_resource_buffer_size: Some(0), max_post_data_size: Some(1), ..Default::default() });
+        session.send(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            max_post_data_size: Some(1),
+            ..Default::default()
+        });
         session.send(auto_attach());
         session.send(SetFocusEmulationEnabledParams::new(true));
         if let Home::Private { headless } = self.home {
@@ -97,10 +112,7 @@ impl Page {
                 run_immediately: Some(true),
                 ..AddScriptToEvaluateOnNewDocumentParams::new(SCHEME_GUARD)
             });
-            // Only paused requests have their sign-in prompts handed to us.
-            let kinds = [network::ResourceType::Document, network::ResourceType::Xhr, network::ResourceType::Fetch];
-            let patterns = kinds.map(|kind| fetch::RequestPattern { url_pattern: None, resource_type: Some(kind), request_stage: None });
-            session.send(fetch::EnableParams { patterns: Some(patterns.into()), handle_auth_requests: Some(true) });
+            session.send(pause_requests(None));
             if headless && session.id == self.session.id {
                 session.send(SetDeviceMetricsOverrideParams::new(1280, 720, 1.0, false));
             }
@@ -120,7 +132,9 @@ impl Page {
             }),
             "Inspector.targetReloadedAfterCrash" if is_root => self.state.update(|state| state.crashed = false),
             "Page.screencastFrame" => {}
-            method if method.starts_with("Network.") || method.starts_with("Fetch.") => self.on_network_event(session, event),
+            method if method.starts_with("Network.") || method.starts_with("Fetch.") => {
+                self.on_network_event(session, event)
+            }
             method => match event.read::<FrameEvent>() {
                 Some(attached) if method == "Target.attachedToTarget" => self.on_attached(session, attached),
                 Some(fields) => self.state.update(|state| self.on_frame_event(state, session, method, fields)),
@@ -144,8 +158,11 @@ impl Page {
     fn on_frame_event(&self, state: &mut State, session: &Session, method: &str, event: FrameEvent) {
         let frame = event.frame_id.as_str();
         let phase = state.navigating(frame).map(|navigating| navigating.phase);
-        let begin = |state: &mut State, phase| state.frame(frame).navigating = Some(Navigating { phase, since: Instant::now() });
-        let finish = |state: &mut State| state.frames.get_mut(frame).into_iter().for_each(|entry| entry.navigating = None);
+        let begin = |state: &mut State, phase| {
+            state.frame(frame).navigating = Some(Navigating { phase, since: Instant::now() })
+        };
+        let finish =
+            |state: &mut State| state.frames.get_mut(frame).into_iter().for_each(|entry| entry.navigating = None);
         match method {
             "Page.frameAttached" => state.frame(frame).parent = event.parent_frame_id,
             "Page.frameDetached" if event.reason == "swap" => {}
@@ -167,7 +184,9 @@ impl Page {
                     state.location.url = event.url;
                 }
             }
-            "Page.lifecycleEvent" if event.name == "DOMContentLoaded" && phase == Some(Phase::Committed) => finish(state),
+            "Page.lifecycleEvent" if event.name == "DOMContentLoaded" && phase == Some(Phase::Committed) => {
+                finish(state)
+            }
             "Page.frameStoppedLoading" if phase != Some(Phase::Requested) => finish(state),
             "Page.downloadWillBegin" if phase != Some(Phase::Committed) => finish(state),
             "Page.fileChooserOpened" => state.file_chooser = Some(event.backend_node_id),
@@ -181,7 +200,11 @@ impl Page {
             "Target.detachedFromTarget" => {
                 session.connection.session(&event.session_id).end();
                 let is_its = |other: &Session| *other.id == event.session_id;
-                let frame = state.frames.iter().find(|(_, frame)| frame.session.as_ref().is_some_and(is_its)).map(|(id, _)| id.clone());
+                let frame = state
+                    .frames
+                    .iter()
+                    .find(|(_, frame)| frame.session.as_ref().is_some_and(is_its))
+                    .map(|(id, _)| id.clone());
                 if let Some(frame) = frame {
                     state.frame(&frame).session = None;
                     state.drop_frame(&frame);
@@ -203,7 +226,8 @@ impl Page {
         }
         let response = state.responses.iter().rfind(|response| response.loader == frame.loader_id);
         let status = response.and_then(|response| response.status);
-        let failure = response.and_then(|response| response.error.clone()).unwrap_or_else(|| "the page did not load".into());
+        let failure =
+            response.and_then(|response| response.error.clone()).unwrap_or_else(|| "the page did not load".into());
         let error = (frame.unreachable_url.is_some() && status.is_none_or(|status| status < 400)).then_some(failure);
         let url = frame.unreachable_url.unwrap_or(frame.url + &frame.url_fragment);
         if self.home != Home::Everyday && !web_url::is_web(&url) && !url.starts_with("about:blank") {

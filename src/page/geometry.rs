@@ -22,22 +22,42 @@ fn project(quad: [f64; 8], u: f64, v: f64) -> Point {
     let area = (x1 - x2) * (y3 - y2) - (x3 - x2) * (y1 - y2);
     let g = (skew_x * (y3 - y2) - (x3 - x2) * skew_y) / area;
     let h = ((x1 - x2) * skew_y - skew_x * (y1 - y2)) / area;
-    let along = |p0: f64, p1: f64, p3: f64| ((p1 - p0 + g * p1) * u + (p3 - p0 + h * p3) * v + p0) / (g * u + h * v + 1.0);
+    let along =
+        |p0: f64, p1: f64, p3: f64| ((p1 - p0 + g * p1) * u + (p3 - p0 + h * p3) * v + p0) / (g * u + h * v + 1.0);
     Point { x: along(x0, x1, x3), y: along(y0, y1, y3) }
 }
 
 pub async fn to_viewport(mut world: &World, mut point: FramePoint) -> Result<Point> {
     let hidden = || Code::NotActionable.because("its frame is hidden").transient();
     while let Some(parent) = &world.parent {
-        let model = parent.world.session.call(GetBoxModelParams { backend_node_id: Some(BackendNodeId::new(parent.owner_node)), ..Default::default() }).await;
-        let quad = model.ok().and_then(|mut model| serde_json::from_value(model["model"]["content"].take()).ok()).ok_or_else(hidden)?;
+        let model = parent
+            .world
+            .session
+            .call(GetBoxModelParams {
+                backend_node_id: Some(BackendNodeId::new(parent.owner_node)),
+                ..Default::default()
+            })
+            .await;
+        let quad = model
+            .ok()
+            .and_then(|mut model| serde_json::from_value(model["model"]["content"].take()).ok())
+            .ok_or_else(hidden)?;
         let Point { x, y } = project(quad, point.x / point.width, point.y / point.height);
         if !(x + y).is_finite() {
             return Err(hidden());
         }
         // The quad is already in the viewport of the outermost frame of the parent's process.
-        world = parent.world.and_ancestors().take_while(|outer| outer.session.id == parent.world.session.id).last().unwrap_or(&parent.world);
-        point = if world.parent.is_some() { FramePoint { x, y, ..world.call::<Size>("viewport", ().into()).await?.into() } } else { FramePoint { x, y, ..point } };
+        world = parent
+            .world
+            .and_ancestors()
+            .take_while(|outer| outer.session.id == parent.world.session.id)
+            .last()
+            .unwrap_or(&parent.world);
+        point = if world.parent.is_some() {
+            FramePoint { x, y, ..world.call::<Size>("viewport", ().into()).await?.into() }
+        } else {
+            FramePoint { x, y, ..point }
+        };
     }
     Ok(Point { x: point.x, y: point.y })
 }

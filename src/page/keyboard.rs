@@ -31,7 +31,8 @@ struct Focus {
 
 impl Driver<'_> {
     pub(super) async fn send_chord(&self, chord: &Chord) -> Result<()> {
-        let replies: Vec<_> = chord.events(Os::CURRENT).into_iter().map(|event| self.page.session.call(event)).collect();
+        let replies: Vec<_> =
+            chord.events(Os::CURRENT).into_iter().map(|event| self.page.session.call(event)).collect();
         match self.answered(try_join_all(replies)).await {
             Err(error) if !error.transient => Err(error),
             _ => Ok(()),
@@ -58,7 +59,14 @@ impl Driver<'_> {
         let _caught = self.catch_file_chooser();
         let done = match target {
             Some(target) => {
-                let focus = |found: Found, _| async move { self.ask::<String>(&found.world, "focusForKey", json!({"id": found.id, "highlight": target.highlight})).await };
+                let focus = |found: Found, _| async move {
+                    self.ask::<String>(
+                        &found.world,
+                        "focusForKey",
+                        json!({"id": found.id, "highlight": target.highlight}),
+                    )
+                    .await
+                };
                 let (found, description) = self.on_target(target, focus).await?;
                 self.done(&found, &description)
             }
@@ -71,7 +79,9 @@ impl Driver<'_> {
         self.note_input();
         self.send_chord(&chord).await?;
         if target.is_some() && self.ask_after(&done.world, "liftKeyGuard", Value::Null).await? == Some(true) {
-            return Err(Code::FocusLost.because("The focus moved before the key arrived, so the key was withheld. Take a snapshot and try again."));
+            return Err(Code::FocusLost.because(
+                "The focus moved before the key arrived, so the key was withheld. Take a snapshot and try again.",
+            ));
         }
         Ok(done)
     }
@@ -91,12 +101,16 @@ impl Driver<'_> {
                     Some(Focus { holder, .. }) => Code::FocusStolen.because(format!("The focus moved to {holder} after {count} characters, and no more were sent. Take a snapshot, then type `remaining` where it belongs.")),
                     None => Code::FocusUnverifiable.because(format!("The field's document went away after {count} characters. Take a new snapshot.")),
                 };
-                return Err(error.with("typedSoFar", count).with("remaining", if is_password { MASK } else { &text[typed..] }));
+                return Err(error
+                    .with("typedSoFar", count)
+                    .with("remaining", if is_password { MASK } else { &text[typed..] }));
             }
             let mut chars = grapheme.chars();
             match (chars.next(), chars.next()) {
                 (None, _) => {}
-                (Some(c), None) if c == '\n' || (!c.is_control() && c.len_utf16() == 1) => self.send_chord(&Chord::typing(c)).await?,
+                (Some(c), None) if c == '\n' || (!c.is_control() && c.len_utf16() == 1) => {
+                    self.send_chord(&Chord::typing(c)).await?
+                }
                 // Emoji and combining sequences come from an input method, not from one key.
                 _ => self.insert_text(grapheme).await?,
             }

@@ -35,7 +35,12 @@ pub struct Chord {
 fn character(c: char) -> Key {
     let key = c.to_string();
     let on_layout = USKEYBOARD_LAYOUT.iter().find(|known| known.key == key && !known.code.starts_with("Numpad"));
-    Key { code: on_layout.map_or("", |known| known.code), key_code: on_layout.map_or(0, |known| known.key_code), text: Some(key.clone()), key }
+    Key {
+        code: on_layout.map_or("", |known| known.code),
+        key_code: on_layout.map_or(0, |known| known.key_code),
+        text: Some(key.clone()),
+        key,
+    }
 }
 
 fn named(name: &str) -> Option<Key> {
@@ -56,23 +61,39 @@ fn named(name: &str) -> Option<Key> {
     if let (Some(only), None) = (chars.next(), chars.next()) {
         return (!only.is_control()).then(|| character(only));
     }
-    let by_key = USKEYBOARD_LAYOUT.iter().find(|known| known.key.eq_ignore_ascii_case(name) && !known.code.starts_with("Numpad"));
-    let known = by_key.or_else(|| USKEYBOARD_LAYOUT.iter().find(|known| known.code.eq_ignore_ascii_case(name) && !name.is_empty()))?;
+    let by_key = USKEYBOARD_LAYOUT
+        .iter()
+        .find(|known| known.key.eq_ignore_ascii_case(name) && !known.code.starts_with("Numpad"));
+    let known = by_key
+        .or_else(|| USKEYBOARD_LAYOUT.iter().find(|known| known.code.eq_ignore_ascii_case(name) && !name.is_empty()))?;
     let text = known.text.or((known.key.len() == 1).then_some(known.key)).filter(|text| *text != "\0");
     Some(Key { key: known.key.into(), code: known.code, key_code: known.key_code, text: text.map(str::to_owned) })
 }
 
 fn modifier_bit(key: &Key) -> Option<i64> {
-    [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)].iter().find(|(name, _)| *name == key.key).map(|(_, bit)| *bit)
+    [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)]
+        .iter()
+        .find(|(name, _)| *name == key.key)
+        .map(|(_, bit)| *bit)
 }
 
 impl Chord {
     pub fn parse(chord: &str) -> Result<Self> {
-        let unknown = || Error::invalid("key", format!("{} is not a key. Give one such as Enter, Tab, ArrowDown or a, after any of Control+, Shift+, Alt+, Meta+.", text::quote(text::prefix(chord, 40))));
+        let unknown = || {
+            Error::invalid(
+                "key",
+                format!(
+                    "{} is not a key. Give one such as Enter, Tab, ArrowDown or a, after any of Control+, Shift+, Alt+, Meta+.",
+                    text::quote(text::prefix(chord, 40))
+                ),
+            )
+        };
         // The last character is the key even where it is a plus.
         let split = chord.char_indices().rev().skip(1).find(|&(_, c)| c == '+').map(|(at, _)| at);
         let key = named(split.map_or(chord, |at| &chord[at + 1..])).ok_or_else(unknown)?;
-        let modifier = |name: &str| named(name.trim()).and_then(|key| Some((key.clone(), modifier_bit(&key)?))).ok_or_else(unknown);
+        let modifier = |name: &str| {
+            named(name.trim()).and_then(|key| Some((key.clone(), modifier_bit(&key)?))).ok_or_else(unknown)
+        };
         let modifiers = split.into_iter().flat_map(|at| chord[..at].split('+')).map(modifier).collect::<Result<_>>()?;
         Ok(Self { modifiers, key })
     }
@@ -99,20 +120,30 @@ impl Chord {
         if let [byte] = key.key.as_bytes() {
             let c = char::from(*byte);
             if held & SHIFT != 0 {
-                key = character(UNSHIFTED.find(c).map_or(c.to_ascii_uppercase(), |at| char::from(SHIFTED.as_bytes()[at])));
+                key = character(
+                    UNSHIFTED.find(c).map_or(c.to_ascii_uppercase(), |at| char::from(SHIFTED.as_bytes()[at])),
+                );
             } else if held != 0 {
                 // `Control+A` means the A key, not a capital.
                 key = character(c.to_ascii_lowercase());
             }
         }
-        let is_shifted = held == 0 && key.key.len() == 1 && key.key.chars().any(|c| c.is_ascii_uppercase() || SHIFTED.contains(c));
+        let is_shifted =
+            held == 0 && key.key.len() == 1 && key.key.chars().any(|c| c.is_ascii_uppercase() || SHIFTED.contains(c));
         let modifiers = held | if is_shifted { SHIFT } else { 0 };
         let text = key.text.clone().filter(|_| held & !SHIFT == 0);
         let kind = if text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
         // On macOS these shortcuts belong to the menu bar, which synthetic keys never reach.
-        let menu_commands = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo"), ("Z", "redo")];
-        let command = menu_commands.iter().find(|(name, _)| os == Os::Mac && held & (META | CONTROL) != 0 && *name == key.key);
-        events.push(DispatchKeyEventParams { unmodified_text: text.clone(), text, commands: command.map(|(_, command)| vec![(*command).into()]), ..event(kind, &key, modifiers) });
+        let menu_commands =
+            [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo"), ("Z", "redo")];
+        let command =
+            menu_commands.iter().find(|(name, _)| os == Os::Mac && held & (META | CONTROL) != 0 && *name == key.key);
+        events.push(DispatchKeyEventParams {
+            unmodified_text: text.clone(),
+            text,
+            commands: command.map(|(_, command)| vec![(*command).into()]),
+            ..event(kind, &key, modifiers)
+        });
         events.push(event(DispatchKeyEventType::KeyUp, &key, modifiers));
         for (key, bit) in self.modifiers.iter().rev() {
             held &= !bit;
@@ -136,12 +167,20 @@ mod tests {
     #[test]
     fn chords_give_the_keys_that_a_keyboard_would() {
         for (chord, key, code, modifiers, text) in [
-            ("Ctrl+A", "a", "KeyA", CONTROL, None), ("enter", "Enter", "Enter", 0, Some("\r")), ("Shift+1", "!", "Digit1", SHIFT, Some("!")),
-            ("Control++", "+", "Equal", CONTROL, None), ("+", "+", "Equal", SHIFT, Some("+")), ("Space", " ", "Space", 0, Some(" ")),
-            ("down", "ArrowDown", "ArrowDown", 0, None), ("中", "中", "", 0, Some("中")),
+            ("Ctrl+A", "a", "KeyA", CONTROL, None),
+            ("enter", "Enter", "Enter", 0, Some("\r")),
+            ("Shift+1", "!", "Digit1", SHIFT, Some("!")),
+            ("Control++", "+", "Equal", CONTROL, None),
+            ("+", "+", "Equal", SHIFT, Some("+")),
+            ("Space", " ", "Space", 0, Some(" ")),
+            ("down", "ArrowDown", "ArrowDown", 0, None),
+            ("中", "中", "", 0, Some("中")),
         ] {
             let event = main_key(chord, Os::Linux);
-            assert_eq!((event.key.as_deref(), event.code.as_deref(), event.modifiers, event.text.as_deref()), (Some(key), Some(code), Some(modifiers), text));
+            assert_eq!(
+                (event.key.as_deref(), event.code.as_deref(), event.modifiers, event.text.as_deref()),
+                (Some(key), Some(code), Some(modifiers), text)
+            );
         }
         assert_eq!(main_key("Meta+a", Os::Mac).commands.unwrap(), ["selectAll"]);
         for bad in ["", "Control+", "Hyper+A", "a+b", "hello"] {

@@ -17,6 +17,7 @@ pub mod op;
 mod outcome;
 mod pointer;
 mod readback;
+mod reading;
 mod refs;
 mod screenshot;
 mod secrets;
@@ -39,7 +40,7 @@ pub use events::{TargetInfo, auto_attach, blocked_note, release};
 pub use keys::Chord;
 pub use refs::RefCounter;
 use serde_json::{Value, json};
-use tokio::{sync::mpsc, time::Instant};
+use tokio::time::Instant;
 
 use self::{
     op::{Action, Limits, Op, Write},
@@ -56,7 +57,9 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Home {
-    Private { headless: bool },
+    Private {
+        headless: bool,
+    },
     /// The user's own browser, where we are a guest.
     Everyday,
 }
@@ -72,17 +75,38 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn attach(id: Value, session: Session, main_frame: &TargetInfo, home: Home, refs: Arc<RefCounter>) -> Arc<Self> {
+    pub fn attach(
+        id: Value,
+        session: Session,
+        main_frame: &TargetInfo,
+        home: Home,
+        refs: Arc<RefCounter>,
+    ) -> Arc<Self> {
         let mut state = State { title: main_frame.title.clone(), ..State::default() };
         state.location.url = if main_frame.url.is_empty() { "about:blank".into() } else { main_frame.url.clone() };
-        let page = Arc::new(Self { id, session, main_frame: main_frame.target_id.clone(), home, refs, state: Shared::new(state) });
+        let page = Arc::new(Self {
+            id,
+            session,
+            main_frame: main_frame.target_id.clone(),
+            home,
+            refs,
+            state: Shared::new(state),
+        });
         page.watch(&page.session);
         page
     }
 
     /// A tab in the background draws no frames unless something is watching, however small.
     pub fn keep_drawing(&self) {
-        self.session.send(StartScreencastParams { max_width: Some(16), max_height: Some(16), every_nth_frame: Some(1000), ..Default::default() });
+        if std::mem::replace(&mut self.state.lock().keeps_drawing, true) {
+            return;
+        }
+        self.session.send(StartScreencastParams {
+            max_width: Some(16),
+            max_height: Some(16),
+            every_nth_frame: Some(1000),
+            ..Default::default()
+        });
     }
 
     pub fn url(&self) -> String {
@@ -132,14 +156,12 @@ impl Page {
 
     /// Resolves when a new tab has its first page, or has gone again.
     async fn arrived(&self) {
-        self.state.until(|state| (state.ended.is_some() || (state.commits > 0 && state.navigating(&self.main_frame).is_none())).then_some(())).await;
-    }
-
-    /// Hands the main frame's paused responses to the caller.
-    pub fn intercept(&self) -> mpsc::Receiver<Value> {
-        let (sender, receiver) = mpsc::channel(8);
-        self.state.lock().interceptor = Some(sender);
-        receiver
+        self.state
+            .until(|state| {
+                (state.ended.is_some() || (state.commits > 0 && state.navigating(&self.main_frame).is_none()))
+                    .then_some(())
+            })
+            .await;
     }
 
     /// Ends every call on the page, and all later ones, with `reason`.
@@ -148,7 +170,16 @@ impl Page {
             state.ended.get_or_insert(reason);
             std::mem::take(&mut state.frames)
         });
-        frames.into_values().filter_map(|frame| frame.session).chain([self.session.clone()]).for_each(|session| session.end());
+        frames
+            .into_values()
+            .filter_map(|frame| frame.session)
+            .chain([self.session.clone()])
+            .for_each(|session| session.end());
+    }
+
+    /// Resolves with the reason once the tab, or the whole browser, has gone.
+    pub async fn ended(&self) -> Error {
+        tokio::select! { biased; error = self.session.connection.closed() => error, error = self.state.until(|state| state.ended.clone()) => error }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -180,12 +211,23 @@ impl Driver<'_> {
     /// Resolves when the page can no longer answer. Navigating is the one thing that a crashed page can do.
     async fn interruption(&self, survives_crash: bool) -> Error {
         let crashed = || Code::TabCrashed.because("The tab crashed. Navigate or reload to revive it.");
-        let own = self.page.state.until(|state| state.ended.clone().or_else(|| (state.crashed && !survives_crash).then(crashed)).or_else(|| state.dialogs.blocking()));
+        let own = self.page.state.until(|state| {
+            state
+                .ended
+                .clone()
+                .or_else(|| (state.crashed && !survives_crash).then(crashed))
+                .or_else(|| state.dialogs.blocking())
+        });
         tokio::select! { biased; error = self.page.session.connection.closed() => error, error = own => error }
     }
 
     /// Runs `work` until it ends or the page is taken from under it.
-    pub async fn guarded<T>(&self, acts: bool, survives_crash: bool, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn guarded<T>(
+        &self,
+        acts: bool,
+        survives_crash: bool,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         self.state().input_at = None;
         self.state().dialogs.acting_calls += u32::from(acts);
         let _leave = OnDrop(|| {
@@ -198,15 +240,16 @@ impl Driver<'_> {
 
     fn masked(&self, result: Result<Value>) -> Result<Value> {
         let secrets = &self.state().secrets;
-        result.map(|mut value| {
-            secrets.mask_all(&mut value);
-            value
-        })
-        .map_err(|mut error| {
-            error.message = secrets.mask(&error.message);
-            error.details.values_mut().for_each(|detail| secrets.mask_all(detail));
-            error
-        })
+        result
+            .map(|mut value| {
+                secrets.mask_all(&mut value);
+                value
+            })
+            .map_err(|mut error| {
+                error.message = secrets.mask(&error.message);
+                error.details.values_mut().for_each(|detail| secrets.mask_all(detail));
+                error
+            })
     }
 
     /// A run of writes, whose waits overlap. Gives an outcome for each, up to the first failure.
@@ -221,7 +264,9 @@ impl Driver<'_> {
     async fn act_to_the_end(&self, action: Action) -> Result<Value> {
         let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
         match self.guarded(true, false, self.act(action)).await {
-            Err(error) if error.code == Code::TabClosed && presses && self.state().input_at.is_some() => Ok(self.plain_outcome(json!({"tab_closed": true}))),
+            Err(error) if error.code == Code::TabClosed && presses && self.state().input_at.is_some() => {
+                Ok(self.plain_outcome(json!({"tab_closed": true})))
+            }
             result => result,
         }
     }
@@ -233,7 +278,12 @@ impl Driver<'_> {
                 self.guarded(true, was_crashed, self.navigate(&navigation)).await
             }
             Op::Snapshot(request) => self.guarded(false, false, self.snapshot(&request)).await,
-            Op::Screenshot(request) => return Ok(Output { value: Value::Null, images: vec![self.guarded(false, false, self.screenshot(&request)).await?] }),
+            Op::Screenshot(request) => {
+                return Ok(Output {
+                    value: Value::Null,
+                    images: vec![self.guarded(false, false, self.screenshot(&request)).await?],
+                });
+            }
             Op::Act(action) => self.act_to_the_end(action).await,
             Op::Write(write) => match self.run_writes(&[write]).await {
                 (_, Some(error)) => Err(error),
@@ -247,21 +297,5 @@ impl Driver<'_> {
             Op::Eval(code) => return self.guarded(true, false, self.eval(&code)).await.map(Output::from),
         };
         self.masked(result).map(Output::from)
-    }
-
-    /// Resolves once the main frame's document is parsed and the requests that may add to it have ended.
-    pub async fn quiet(&self) {
-        let is_quiet = |state: &mut State| state.navigating(&self.page.main_frame).is_none() && !state.requests.values().any(|request| request.redraws);
-        self.page.state.until(|state| is_quiet(state).then_some(())).await;
-    }
-
-    /// Counts the main frame's documents, and says when data was last asked for.
-    pub fn activity(&self) -> (u64, Option<Instant>) {
-        let state = self.state();
-        (state.commits, state.redrawing_request_at)
-    }
-
-    pub async fn committed_after(&self, commits: u64) {
-        self.page.state.until(|state| (state.commits > commits).then_some(())).await;
     }
 }

@@ -1,6 +1,8 @@
 //! Follows a page's requests, and answers the ones that are paused for us.
 
-use chromiumoxide::cdp::browser_protocol::fetch::{AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams};
+use chromiumoxide::cdp::browser_protocol::fetch::{
+    AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
+};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -44,7 +46,10 @@ impl Page {
         match event.method {
             "Fetch.requestPaused" => self.on_paused(session, event.read().unwrap_or_default()),
             "Fetch.authRequired" => self.on_sign_in_prompt(session, event.read().unwrap_or_default()),
-            "Network.requestWillBeSent" | "Network.responseReceived" | "Network.loadingFinished" | "Network.loadingFailed" => {
+            "Network.requestWillBeSent"
+            | "Network.responseReceived"
+            | "Network.loadingFinished"
+            | "Network.loadingFailed" => {
                 self.state.update(|state| self.follow(state, event.method, event.read().unwrap_or_default()));
             }
             _ => {}
@@ -53,7 +58,8 @@ impl Page {
 
     fn on_paused(&self, session: &Session, paused: Value) {
         let id = paused["requestId"].as_str().unwrap_or_default().to_owned();
-        let is_main_response = paused["frameId"] == self.main_frame && (paused.get("responseStatusCode").is_some() || paused.get("responseErrorReason").is_some());
+        let is_main_response = paused["frameId"] == self.main_frame
+            && (paused.get("responseStatusCode").is_some() || paused.get("responseErrorReason").is_some());
         let interceptor = self.state.lock().interceptor.clone().filter(|_| is_main_response);
         if interceptor.is_none_or(|interceptor| interceptor.try_send(paused).is_err()) {
             session.send(ContinueRequestParams::new(id));
@@ -62,9 +68,14 @@ impl Page {
 
     /// The prompt would block the tab, and no tool can answer it. A proxy's prompt is left to the user.
     fn on_sign_in_prompt(&self, session: &Session, event: NetworkEvent) {
-        let answer = if event.auth_challenge["source"] == "Proxy" { AuthChallengeResponseResponse::Default } else { AuthChallengeResponseResponse::CancelAuth };
+        let answer = if event.auth_challenge["source"] == "Proxy" {
+            AuthChallengeResponseResponse::Default
+        } else {
+            AuthChallengeResponseResponse::CancelAuth
+        };
         session.send(ContinueWithAuthParams::new(event.request_id, AuthChallengeResponse::new(answer)));
-        let note = format!("{} asks for HTTP authentication, which no tool can give.", text::shorten(&event.request.url, 200));
+        let note =
+            format!("{} asks for HTTP authentication, which no tool can give.", text::shorten(&event.request.url, 200));
         self.state.update(|state| state.journal.note(note));
     }
 
@@ -80,7 +91,9 @@ impl Page {
                     state.redrawing_request_at = Some(now);
                 }
                 let url = text::shorten(&event.request.url, 300);
-                state.requests.insert(id, Request { url, frame: event.frame_id, loader: event.loader_id, since: now, redraws });
+                state
+                    .requests
+                    .insert(id, Request { url, frame: event.frame_id, loader: event.loader_id, since: now, redraws });
             }
             "Network.responseReceived" => {
                 let Exchange { url, status, mime_type } = event.response;

@@ -40,7 +40,6 @@ impl Op {
         match self {
             Op::Download { timeout, .. } => *timeout,
             Op::Wait(wait) => wait.timeout.unwrap_or_default(),
-            Op::Write(Write { text, key_delay: Some(delay), .. }) => *delay * text.chars().count() as u32,
             _ => Duration::ZERO,
         }
     }
@@ -80,10 +79,15 @@ pub struct Target {
 pub enum Locator {
     Ref(Ref),
     Css(String),
-    Role { role: String, name: Option<String> },
+    Role {
+        role: String,
+        name: Option<String>,
+    },
     Text(String),
     /// A selector or a visible text.
     Any(String),
+    /// Whatever is drawn there.
+    At(Point),
 }
 
 /// `e7`, or `f1e8` inside a frame. The number alone is unique.
@@ -194,8 +198,14 @@ pub struct Wait {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Condition {
-    Text { text: String, shown: bool },
-    Element { locator: Locator, shown: bool },
+    Text {
+        text: String,
+        shown: bool,
+    },
+    Element {
+        locator: Locator,
+        shown: bool,
+    },
     /// A part of the URL, or a regular expression.
     Url(String),
     Loaded,

@@ -49,7 +49,8 @@ impl Driver<'_> {
     pub(super) fn done(&self, found: &Found, description: &str) -> Done {
         let mut fields = json!({"target": description});
         if let Some(step) = &found.recovered {
-            fields["recovered"] = json!({"step": step, "ref": self.ref_of(found).map(|reference| reference.to_string())});
+            fields["recovered"] =
+                json!({"step": step, "ref": self.ref_of(found).map(|reference| reference.to_string())});
         }
         Done { world: found.world.clone(), fields }
     }
@@ -57,7 +58,8 @@ impl Driver<'_> {
     pub(super) async fn act(&self, action: Action) -> Result<Value> {
         let before = self.capture(Effort::Quick, true).await?;
         let mark = self.mark();
-        let effort = if matches!(action, Action::Hover(_) | Action::Scroll { .. }) { Effort::Walk } else { Effort::Quick };
+        let effort =
+            if matches!(action, Action::Hover(_) | Action::Scroll { .. }) { Effort::Walk } else { Effort::Quick };
         let fields = match action {
             Action::Click { spot, button, count } => self.settled(self.click(&spot, button, count).await?).await,
             Action::Hover(spot) => self.settled(self.hover(&spot).await?).await,
@@ -85,14 +87,23 @@ impl Driver<'_> {
         self.page
             .state
             .until(|state| {
-                let is_leaving = |world: &World| state.navigating(&world.frame).is_some_and(|going| going.phase != Phase::Requested && Self::since_input(state, going.since));
+                let is_leaving = |world: &World| {
+                    state
+                        .navigating(&world.frame)
+                        .is_some_and(|going| going.phase != Phase::Requested && Self::since_input(state, going.since))
+                };
                 world.and_ancestors().any(is_leaving).then_some(())
             })
             .await;
     }
 
     /// Asks a world that the action may have taken away. None where it did.
-    pub(super) async fn ask_after<T: serde::de::DeserializeOwned>(&self, world: &World, method: &str, request: Value) -> Result<Option<T>> {
+    pub(super) async fn ask_after<T: serde::de::DeserializeOwned>(
+        &self,
+        world: &World,
+        method: &str,
+        request: Value,
+    ) -> Result<Option<T>> {
         let mut answer = std::pin::pin!(self.ask(world, method, request));
         let answer = tokio::select! {
             biased;
@@ -111,7 +122,9 @@ impl Driver<'_> {
         let mut any = false;
         loop {
             let pending = |state: &State| {
-                let going = state.frames.iter().filter_map(|(id, frame)| Some((id, frame.navigating.filter(|going| Self::since_input(state, going.since))?)));
+                let going = state.frames.iter().filter_map(|(id, frame)| {
+                    Some((id, frame.navigating.filter(|going| Self::since_input(state, going.since))?))
+                });
                 let limit = |(id, going): (&String, super::state::Navigating)| match going.phase {
                     Phase::Requested => going.since + START_GRACE,
                     _ if *id == self.page.main_frame => main_until,
@@ -127,7 +140,11 @@ impl Driver<'_> {
     }
 
     fn pending_requests(state: &State) -> impl Iterator<Item = &String> {
-        state.requests.values().filter(|request| request.redraws && Self::since_input(state, request.since)).map(|request| &request.url)
+        state
+            .requests
+            .values()
+            .filter(|request| request.redraws && Self::since_input(state, request.since))
+            .map(|request| &request.url)
     }
 
     pub(super) async fn settle(&self, world: Option<&World>) {
@@ -139,27 +156,38 @@ impl Driver<'_> {
             let round = Instant::now();
             if let Some(world) = world {
                 let budget = json!({"budgetMs": until.saturating_duration_since(round).as_millis() as u64});
-                timeout_at(until + Duration::from_millis(100), self.ask_after::<bool>(world, "settle", budget)).await.ok();
+                timeout_at(until + Duration::from_millis(100), self.ask_after::<bool>(world, "settle", budget))
+                    .await
+                    .ok();
             }
             let navigated = self.await_navigations(until).await;
             if self.state().commits != commits {
                 // The new page may fetch its content, with what is left of the allowance.
                 commits = self.state().commits;
                 until = until.max(Instant::now() + Duration::from_millis(300)).min(self.progress.after(SETTLE_LIMIT));
-                let has_more = self.state().navigating(&self.page.main_frame).is_none() && Self::pending_requests(&self.state()).next().is_some();
+                let has_more = self.state().navigating(&self.page.main_frame).is_none()
+                    && Self::pending_requests(&self.state()).next().is_some();
                 arrived = if has_more { self.main_world().await.ok() } else { None };
                 arrived.iter().for_each(|world| drop(world.call::<()>("beginAction", Value::Null)));
                 world = arrived.as_deref();
             }
-            let is_quiet = |state: &mut State| (Self::pending_requests(state).next().is_none() && state.expected_popups.is_empty()).then_some(());
-            let was_busy = navigated || is_quiet(&mut self.state()).is_none() || self.state().redrawing_request_at.is_some_and(|at| at > round);
-            if timeout_at(until, self.page.state.until(is_quiet)).await.is_err() || !was_busy || Instant::now() >= until {
+            let is_quiet = |state: &mut State| {
+                (Self::pending_requests(state).next().is_none() && state.expected_popups.is_empty()).then_some(())
+            };
+            let was_busy = navigated
+                || is_quiet(&mut self.state()).is_none()
+                || self.state().redrawing_request_at.is_some_and(|at| at > round);
+            if timeout_at(until, self.page.state.until(is_quiet)).await.is_err() || !was_busy || Instant::now() >= until
+            {
                 break;
             }
         }
         let (popups, downloads) = {
             let journal = &self.state().journal;
-            (journal.popups.iter().filter_map(|popup| popup.page.upgrade()).collect::<Vec<_>>(), journal.downloads.clone())
+            (
+                journal.popups.iter().filter_map(|popup| popup.page.upgrade()).collect::<Vec<_>>(),
+                journal.downloads.clone(),
+            )
         };
         let arrivals = async {
             for popup in popups {
@@ -199,7 +227,11 @@ impl Driver<'_> {
             outcome["pending_requests"] = json!(pending);
         }
         match (before, after) {
-            (Some((before, _)), Some(Ok(after))) => changes::between(if is_new_document { &[] } else { before }, &after).into_iter().for_each(|changes| outcome["changes"] = json!(changes)),
+            (Some((before, _)), Some(Ok(after))) => {
+                changes::between(if is_new_document { &[] } else { before }, &after)
+                    .into_iter()
+                    .for_each(|changes| outcome["changes"] = json!(changes))
+            }
             (_, Some(Err(error))) => state.journal.note(format!("The page could not be read afterwards: {error}")),
             _ => {}
         }
@@ -218,7 +250,9 @@ impl Driver<'_> {
         });
         let downloads = journal.downloads.iter().map(|download| download.report()).collect();
         let notes = journal.notes.into_iter().map(Value::from).collect();
-        for (key, list) in [("new_tabs", popups.collect()), ("dialogs", journal.dialogs), ("downloads", downloads), ("notes", notes)] {
+        for (key, list) in
+            [("new_tabs", popups.collect()), ("dialogs", journal.dialogs), ("downloads", downloads), ("notes", notes)]
+        {
             if !list.is_empty() {
                 result[key] = Value::Array(list);
             }

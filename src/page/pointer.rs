@@ -43,7 +43,13 @@ pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, co
         Some(Button::Middle) => (MouseButton::Middle, 4),
     };
     let held = if kind == DispatchMouseEventType::MouseReleased { 0 } else { held };
-    DispatchMouseEventParams { button: Some(button), buttons: Some(held), click_count: Some(count.into()), force: (held > 0).then_some(0.5), ..DispatchMouseEventParams::new(kind, at.x, at.y) }
+    DispatchMouseEventParams {
+        button: Some(button),
+        buttons: Some(held),
+        click_count: Some(count.into()),
+        force: (held > 0).then_some(0.5),
+        ..DispatchMouseEventParams::new(kind, at.x, at.y)
+    }
 }
 
 fn not_yet(reason: String) -> Error {
@@ -60,7 +66,10 @@ impl Driver<'_> {
         let session = &self.page.session;
         let mut replies = vec![session.call(mouse(DispatchMouseEventType::MouseMoved, at, None, 0))];
         for nth in 1..=count {
-            replies.extend([DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased].map(|kind| session.call(mouse(kind, at, Some(button), nth))));
+            replies.extend(
+                [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
+                    .map(|kind| session.call(mouse(kind, at, Some(button), nth))),
+            );
         }
         match self.answered(try_join_all(replies)).await {
             // A page that the click took away acknowledges nothing; its guard still tells what happened.
@@ -70,7 +79,13 @@ impl Driver<'_> {
     }
 
     /// A point in the tab's viewport at which the pointer reaches the element.
-    pub(super) async fn aim(&self, found: &Found, attempt: Attempt, target: &Target, even_disabled: bool) -> Result<(Point, String)> {
+    pub(super) async fn aim(
+        &self,
+        found: &Found,
+        attempt: Attempt,
+        target: &Target,
+        even_disabled: bool,
+    ) -> Result<(Point, String)> {
         let request = json!({"id": found.id, "attempt": attempt.number, "waitedMs": attempt.waited.as_millis() as u64, "evenDisabled": even_disabled, "highlight": target.highlight});
         let Aim { point, description } = self.ask(&found.world, "aim", request).await?;
         let point = self.answered(geometry::to_viewport(&found.world, point)).await?;
@@ -101,8 +116,14 @@ impl Driver<'_> {
     async fn guarded_click(&self, found: &Found, point: Point, button: Button, count: u8) -> Result<bool> {
         let world = &*found.world;
         let outer: Vec<&World> = world.and_ancestors().skip(1).collect();
-        let lift = OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
-        let guards: Vec<_> = world.and_ancestors().map(|each| each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))).collect();
+        let lift =
+            OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
+        let guards: Vec<_> = world
+            .and_ancestors()
+            .map(|each| {
+                each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
+            })
+            .collect();
         let landed = world.call::<bool>("pressLanded", Value::Null);
         self.answered(try_join_all(guards)).await?;
         self.note_input();
@@ -111,7 +132,8 @@ impl Driver<'_> {
             drop(lift);
             return match self.answered(landed).await {
                 Ok(true) => Ok(true),
-                _ => Err(Code::StaleSnapshot.because("The page navigated by itself before the click landed. Take a new snapshot.")),
+                _ => Err(Code::StaleSnapshot
+                    .because("The page navigated by itself before the click landed. Take a new snapshot.")),
             };
         };
         let mut miss = verdict.miss;
@@ -125,7 +147,14 @@ impl Driver<'_> {
         }
     }
 
-    pub(super) async fn click_found(&self, found: &Found, attempt: Attempt, target: &Target, button: Button, count: u8) -> Result<String> {
+    pub(super) async fn click_found(
+        &self,
+        found: &Found,
+        attempt: Attempt,
+        target: &Target,
+        button: Button,
+        count: u8,
+    ) -> Result<String> {
         let (point, description) = self.aim(found, attempt, target, false).await?;
         if !self.guarded_click(found, point, button, count).await? {
             self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
@@ -137,8 +166,14 @@ impl Driver<'_> {
     pub(super) fn catch_file_chooser(&self) -> impl Sized + use<> {
         let mut state = self.state();
         state.file_chooser = None;
-        let sessions: Vec<_> = state.frames.values().filter_map(|frame| frame.session.clone()).chain([self.page.session.clone()]).collect();
-        let set = move |on| sessions.iter().for_each(|session| session.send(SetInterceptFileChooserDialogParams::new(on)));
+        let sessions: Vec<_> = state
+            .frames
+            .values()
+            .filter_map(|frame| frame.session.clone())
+            .chain([self.page.session.clone()])
+            .collect();
+        let set =
+            move |on| sessions.iter().for_each(|session| session.send(SetInterceptFileChooserDialogParams::new(on)));
         set(true);
         OnDrop(move || set(false))
     }
@@ -154,7 +189,11 @@ impl Driver<'_> {
         let _caught = self.catch_file_chooser();
         let done = match spot {
             Spot::On(target) => {
-                let (found, description) = self.on_target(target, |found, attempt| async move { self.click_found(&found, attempt, target, button, count).await }).await?;
+                let (found, description) = self
+                    .on_target(target, |found, attempt| async move {
+                        self.click_found(&found, attempt, target, button, count).await
+                    })
+                    .await?;
                 self.done(&found, &description)
             }
             Spot::At(point) => {
@@ -197,7 +236,11 @@ impl Driver<'_> {
         self.note_input();
         let (world, fields) = match target {
             Some(target) => {
-                let (found, fields) = self.on_target(target, |found, _| async move { self.ask(&found.world, "scroll", json!({"id": found.id, "by": by})).await }).await?;
+                let (found, fields) = self
+                    .on_target(target, |found, _| async move {
+                        self.ask(&found.world, "scroll", json!({"id": found.id, "by": by})).await
+                    })
+                    .await?;
                 (found.world, fields)
             }
             None => {

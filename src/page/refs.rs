@@ -43,7 +43,11 @@ struct Counter {
 pub struct RefCounter(Shared<Counter>);
 
 fn reserved_in(file: &Path) -> u64 {
-    std::fs::read_to_string(file).ok().and_then(|text| text.trim().parse().ok()).filter(|&reserved| reserved < WRAP_AFTER).unwrap_or(0)
+    std::fs::read_to_string(file)
+        .ok()
+        .and_then(|text| text.trim().parse().ok())
+        .filter(|&reserved| reserved < WRAP_AFTER)
+        .unwrap_or(0)
 }
 
 impl RefCounter {
@@ -97,7 +101,8 @@ impl RefRanges {
     }
 
     pub fn id_of(&self, number: u64) -> Option<u64> {
-        let range = self.0.iter().find(|range| (range.first_number..range.first_number + range.count).contains(&number))?;
+        let range =
+            self.0.iter().find(|range| (range.first_number..range.first_number + range.count).contains(&number))?;
         Some(range.first_id + number - range.first_number)
     }
 }

@@ -34,7 +34,12 @@ impl Driver<'_> {
     async fn box_in_viewport(&self, target: &Target) -> Result<Rect> {
         let measure = |found: Found, _| async move {
             let [first, last]: [FramePoint; 2] = self.ask(&found.world, "showBox", json!({"id": found.id})).await?;
-            let (a, b) = self.answered(futures::future::try_join(geometry::to_viewport(&found.world, first), geometry::to_viewport(&found.world, last))).await?;
+            let (a, b) = self
+                .answered(futures::future::try_join(
+                    geometry::to_viewport(&found.world, first),
+                    geometry::to_viewport(&found.world, last),
+                ))
+                .await?;
             Ok(Rect { x: a.x.min(b.x), y: a.y.min(b.y), width: (a.x - b.x).abs(), height: (a.y - b.y).abs() })
         };
         Ok(self.on_target(target, measure).await?.1)
@@ -61,7 +66,13 @@ impl Driver<'_> {
         let capture = self.page.session.call(CaptureScreenshotParams {
             format: Some(format),
             quality: (request.format == ImageFormat::Jpeg).then_some(request.quality.into()),
-            clip: (!is_plain).then_some(Viewport { x: x + view.left, y: y + view.top, width: width.max(1.0), height: height.max(1.0), scale }),
+            clip: (!is_plain).then_some(Viewport {
+                x: x + view.left,
+                y: y + view.top,
+                width: width.max(1.0),
+                height: height.max(1.0),
+                scale,
+            }),
             capture_beyond_viewport: Some(x < 0.0 || y < 0.0 || x + width > view.width || y + height > view.height),
             optimize_for_speed: Some(true),
             from_surface: None,

@@ -17,7 +17,9 @@ impl Secrets {
         }
         let in_query: String = url::form_urlencoded::byte_serialize(password.as_bytes()).collect();
         let quoted = crate::text::quote(password);
-        for spelling in [password.to_owned(), in_query.replace('+', "%20"), in_query, quoted[1..quoted.len() - 1].to_owned()] {
+        for spelling in
+            [password.to_owned(), in_query.replace('+', "%20"), in_query, quoted[1..quoted.len() - 1].to_owned()]
+        {
             if !self.0.contains(&spelling) {
                 self.0.push(spelling);
             }
@@ -36,7 +38,9 @@ impl Secrets {
             _ if self.0.is_empty() => {}
             Value::String(text) => *text = self.mask(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_all(item)),
-            Value::Object(fields) => fields.iter_mut().filter(|(key, _)| *key != "path").for_each(|(_, field)| self.mask_all(field)),
+            Value::Object(fields) => {
+                fields.iter_mut().filter(|(key, _)| *key != "path").for_each(|(_, field)| self.mask_all(field))
+            }
             _ => {}
         }
     }

@@ -12,10 +12,7 @@ use super::{
     tree::{self, Kind, Line, Lines},
     world::World,
 };
-use crate::{
-    error::Result,
-    text,
-};
+use crate::{error::Result, text};
 
 const MAX_FRAME_DEPTH: usize = 10;
 const MAX_FRAMES_IN_ONE: usize = 100;
@@ -48,8 +45,17 @@ impl Driver<'_> {
     async fn capture_world(&self, world: &World, effort: Effort) -> Result<Arc<Lines>> {
         // Taken, so that a cancelled capture cannot leave us with older lines than the script believes.
         let known = world.cache.lock().lines.take();
-        let ask = |surveyed| world.call::<Capture>("capture", json!({"thorough": effort != Effort::Quick, "surveyed": surveyed, "resend": known.is_none()}));
-        let mut capture = if effort == Effort::Survey { Capture { needs_survey: true, ..Capture::default() } } else { ask(false).await? };
+        let ask = |surveyed| {
+            world.call::<Capture>(
+                "capture",
+                json!({"thorough": effort != Effort::Quick, "surveyed": surveyed, "resend": known.is_none()}),
+            )
+        };
+        let mut capture = if effort == Effort::Survey {
+            Capture { needs_survey: true, ..Capture::default() }
+        } else {
+            ask(false).await?
+        };
         if capture.needs_survey {
             world.survey().await?;
             capture = ask(true).await?;
@@ -65,15 +71,24 @@ impl Driver<'_> {
     fn capture_tree(&self, world: Arc<World>, effort: Effort, frames: bool) -> BoxFuture<'_, Result<Arc<Lines>>> {
         async move {
             let own = self.answered(self.capture_world(&world, effort)).await?;
-            let owners: Vec<u64> = own.iter().filter_map(|line| if let Kind::Frame(owner) = line.kind { Some(owner) } else { None }).collect();
+            let owners: Vec<u64> = own
+                .iter()
+                .filter_map(|line| if let Kind::Frame(owner) = line.kind { Some(owner) } else { None })
+                .collect();
             if owners.is_empty() || !frames {
                 return Ok(own);
             }
             let level = world.and_ancestors().count();
             // A frozen frame must not hold up the page around it, and an inner one gives up first.
-            let patience = Duration::from_millis(if effort == Effort::Survey { 3000 } else { 1000 }) * (MAX_FRAME_DEPTH + 1 - level) as u32 / MAX_FRAME_DEPTH as u32;
+            let patience = Duration::from_millis(if effort == Effort::Survey { 3000 } else { 1000 })
+                * (MAX_FRAME_DEPTH + 1 - level) as u32
+                / MAX_FRAME_DEPTH as u32;
             let world = &world;
-            let inside = |owner| tokio::time::timeout(patience, async move { self.capture_tree(self.child_world(world, owner).await?, effort, true).await });
+            let inside = |owner| {
+                tokio::time::timeout(patience, async move {
+                    self.capture_tree(self.child_world(world, owner).await?, effort, true).await
+                })
+            };
             let readable = if level < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 };
             let mut children = stream::iter(owners).take(readable).map(inside).buffered(8);
             let mut lines = Vec::with_capacity(own.len());
@@ -83,8 +98,13 @@ impl Driver<'_> {
                     continue;
                 }
                 match children.next().await {
-                    Some(Ok(Ok(inner))) => lines.extend(inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() })),
-                    _ => lines.last_mut().into_iter().for_each(|last| last.text = format!("{} unreadable", line.text).into()),
+                    Some(Ok(Ok(inner))) => lines.extend(
+                        inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() }),
+                    ),
+                    _ => lines
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|last| last.text = format!("{} unreadable", line.text).into()),
                 }
             }
             Ok(Arc::new(lines))
@@ -134,7 +154,14 @@ impl Driver<'_> {
         let limit = self.limits.max_snapshot_chars;
         let request = |id| json!({"id": id, "limit": 2 * limit + 2});
         let whole: String = match target {
-            Some(target) => self.on_target(target, |found, _| async move { self.ask(&found.world, "text", request(found.id)).await }).await?.1,
+            Some(target) => {
+                self.on_target(
+                    target,
+                    |found, _| async move { self.ask(&found.world, "text", request(found.id)).await },
+                )
+                .await?
+                .1
+            }
             None => self.ask(&*self.main_world().await?, "text", request(0)).await?,
         };
         let kept = text::prefix(&whole, limit);

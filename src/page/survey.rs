@@ -21,8 +21,34 @@ const MAX_NEW_NODES: usize = 5000;
 const MAX_REMEMBERED: usize = 100_000;
 /// A node that listens to this many kinds of event is a framework's root, and no control.
 const DELEGATING_ROOT_KINDS: usize = 20;
-const POINTER_EVENTS: [&str; 12] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu", "mouseenter", "mouseover", "pointerenter", "dragstart", "drop"];
-const WRITE_EVENTS: [&str; 12] = ["input", "beforeinput", "textInput", "change", "keydown", "keyup", "keypress", "focus", "focusin", "blur", "focusout", "compositionend"];
+const POINTER_EVENTS: [&str; 12] = [
+    "click",
+    "dblclick",
+    "mousedown",
+    "mouseup",
+    "pointerdown",
+    "pointerup",
+    "contextmenu",
+    "mouseenter",
+    "mouseover",
+    "pointerenter",
+    "dragstart",
+    "drop",
+];
+const WRITE_EVENTS: [&str; 12] = [
+    "input",
+    "beforeinput",
+    "textInput",
+    "change",
+    "keydown",
+    "keyup",
+    "keypress",
+    "focus",
+    "focusin",
+    "blur",
+    "focusout",
+    "compositionend",
+];
 
 #[derive(Default)]
 pub struct Surveyed {
@@ -37,10 +63,20 @@ struct Listens {
 }
 
 async fn listeners_by_node(world: &World, object: &Handle) -> Result<HashMap<i64, Listens>> {
-    let reply = world.session.call(GetEventListenersParams { depth: Some(-1), pierce: Some(true), ..GetEventListenersParams::new(object.id.clone()) }).await?;
+    let reply = world
+        .session
+        .call(GetEventListenersParams {
+            depth: Some(-1),
+            pierce: Some(true),
+            ..GetEventListenersParams::new(object.id.clone())
+        })
+        .await?;
     let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
     for listener in reply["listeners"].as_array().into_iter().flatten() {
-        kinds.entry(listener["backendNodeId"].as_i64().unwrap_or_default()).or_default().extend(listener["type"].as_str());
+        kinds
+            .entry(listener["backendNodeId"].as_i64().unwrap_or_default())
+            .or_default()
+            .extend(listener["type"].as_str());
     }
     let listens = |kinds: &HashSet<&str>| Listens {
         pointer: kinds.len() < DELEGATING_ROOT_KINDS && POINTER_EVENTS.iter().any(|kind| kinds.contains(kind)),
@@ -58,13 +94,16 @@ impl World {
 
     pub async fn survey_listeners(&self) -> Result<()> {
         let found = listeners_by_node(self, &self.node(0).await?).await?;
-        let is_new = |entry: &(i64, Listens)| entry.1 != Listens::default() && !self.cache.lock().surveyed.listeners.contains(entry);
+        let is_new = |entry: &(i64, Listens)| {
+            entry.1 != Listens::default() && !self.cache.lock().surveyed.listeners.contains(entry)
+        };
         let new: Vec<_> = found.into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
         if new.is_empty() {
             return Ok(());
         }
         let objects = join_all(new.iter().map(|(node, _)| self.adopt(json!({"backendNodeId": node})))).await;
-        let (kinds, objects): (Vec<_>, Vec<_>) = new.iter().zip(&objects).filter_map(|((_, listens), object)| Some((*listens, object.as_deref()?))).unzip();
+        let (kinds, objects): (Vec<_>, Vec<_>) =
+            new.iter().zip(&objects).filter_map(|((_, listens), object)| Some((*listens, object.as_deref()?))).unzip();
         self.call_with::<()>("noteListeners", json!(kinds), &objects).await?;
         let known = &mut self.cache.lock().surveyed.listeners;
         if known.len() > MAX_REMEMBERED {
@@ -78,7 +117,8 @@ impl World {
         let session = &self.session;
         session.send(GetDocumentParams { depth: Some(0), pierce: None });
         let search = session.call(PerformSearchParams::new(":host>*")).await?;
-        let (id, count) = (search["searchId"].as_str().unwrap_or_default(), search["resultCount"].as_u64().unwrap_or_default());
+        let (id, count) =
+            (search["searchId"].as_str().unwrap_or_default(), search["resultCount"].as_u64().unwrap_or_default());
         // While it is on, the DOM domain reports every change of the page.
         let _quiet = OnDrop(|| {
             session.send(DiscardSearchResultsParams::new(id));
@@ -92,7 +132,9 @@ impl World {
             return Ok(());
         }
         let found = session.call(GetSearchResultsParams::new(id, 0, count.min(MAX_NEW_NODES as u64) as i64)).await?;
-        let objects = join_all(found["nodeIds"].as_array().into_iter().flatten().map(|node| self.adopt(json!({"nodeId": node})))).await;
+        let objects =
+            join_all(found["nodeIds"].as_array().into_iter().flatten().map(|node| self.adopt(json!({"nodeId": node}))))
+                .await;
         let objects: Vec<_> = objects.iter().flatten().map(String::as_str).collect();
         self.call_with::<()>("noteShadowChildren", Value::Null, &objects).await?;
         self.cache.lock().surveyed.shadow_children = count;
@@ -104,7 +146,11 @@ impl Driver<'_> {
     /// A window's listeners are listed only to the page's own world.
     pub(super) async fn window_listens_to_writes(&self, world: &World) -> Result<bool> {
         let Some(context) = self.state().frame(&world.frame).main_context else { return Ok(true) };
-        let window = world.session.call_named("Runtime.evaluate", json!({"expression": "window", "contextId": context})).await?;
-        Ok(listeners_by_node(world, &Handle::of(&world.session, &window["result"])?).await?.values().any(|listens| listens.write))
+        let window =
+            world.session.call_named("Runtime.evaluate", json!({"expression": "window", "contextId": context})).await?;
+        Ok(listeners_by_node(world, &Handle::of(&world.session, &window["result"])?)
+            .await?
+            .values()
+            .any(|listens| listens.write))
     }
 }

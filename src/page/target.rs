@@ -37,7 +37,11 @@ impl Driver<'_> {
     pub(super) fn world_of(&self, reference: Ref) -> Result<(Arc<World>, u64)> {
         let owner = |world: &Arc<World>| Some((world.clone(), world.cache.lock().refs.id_of(reference.number)?));
         let found = self.state().frames.values().filter_map(|frame| frame.world.as_ref()).find_map(owner);
-        found.ok_or_else(|| Code::StaleSnapshot.because(format!("The ref {reference} is from an earlier document or another tab. Take a new snapshot.")))
+        found.ok_or_else(|| {
+            Code::StaleSnapshot.because(format!(
+                "The ref {reference} is from an earlier document or another tab. Take a new snapshot."
+            ))
+        })
     }
 
     pub(super) fn ref_of(&self, found: &Found) -> Option<Ref> {
@@ -67,7 +71,11 @@ impl Driver<'_> {
         error
     }
 
-    pub(super) async fn on_target<T, F: Future<Output = Result<T>>>(&self, target: &Target, step: impl Fn(Found, Attempt) -> F) -> Result<(Found, T)> {
+    pub(super) async fn on_target<T, F: Future<Output = Result<T>>>(
+        &self,
+        target: &Target,
+        step: impl Fn(Found, Attempt) -> F,
+    ) -> Result<(Found, T)> {
         let (started, deadline) = (Instant::now(), self.progress.after(self.limits.timeout));
         let mut attempt = Attempt { number: 0, waited: Duration::ZERO };
         loop {

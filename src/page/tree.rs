@@ -38,7 +38,13 @@ pub type Lines = Vec<Line>;
 pub fn decode(encoded: &str, frame: u32, ranges: &mut RefRanges, counter: &RefCounter) -> Lines {
     let fields = |line| {
         let mut parts = str::splitn(line, 5, '\t');
-        Some((parts.next()?.parse::<usize>().ok()?, parts.next()?.parse::<u32>().ok()?, parts.next()?, parts.next()?, parts.next()?))
+        Some((
+            parts.next()?.parse::<usize>().ok()?,
+            parts.next()?.parse::<u32>().ok()?,
+            parts.next()?,
+            parts.next()?,
+            parts.next()?,
+        ))
     };
     let parsed: Vec<_> = encoded.split('\n').filter_map(fields).collect();
     ranges.cover(parsed.iter().map(|line| line.1.into()).max().unwrap_or(0), counter);
@@ -81,7 +87,10 @@ fn select<'a>(lines: &'a [Line], request: &SnapshotRequest) -> Vec<&'a Line> {
         line.reference.is_some()
             || match request.mode {
                 Mode::Full => true,
-                Mode::Interactive => matches!(line.kind, Kind::Heading | Kind::Frame(_)) || (1..=INTERACTIVE_OPTIONS).contains(&options_in_a_row),
+                Mode::Interactive => {
+                    matches!(line.kind, Kind::Heading | Kind::Frame(_))
+                        || (1..=INTERACTIVE_OPTIONS).contains(&options_in_a_row)
+                }
                 Mode::Compact => false,
             }
     };
@@ -94,7 +103,11 @@ fn select<'a>(lines: &'a [Line], request: &SnapshotRequest) -> Vec<&'a Line> {
             let text = line.text.to_lowercase();
             if spellings.iter().any(|spelling| text.contains(spelling)) {
                 // A row is found in order to use its controls.
-                let end = if ["row", "listitem", "generic"].iter().any(|role| text.starts_with(role)) { subtree_end(lines, at) } else { at + 1 };
+                let end = if ["row", "listitem", "generic"].iter().any(|role| text.starts_with(role)) {
+                    subtree_end(lines, at)
+                } else {
+                    at + 1
+                };
                 found[at + 1..end].copy_from_slice(&kept[at + 1..end]);
                 found[at] = true;
             }
@@ -117,15 +130,21 @@ pub fn view(header: &str, lines: &[Line], request: &SnapshotRequest, max_chars: 
     let lines = match request.subtree {
         None => lines,
         Some(root) => {
-            let start = lines.iter().position(|line| line.reference.is_some_and(|reference| reference.number == root.number));
-            let start = start.ok_or_else(|| Code::StaleRef.because(format!("The ref {root} is no longer shown on the page. Take a new snapshot.")))?;
+            let start =
+                lines.iter().position(|line| line.reference.is_some_and(|reference| reference.number == root.number));
+            let start = start.ok_or_else(|| {
+                Code::StaleRef.because(format!("The ref {root} is no longer shown on the page. Take a new snapshot."))
+            })?;
             &lines[start..subtree_end(lines, start)]
         }
     };
     let base_depth = lines.first().map_or(0, |line| line.depth);
     let selected = select(lines, request);
     if request.offset > 0 && request.offset >= selected.len() {
-        return Err(Error::invalid("offset", format!("the snapshot has only {} lines now. Start again from 0.", selected.len())));
+        return Err(Error::invalid(
+            "offset",
+            format!("the snapshot has only {} lines now. Start again from 0.", selected.len()),
+        ));
     }
     let mut text = text::prefix(header, max_chars).to_owned();
     let mut room = max_chars - text.chars().count();
@@ -170,7 +189,10 @@ pub mod tests {
         assert_eq!(shown(request(Mode::Interactive)), format!("\n- heading \"Orders\" level=1{row}"));
         assert_eq!(shown(request(Mode::Compact)), "\n- row \"Lamp\" [e1]\n- button \"Ship\" [e2]");
         assert_eq!(shown(SnapshotRequest { find: Some("LAMP".into()), ..request(Mode::Full) }), row);
-        assert_eq!(shown(SnapshotRequest { subtree: Ref::parse("e2"), ..request(Mode::Full) }), "\n- button \"Ship\" [e2]");
+        assert_eq!(
+            shown(SnapshotRequest { subtree: Ref::parse("e2"), ..request(Mode::Full) }),
+            "\n- button \"Ship\" [e2]"
+        );
     }
 
     #[test]

@@ -24,12 +24,16 @@ const MAX_INLINE_BYTES: u64 = 25 << 20;
 
 fn inline(files: &[PathBuf]) -> Result<Value> {
     if files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() > MAX_INLINE_BYTES {
-        return Err(Code::TooLarge.because("The files are over 25 MB. Ask the user to turn on \"Allow access to file URLs\" for the extension."));
+        return Err(Code::TooLarge.because(
+            "The files are over 25 MB. Ask the user to turn on \"Allow access to file URLs\" for the extension.",
+        ));
     }
     let read = |file: &PathBuf| {
         let bytes = std::fs::read(file).map_err(|cause| Error::io("read", file, cause))?;
         let kind = mime_guess::from_path(file).first_raw().unwrap_or_default();
-        Ok(json!({"name": file.file_name().unwrap_or_default().to_string_lossy(), "type": kind, "base64": BASE64_STANDARD.encode(bytes)}))
+        Ok(
+            json!({"name": file.file_name().unwrap_or_default().to_string_lossy(), "type": kind, "base64": BASE64_STANDARD.encode(bytes)}),
+        )
     };
     files.iter().map(read).collect()
 }
@@ -40,27 +44,39 @@ impl Driver<'_> {
         let step = |found: Found, attempt| async move {
             let world = &found.world;
             let _release = OnDrop(|| world.release_adopted());
-            let own_input: Option<Handle> = match self.ask::<Option<u64>>(world, "findFileInput", json!({"id": found.id})).await? {
-                Some(id) => Some(self.answered(world.node(id)).await?),
-                None => None,
-            };
+            let own_input: Option<Handle> =
+                match self.ask::<Option<u64>>(world, "findFileInput", json!({"id": found.id})).await? {
+                    Some(id) => Some(self.answered(world.node(id)).await?),
+                    None => None,
+                };
             let input = match &own_input {
                 Some(input) => input.id.clone(),
                 None => {
                     let description = self.click_found(&found, attempt, target, Button::Left, 1).await?;
-                    let no_chooser = || Code::NotActionable.because(format!("{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."));
-                    let node = tokio::time::timeout(CHOOSER_WAIT, self.page.state.until(|state| state.file_chooser.take())).await.map_err(|_| no_chooser())?;
-                    self.answered(async { world.adopt(json!({"backendNodeId": node})).await.ok_or_else(no_chooser) }).await?
+                    let no_chooser = || {
+                        Code::NotActionable.because(format!("{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."))
+                    };
+                    let node =
+                        tokio::time::timeout(CHOOSER_WAIT, self.page.state.until(|state| state.file_chooser.take()))
+                            .await
+                            .map_err(|_| no_chooser())?;
+                    self.answered(async { world.adopt(json!({"backendNodeId": node})).await.ok_or_else(no_chooser) })
+                        .await?
                 }
             };
             let objects = [input.as_str()];
             self.answered(world.call_with::<()>("expectFiles", json!({"count": files.len()}), &objects)).await?;
             self.note_input();
             let paths = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
-            let set = world.session.call(SetFileInputFilesParams { object_id: Some(input.clone().into()), ..SetFileInputFilesParams::new(paths) });
+            let set = world.session.call(SetFileInputFilesParams {
+                object_id: Some(input.clone().into()),
+                ..SetFileInputFilesParams::new(paths)
+            });
             match self.answered(set).await {
                 // An extension without file access may not name paths.
-                Err(error) if error.message.contains("Not allowed") => self.answered(world.call_with::<()>("giveFiles", inline(files)?, &objects)).await?,
+                Err(error) if error.message.contains("Not allowed") => {
+                    self.answered(world.call_with::<()>("giveFiles", inline(files)?, &objects)).await?
+                }
                 result => drop(result?),
             }
             // An input that submits its form at once takes its document with it.
@@ -72,7 +88,11 @@ impl Driver<'_> {
         };
         let (found, names) = self.on_target(target, step).await?;
         if names.as_ref().is_some_and(|names| names.len() != files.len()) {
-            return Err(Code::WriteMismatch.because("The input did not take the files.").with("expected", files).with("readback", names).with("attempts", 1));
+            return Err(Code::WriteMismatch
+                .because("The input did not take the files.")
+                .with("expected", files)
+                .with("readback", names)
+                .with("attempts", 1));
         }
         let mut done = self.done(&found, "file input");
         done.fields["files"] = names.map_or(json!("unknown"), Value::from);

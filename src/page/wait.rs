@@ -21,7 +21,9 @@ const FIRST_LOOK: Duration = Duration::from_secs(1);
 fn describe(condition: &Condition) -> String {
     let state = |shown: &bool| if *shown { "to appear" } else { "to go" };
     match condition {
-        Condition::Text { text, shown } => format!("the text {} {}", text::quote(text::prefix(text, 100)), state(shown)),
+        Condition::Text { text, shown } => {
+            format!("the text {} {}", text::quote(text::prefix(text, 100)), state(shown))
+        }
         Condition::Element { shown, .. } => format!("the element {}", state(shown)),
         Condition::Url(pattern) => format!("the URL to match {}", text::quote(text::prefix(pattern, 100))),
         Condition::Loaded => "the page to load".into(),
@@ -34,9 +36,16 @@ impl Driver<'_> {
         Ok(match condition {
             Condition::Text { text, shown } => {
                 let worlds = self.worlds().await?;
-                let answers = join_all(worlds.iter().map(|world| tokio::time::timeout(FIRST_LOOK, world.call::<bool>("showsText", json!({"text": text}))))).await;
+                let answers = join_all(worlds.iter().map(|world| {
+                    tokio::time::timeout(FIRST_LOOK, world.call::<bool>("showsText", json!({"text": text})))
+                }))
+                .await;
                 // A frame that gave no answer cannot vouch that the text is gone.
-                if *shown { answers.iter().any(|answer| matches!(answer, Ok(Ok(true)))) } else { answers.iter().all(|answer| matches!(answer, Ok(Ok(false)))) }
+                if *shown {
+                    answers.iter().any(|answer| matches!(answer, Ok(Ok(true))))
+                } else {
+                    answers.iter().all(|answer| matches!(answer, Ok(Ok(false))))
+                }
             }
             Condition::Element { locator: Locator::Ref(reference), shown } => match self.world_of(*reference) {
                 Err(_) if !shown => true,
@@ -54,7 +63,10 @@ impl Driver<'_> {
                 url.contains(pattern) || regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&url))
             }
             Condition::Loaded => {
-                let is_leaving = self.state().navigating(&self.page.main_frame).is_some_and(|going| going.phase == super::state::Phase::Started);
+                let is_leaving = self
+                    .state()
+                    .navigating(&self.page.main_frame)
+                    .is_some_and(|going| going.phase == super::state::Phase::Started);
                 !is_leaving && self.ask(&*self.main_world().await?, "isLoaded", Value::Null).await?
             }
             Condition::Idle => {
@@ -87,15 +99,21 @@ impl Driver<'_> {
             }
             Ok(true)
         };
-        let held: Result<bool> = timeout_at(deadline.max(Instant::now() + FIRST_LOOK), looking).await.unwrap_or(Ok(false));
-        if held? { Ok(()) } else { Err(self.timed_out(&format!("Timed out waiting for {awaited}. Take a snapshot to see the page"))) }
+        let held: Result<bool> =
+            timeout_at(deadline.max(Instant::now() + FIRST_LOOK), looking).await.unwrap_or(Ok(false));
+        if held? {
+            Ok(())
+        } else {
+            Err(self.timed_out(&format!("Timed out waiting for {awaited}. Take a snapshot to see the page")))
+        }
     }
 
     pub(super) async fn wait(&self, wait: &Wait) -> Result<Value> {
         let mark = self.mark();
         // What was awaited has often come already, so the changes are counted from the last look.
         let before = self.state().last_lines.clone();
-        self.await_conditions(&wait.conditions, self.progress.after(wait.timeout.unwrap_or(self.limits.timeout))).await?;
+        self.await_conditions(&wait.conditions, self.progress.after(wait.timeout.unwrap_or(self.limits.timeout)))
+            .await?;
         Ok(self.outcome(&mark, before.as_deref().map(|lines| (lines, Effort::Quick)), json!({})).await)
     }
 }

@@ -82,7 +82,8 @@ pub struct Handle {
 
 impl Handle {
     pub fn of(session: &Session, object: &Value) -> Result<Self> {
-        let id = object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
+        let id =
+            object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
         Ok(Self { id: id.to_owned(), session: session.clone() })
     }
 }
@@ -95,26 +96,37 @@ impl Drop for Handle {
 
 fn script_result(mut reply: Value) -> Result<Value> {
     match reply.get("exceptionDetails") {
-        Some(details) => Err(Code::Internal.because(format!("Reading the page failed: {}", crate::text::shorten(&describe_exception(details), 300)))),
+        Some(details) => Err(Code::Internal
+            .because(format!("Reading the page failed: {}", crate::text::shorten(&describe_exception(details), 300)))),
         None => Ok(reply["result"].take()),
     }
 }
 
 impl World {
     /// Calls a method of `js/api.js`, with the given objects as further arguments. It is sent at once.
-    pub fn call_with<T: DeserializeOwned>(&self, method: &str, request: Value, objects: &[&str]) -> impl Future<Output = Result<T>> + use<T> {
-        let arguments: Vec<_> = [json!({"value": method}), json!({"value": request})].into_iter().chain(objects.iter().map(|id| json!({"objectId": id}))).collect();
+    pub fn call_with<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        request: Value,
+        objects: &[&str],
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        let arguments: Vec<_> = [json!({"value": method}), json!({"value": request})]
+            .into_iter()
+            .chain(objects.iter().map(|id| json!({"objectId": id})))
+            .collect();
         let reply = self.session.call_named(
             "Runtime.callFunctionOn",
             json!({"objectId": self.engine, "functionDeclaration": "function(...all){return this.call(...all)}", "arguments": arguments, "awaitPromise": true, "returnByValue": true}),
         );
         async move {
             let mut answer = script_result(reply.await?)?["value"].take();
-            let unreadable = |cause| Code::Internal.because(format!("The page script's answer is unreadable: {cause}."));
+            let unreadable =
+                |cause| Code::Internal.because(format!("The page script's answer is unreadable: {cause}."));
             if answer.get("refusal").is_none() {
                 return serde_json::from_value(answer["value"].take()).map_err(unreadable);
             }
-            let Refusal { code, error, transient, details } = serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
+            let Refusal { code, error, transient, details } =
+                serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
             Err(Error { code, message: error, details: Box::new(details), transient })
         }
     }
@@ -176,9 +188,15 @@ impl Driver<'_> {
             Some(child) => child,
             None => {
                 let owner = parent.node(owner_id).await?;
-                let described = parent.session.call(DescribeNodeParams { object_id: Some(owner.id.clone().into()), ..Default::default() }).await?;
+                let described = parent
+                    .session
+                    .call(DescribeNodeParams { object_id: Some(owner.id.clone().into()), ..Default::default() })
+                    .await?;
                 let node = &described["node"];
-                let child = (node["frameId"].as_str().unwrap_or_default().to_owned(), node["backendNodeId"].as_i64().unwrap_or_default());
+                let child = (
+                    node["frameId"].as_str().unwrap_or_default().to_owned(),
+                    node["backendNodeId"].as_i64().unwrap_or_default(),
+                );
                 let state = self.state();
                 let children = &mut parent.cache.lock().children;
                 children.retain(|_, (frame, _)| state.frames.contains_key(frame));
@@ -200,18 +218,35 @@ impl Driver<'_> {
             let inherited = parent.as_ref().map_or(&self.page.session, |parent| &parent.world.session);
             (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
         };
-        let created = session.call(CreateIsolatedWorldParams { world_name: Some("edge-profile-mcp".into()), ..CreateIsolatedWorldParams::new(frame.to_owned()) }).await?;
+        let created = session
+            .call(CreateIsolatedWorldParams {
+                world_name: Some("edge-profile-mcp".into()),
+                ..CreateIsolatedWorldParams::new(frame.to_owned())
+            })
+            .await?;
         let context = created["executionContextId"].as_i64().unwrap_or_default();
-        let engine = script_result(session.call_named("Runtime.evaluate", json!({"expression": SCRIPT, "contextId": context})).await?)?;
+        let engine = script_result(
+            session.call_named("Runtime.evaluate", json!({"expression": SCRIPT, "contextId": context})).await?,
+        )?;
         let engine = engine["objectId"].as_str().unwrap_or_default().to_owned();
         let mut state = self.state();
         // Context ids repeat between processes, so after a navigation this one may have been anybody's.
         if state.frame(frame).generation != generation {
-            return Err(Code::StaleSnapshot.because("The page keeps navigating. Wait, then take a snapshot.").transient());
+            return Err(Code::StaleSnapshot
+                .because("The page keeps navigating. Wait, then take a snapshot.")
+                .transient());
         }
         state.last_frame_number += u32::from(parent.is_some());
         let number = if parent.is_some() { state.last_frame_number } else { 0 };
-        let world = Arc::new(World { session, frame: frame.to_owned(), number, parent, context, engine, cache: Shared::default() });
+        let world = Arc::new(World {
+            session,
+            frame: frame.to_owned(),
+            number,
+            parent,
+            context,
+            engine,
+            cache: Shared::default(),
+        });
         Ok(state.frame(frame).world.get_or_insert(world).clone())
     }
 }

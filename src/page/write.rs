@@ -64,15 +64,25 @@ impl Written {
     }
 
     fn mismatch(&self) -> Error {
-        let message = format!("{} does not hold what was written: the page changed or refused it. Do not repeat the write; see readback.", self.field.description);
+        let message = format!(
+            "{} does not hold what was written: the page changed or refused it. Do not repeat the write; see readback.",
+            self.field.description
+        );
         let readback = self.shown(self.readback.as_deref().unwrap_or_default());
-        Code::WriteMismatch.because(message).with("expected", self.shown(&self.expected)).with("readback", readback).with("attempts", self.attempts)
+        Code::WriteMismatch
+            .because(message)
+            .with("expected", self.shown(&self.expected))
+            .with("readback", readback)
+            .with("attempts", self.attempts)
     }
 }
 
 impl Driver<'_> {
     async fn open_field(&self, found: &Found, write: &Write) -> Result<Field> {
-        let (surveyed, window) = tokio::join!(self.answered(found.world.survey_listeners()), self.answered(self.window_listens_to_writes(&found.world)));
+        let (surveyed, window) = tokio::join!(
+            self.answered(found.world.survey_listeners()),
+            self.answered(self.window_listens_to_writes(&found.world))
+        );
         surveyed?;
         found.world.release_adopted();
         let place = match (write.replace, &write.target) {
@@ -102,7 +112,12 @@ impl Driver<'_> {
         }
         match write.key_delay {
             _ if field.is_set => {}
-            Some(_) if field.is_single_line && text.contains('\n') => return Err(Error::invalid("text", format!("{} holds one line, so only the last character may be a newline.", field.description))),
+            Some(_) if field.is_single_line && text.contains('\n') => {
+                return Err(Error::invalid(
+                    "text",
+                    format!("{} holds one line, so only the last character may be a newline.", field.description),
+                ));
+            }
             Some(delay) => self.type_text(world, text, delay, field.is_password).await?,
             None => {
                 // An editor may draw only part of its text, and only its own shortcut selects the rest.
@@ -118,11 +133,23 @@ impl Driver<'_> {
             }
         }
         let read_again_at = field.is_listened_to.then(|| Instant::now() + READBACK_DELAY);
-        let (blocked, readback) = tokio::join!(self.ask_after::<bool>(world, "liftKeyGuard", Value::Null), self.read_field(&found, &field));
+        let (blocked, readback) =
+            tokio::join!(self.ask_after::<bool>(world, "liftKeyGuard", Value::Null), self.read_field(&found, &field));
         if blocked? == Some(true) && write.key_delay.is_none() {
-            return Err(Code::FocusLost.because(format!("The focus left {} before the text arrived, so the text was withheld. Take a snapshot and try again.", field.description)));
+            return Err(Code::FocusLost.because(format!(
+                "The focus left {} before the text arrived, so the text was withheld. Take a snapshot and try again.",
+                field.description
+            )));
         }
-        Ok(Written { then_enter: typed_line.is_some(), readback: readback?, found, field, expected, read_again_at, attempts: 1 })
+        Ok(Written {
+            then_enter: typed_line.is_some(),
+            readback: readback?,
+            found,
+            field,
+            expected,
+            read_again_at,
+            attempts: 1,
+        })
     }
 
     async fn read_field(&self, found: &Found, field: &Field) -> Result<Option<String>> {
@@ -131,11 +158,15 @@ impl Driver<'_> {
 
     async fn write_once(&self, write: &Write) -> Result<Written> {
         let (found, field) = match &write.target {
-            Some(target) => self.on_target(target, |found, _| async move { self.open_field(&found, write).await }).await?,
+            Some(target) => {
+                self.on_target(target, |found, _| async move { self.open_field(&found, write).await }).await?
+            }
             None => {
                 let found = self.focused().await?;
                 if found.id == 0 {
-                    return Err(Code::FocusLost.because("No element has the focus, so nothing was typed. Give a target."));
+                    return Err(
+                        Code::FocusLost.because("No element has the focus, so nothing was typed. Give a target.")
+                    );
                 }
                 let field = self.open_field(&found, write).await?;
                 (found, field)
@@ -159,7 +190,11 @@ impl Driver<'_> {
             let found = Found { id: written.field.id, ..written.found.clone() };
             let found = Found { id: self.ask(&found.world, "writtenId", json!({"id": found.id})).await?, ..found };
             let field = self.open_field(&found, &again).await.map_err(|_| written.mismatch())?;
-            *written = Written { attempts: 2, then_enter: written.then_enter, ..self.write_field(found, field, &again).await? };
+            *written = Written {
+                attempts: 2,
+                then_enter: written.then_enter,
+                ..self.write_field(found, field, &again).await?
+            };
             self.read_again(written).await?;
         }
         if written.verdict() == Some(Match::Different) { Err(written.mismatch()) } else { Ok(()) }
@@ -210,8 +245,12 @@ impl Driver<'_> {
         for write in writes {
             match self.write_once(write).await {
                 Ok(written) => {
-                    let is_same = |earlier: &&mut Written| earlier.field.id == written.field.id && earlier.found.world.frame == written.found.world.frame;
-                    all.iter_mut().filter(is_same).for_each(|earlier| (earlier.read_again_at, earlier.attempts) = (None, 2));
+                    let is_same = |earlier: &&mut Written| {
+                        earlier.field.id == written.field.id && earlier.found.world.frame == written.found.world.frame
+                    };
+                    all.iter_mut()
+                        .filter(is_same)
+                        .for_each(|earlier| (earlier.read_again_at, earlier.attempts) = (None, 2));
                     all.push(written);
                 }
                 Err(error) => {
@@ -223,9 +262,11 @@ impl Driver<'_> {
         let sent = all.len();
         for at_rest in [false, true] {
             for at in 0..all.len() {
-                let verified = if at_rest { self.verify_at_rest(&mut all[at]).await } else { self.verify(&mut all[at]).await };
+                let verified =
+                    if at_rest { self.verify_at_rest(&mut all[at]).await } else { self.verify(&mut all[at]).await };
                 if let Err(error) = verified {
-                    failure = Some(if sent > at + 1 { error.with("later_fills_written", sent - at - 1) } else { error });
+                    failure =
+                        Some(if sent > at + 1 { error.with("later_fills_written", sent - at - 1) } else { error });
                     all.truncate(at);
                     break;
                 }

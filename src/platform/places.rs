@@ -19,7 +19,8 @@ pub struct Places {
 
 impl Places {
     pub fn current() -> Result<Self> {
-        let dirs = directories::BaseDirs::new().ok_or_else(|| Code::IoError.because("This user has no home folder."))?;
+        let dirs =
+            directories::BaseDirs::new().ok_or_else(|| Code::IoError.because("This user has no home folder."))?;
         Ok(Self {
             os: Os::CURRENT,
             home: dirs.home_dir().into(),
@@ -33,18 +34,37 @@ impl Places {
     pub fn browsers(&self) -> Vec<PathBuf> {
         match self.os {
             Os::Windows => {
-                let edges = ["Edge", "Edge Beta", "Edge Dev", "Edge SxS"].map(|edge| format!(r"Microsoft\{edge}\Application\msedge.exe"));
+                let edges = ["Edge", "Edge Beta", "Edge Dev", "Edge SxS"]
+                    .map(|edge| format!(r"Microsoft\{edge}\Application\msedge.exe"));
                 let others = [r"Google\Chrome", "Chromium"].map(|other| format!(r"{other}\Application\chrome.exe"));
                 let roots = || self.system.iter().chain([&self.local_data]);
                 edges.iter().chain(&others).flat_map(|program| roots().map(move |root| root.join(program))).collect()
             }
-            Os::Mac => ["Microsoft Edge", "Microsoft Edge Beta", "Microsoft Edge Dev", "Microsoft Edge Canary", "Google Chrome", "Chromium"]
-                .iter()
-                .flat_map(|app| [Path::new("/"), &self.home].map(|root| root.join(format!("Applications/{app}.app/Contents/MacOS/{app}"))))
-                .collect(),
+            Os::Mac => [
+                "Microsoft Edge",
+                "Microsoft Edge Beta",
+                "Microsoft Edge Dev",
+                "Microsoft Edge Canary",
+                "Google Chrome",
+                "Chromium",
+            ]
+            .iter()
+            .flat_map(|app| {
+                [Path::new("/"), &self.home]
+                    .map(|root| root.join(format!("Applications/{app}.app/Contents/MacOS/{app}")))
+            })
+            .collect(),
             Os::Linux => [
-                "/opt/microsoft/msedge/msedge", "microsoft-edge", "/opt/microsoft/msedge-beta/msedge", "/opt/microsoft/msedge-dev/msedge",
-                "/opt/microsoft/msedge-canary/msedge", "google-chrome", "/opt/google/chrome/chrome", "chromium", "chromium-browser", "/usr/bin/chromium",
+                "/opt/microsoft/msedge/msedge",
+                "microsoft-edge",
+                "/opt/microsoft/msedge-beta/msedge",
+                "/opt/microsoft/msedge-dev/msedge",
+                "/opt/microsoft/msedge-canary/msedge",
+                "google-chrome",
+                "/opt/google/chrome/chrome",
+                "chromium",
+                "chromium-browser",
+                "/usr/bin/chromium",
             ]
             .map(PathBuf::from)
             .into(),
@@ -77,15 +97,30 @@ impl Places {
     pub fn daily_profiles(&self) -> Vec<PathBuf> {
         let mut folders = self.chromium_profiles();
         match self.os {
-            Os::Windows => folders.extend([self.local_data.join("BraveSoftware"), self.local_data.join("Mozilla/Firefox"), self.config.join("Mozilla/Firefox")]),
+            Os::Windows => folders.extend([
+                self.local_data.join("BraveSoftware"),
+                self.local_data.join("Mozilla/Firefox"),
+                self.config.join("Mozilla/Firefox"),
+            ]),
             Os::Mac => folders.extend(["BraveSoftware", "Firefox"].map(|name| self.config.join(name))),
             Os::Linux => {
                 folders.extend(["BraveSoftware", "mozilla"].map(|name| self.config.join(name)));
                 // A client may start us with another XDG_CONFIG_HOME than the desktop's.
-                let usual: Vec<_> = folders.iter().filter_map(|folder| Some(self.home.join(".config").join(folder.file_name()?))).collect();
+                let usual: Vec<_> = folders
+                    .iter()
+                    .filter_map(|folder| Some(self.home.join(".config").join(folder.file_name()?)))
+                    .collect();
                 folders.extend(usual);
-                folders.extend([".mozilla", "snap/chromium", "snap/firefox", "snap/brave"].map(|name| self.home.join(name)));
-                let flatpaks = ["com.microsoft.Edge", "com.google.Chrome", "org.chromium.Chromium", "com.brave.Browser", "org.mozilla.firefox"];
+                folders.extend(
+                    [".mozilla", "snap/chromium", "snap/firefox", "snap/brave"].map(|name| self.home.join(name)),
+                );
+                let flatpaks = [
+                    "com.microsoft.Edge",
+                    "com.google.Chrome",
+                    "org.chromium.Chromium",
+                    "com.brave.Browser",
+                    "org.mozilla.firefox",
+                ];
                 folders.extend(flatpaks.map(|id| self.home.join(".var/app").join(id)));
             }
         }
@@ -103,7 +138,12 @@ impl Places {
                 self.home.join("Documents/WindowsPowerShell"),
             ],
             Os::Mac => ["Library/LaunchAgents", "Applications", "bin"].map(|name| self.home.join(name)).into(),
-            Os::Linux => vec![self.config.join("autostart"), self.config.join("systemd"), self.local_data.join("applications"), self.home.join("bin")],
+            Os::Linux => vec![
+                self.config.join("autostart"),
+                self.config.join("systemd"),
+                self.local_data.join("applications"),
+                self.home.join("bin"),
+            ],
         };
         own.into_iter().chain(self.system.iter().cloned()).collect()
     }

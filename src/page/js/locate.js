@@ -1,6 +1,6 @@
 // Finds the one element that a selector, a role or a text names.
 
-/** @typedef {{css?: string, role?: {role: string, name?: string}, text?: string, any?: string}} Query */
+/** @typedef {{css?: string, role?: {role: string, name?: string}, text?: string, any?: string, at?: Point}} Query */
 
 const LISTED_MATCHES = 10;
 
@@ -61,8 +61,9 @@ function byText(raw, maybeSelector) {
 }
 
 /** @param {Query} query */
-function findAll({ css, role, text, any }) {
+function findAll({ css, role, text, any, at }) {
   lookAfresh();
+  if (at) return [elementAt(at.x, at.y) ?? []].flat();
   if (role) return byRole(role.role, role.name);
   if (css === undefined) return byText(text ?? any ?? "", any !== undefined);
   const found = byCss(css);

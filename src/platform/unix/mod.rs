@@ -16,9 +16,24 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::{Os, Policies};
 
 pub fn system_folders() -> Vec<PathBuf> {
-    ["/bin", "/sbin", "/usr", "/etc", "/opt", "/lib", "/boot", "/dev", "/proc", "/sys", "/var/spool", "/Applications", "/Library", "/System"]
-        .map(PathBuf::from)
-        .into()
+    [
+        "/bin",
+        "/sbin",
+        "/usr",
+        "/etc",
+        "/opt",
+        "/lib",
+        "/boot",
+        "/dev",
+        "/proc",
+        "/sys",
+        "/var/spool",
+        "/Applications",
+        "/Library",
+        "/System",
+    ]
+    .map(PathBuf::from)
+    .into()
 }
 
 fn user_id() -> u32 {
@@ -31,7 +46,10 @@ pub fn is_root() -> bool {
 }
 
 pub fn has_display() -> bool {
-    Os::CURRENT == Os::Mac || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+    Os::CURRENT == Os::Mac
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 /// Makes what is missing of `path`, for this user alone. Existing folders keep their permissions.
@@ -51,7 +69,8 @@ pub fn browser_holds(profile: &Path) -> bool {
 
 pub fn edge_policies() -> Policies {
     let files = fs::read_dir("/etc/opt/edge/policies/managed").into_iter().flatten().flatten();
-    let sets: Vec<serde_json::Value> = files.filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok()).collect();
+    let sets: Vec<serde_json::Value> =
+        files.filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok()).collect();
     let is_off = |name: &str| sets.iter().any(|set| set[name] == false);
     Policies {
         user_data_dir: sets.iter().find_map(|set| set["UserDataDir"].as_str()).map(str::to_owned),
@@ -62,7 +81,8 @@ pub fn edge_policies() -> Policies {
 
 /// Listens from the moment of the call, and resolves when we are asked to stop.
 pub fn stop_signal() -> impl Future<Output = ()> {
-    let mut signals: Vec<_> = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].into_iter().flat_map(signal).collect();
+    let mut signals: Vec<_> =
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].into_iter().flat_map(signal).collect();
     async move {
         if signals.is_empty() {
             return std::future::pending().await;
@@ -77,8 +97,18 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// Browsers here find a native host by its file alone.
-pub fn register_native_host(_name: &str, _manifest: &Path) -> io::Result<Vec<String>> {
+pub fn register_native_host(_name: &str, _manifest: Option<&Path>) -> io::Result<Vec<String>> {
     Ok(Vec::new())
 }
 
+/// Keeps the Ctrl+C that is meant for us from a browser, which would lose its fresh cookies.
+pub fn shield_from_console(command: &mut tokio::process::Command) {
+    command.process_group(0);
+}
+
 pub fn use_utf8_console() {}
+
+/// On Linux this still works after an upgrade has replaced the file.
+pub fn own_program() -> io::Result<PathBuf> {
+    if Os::CURRENT == Os::Linux { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}

@@ -42,7 +42,8 @@ pub fn spawn_browser(program: &Path, arguments: &[OsString], log: std::fs::File)
         });
     }
     let process = command.spawn()?;
-    let group = process.id().and_then(|id| id.try_into().ok()).ok_or_else(|| io::Error::other("it has no process id"))?;
+    let group =
+        process.id().and_then(|id| id.try_into().ok()).ok_or_else(|| io::Error::other("it has no process id"))?;
     Ok((Child { process, group }, Pipes { from_browser, to_browser }))
 }
 

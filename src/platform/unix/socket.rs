@@ -26,7 +26,12 @@ impl Listener {
     pub fn bind(wanted: &Path) -> io::Result<Self> {
         let short_folder = match wanted.to_str() {
             Some(path) if path.len() <= MAX_SOCKET_PATH => None,
-            _ => Some(tempfile::Builder::new().prefix("edge-mcp-").permissions(fs::Permissions::from_mode(0o700)).tempdir_in("/tmp")?),
+            _ => Some(
+                tempfile::Builder::new()
+                    .prefix("edge-mcp-")
+                    .permissions(fs::Permissions::from_mode(0o700))
+                    .tempdir_in("/tmp")?,
+            ),
         };
         let path = short_folder.as_ref().map_or_else(|| wanted.to_owned(), |folder| folder.path().join("socket"));
         fs::remove_file(&path).ok();

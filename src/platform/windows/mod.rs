@@ -26,7 +26,10 @@ use windows_sys::{
         Foundation::{ERROR_SHARING_VIOLATION, HANDLE},
         Storage::FileSystem::CreateDirectoryW,
         System::{Com::CoTaskMemFree, Console::SetConsoleOutputCP},
-        UI::Shell::{FOLDERID_CommonPrograms, FOLDERID_ProgramFiles, FOLDERID_ProgramFilesX86, FOLDERID_Windows, SHGetKnownFolderPath},
+        UI::Shell::{
+            FOLDERID_CommonPrograms, FOLDERID_ProgramFiles, FOLDERID_ProgramFilesX86, FOLDERID_Windows,
+            SHGetKnownFolderPath,
+        },
     },
     core::{BOOL, GUID},
 };
@@ -69,8 +72,18 @@ fn known_folder(id: &GUID) -> Option<PathBuf> {
 
 /// Asked of the system, because some clients start servers with little but `PATH`.
 pub fn system_folders() -> Vec<PathBuf> {
-    [FOLDERID_ProgramFilesX86, FOLDERID_ProgramFiles, FOLDERID_Windows, FOLDERID_CommonPrograms].iter().filter_map(known_folder).collect()
+    [FOLDERID_ProgramFilesX86, FOLDERID_ProgramFiles, FOLDERID_Windows, FOLDERID_CommonPrograms]
+        .iter()
+        .filter_map(known_folder)
+        .collect()
 }
+
+pub fn own_program() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// A program with windows gets no Ctrl+C from our console anyway.
+pub fn shield_from_console(_command: &mut tokio::process::Command) {}
 
 pub fn is_root() -> bool {
     false
@@ -88,7 +101,8 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let owner_only = security::OwnerOnly::for_folder()?;
     // SAFETY: both pointers are to live values.
-    check(unsafe { CreateDirectoryW(wide(path).as_ptr(), &owner_only.attributes()) }).or_else(|cause| if path.is_dir() { Ok(()) } else { Err(cause) })
+    check(unsafe { CreateDirectoryW(wide(path).as_ptr(), &owner_only.attributes()) })
+        .or_else(|cause| if path.is_dir() { Ok(()) } else { Err(cause) })
 }
 
 /// Whether a browser is running on the profile, whoever started it.

@@ -27,10 +27,18 @@ fn instance(name: &str, first: bool) -> io::Result<NamedPipeServer> {
     let owner_only = OwnerOnly::for_pipe()?;
     let mut attributes = owner_only.attributes();
     // SAFETY: the attributes and their descriptor outlive the call.
-    unsafe { ServerOptions::new().first_pipe_instance(first).reject_remote_clients(true).create_with_security_attributes_raw(name, (&raw mut attributes).cast()) }
+    unsafe {
+        ServerOptions::new()
+            .first_pipe_instance(first)
+            .reject_remote_clients(true)
+            .create_with_security_attributes_raw(name, (&raw mut attributes).cast())
+    }
 }
 
-fn require_own_user(pipe: &impl AsRawHandle, peer_id: unsafe extern "system" fn(HANDLE, *mut u32) -> BOOL) -> io::Result<()> {
+fn require_own_user(
+    pipe: &impl AsRawHandle,
+    peer_id: unsafe extern "system" fn(HANDLE, *mut u32) -> BOOL,
+) -> io::Result<()> {
     let mut peer = 0;
     // SAFETY: the handle is an open pipe.
     check(unsafe { peer_id(pipe.as_raw_handle(), &mut peer) })?;
@@ -66,8 +74,12 @@ pub async fn connect(address: &str) -> io::Result<NamedPipeClient> {
     for _ in 0..BUSY_RETRIES {
         match ClientOptions::new().open(address) {
             // The server is between one client and its next instance, which raises no event.
-            Err(cause) if cause.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => tokio::time::sleep(Duration::from_millis(10)).await,
-            opened => return opened.and_then(|pipe| require_own_user(&pipe, GetNamedPipeServerProcessId).map(|()| pipe)),
+            Err(cause) if cause.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => {
+                tokio::time::sleep(Duration::from_millis(10)).await
+            }
+            opened => {
+                return opened.and_then(|pipe| require_own_user(&pipe, GetNamedPipeServerProcessId).map(|()| pipe));
+            }
         }
     }
     Err(io::ErrorKind::TimedOut.into())
@@ -91,8 +103,22 @@ mod tests {
         let (mut descriptor, mut length, mut text) = ([0u64; 128], 0, ptr::null_mut());
         let sddl = unsafe {
             let descriptor = descriptor.as_mut_ptr().cast();
-            check(GetKernelObjectSecurity(listener.waiting.as_raw_handle(), DACL_SECURITY_INFORMATION, descriptor, 1024, &mut length)).unwrap();
-            check(ConvertSecurityDescriptorToStringSecurityDescriptorW(descriptor, SDDL_REVISION_1, DACL_SECURITY_INFORMATION, &mut text, ptr::null_mut())).unwrap();
+            check(GetKernelObjectSecurity(
+                listener.waiting.as_raw_handle(),
+                DACL_SECURITY_INFORMATION,
+                descriptor,
+                1024,
+                &mut length,
+            ))
+            .unwrap();
+            check(ConvertSecurityDescriptorToStringSecurityDescriptorW(
+                descriptor,
+                SDDL_REVISION_1,
+                DACL_SECURITY_INFORMATION,
+                &mut text,
+                ptr::null_mut(),
+            ))
+            .unwrap();
             super::super::from_wide(text).into_string().unwrap()
         };
         let user = user_of(std::process::id()).unwrap();

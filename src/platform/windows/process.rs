@@ -16,12 +16,14 @@ use windows_sys::Win32::{
     Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation},
     System::{
         JobObjects::{
-            AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_PROCESS_MEMORY, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
-            JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
+            AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_PROCESS_MEMORY,
+            JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
+            TerminateJobObject,
         },
         Threading::{
-            CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, CreateProcessW, DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT,
-            GetCurrentProcess, INFINITE, InitializeProcThreadAttributeList, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, PROCESS_INFORMATION, ResumeThread,
+            CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, CreateProcessW,
+            DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT, GetCurrentProcess, INFINITE,
+            InitializeProcThreadAttributeList, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, PROCESS_INFORMATION, ResumeThread,
             STARTF_USESTDHANDLES, STARTUPINFOEXW, TerminateProcess, UpdateProcThreadAttribute, WaitForSingleObject,
         },
     },
@@ -71,8 +73,29 @@ fn create(program: &Path, line: &mut [u16], handles: &[HANDLE; 3]) -> io::Result
         let mut created = mem::zeroed();
         let flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
         let list = PROC_THREAD_ATTRIBUTE_HANDLE_LIST as usize;
-        let outcome = check(UpdateProcThreadAttribute(startup.lpAttributeList, 0, list, handles.as_ptr().cast(), size_of_val(handles), ptr::null_mut(), ptr::null()))
-            .and_then(|()| check(CreateProcessW(wide(program).as_ptr(), line.as_mut_ptr(), ptr::null(), ptr::null(), 1, flags, ptr::null(), ptr::null(), &startup.StartupInfo, &mut created)));
+        let outcome = check(UpdateProcThreadAttribute(
+            startup.lpAttributeList,
+            0,
+            list,
+            handles.as_ptr().cast(),
+            size_of_val(handles),
+            ptr::null_mut(),
+            ptr::null(),
+        ))
+        .and_then(|()| {
+            check(CreateProcessW(
+                wide(program).as_ptr(),
+                line.as_mut_ptr(),
+                ptr::null(),
+                ptr::null(),
+                1,
+                flags,
+                ptr::null(),
+                ptr::null(),
+                &startup.StartupInfo,
+                &mut created,
+            ))
+        });
         DeleteProcThreadAttributeList(startup.lpAttributeList);
         outcome.map(|()| created)
     }
@@ -110,7 +133,9 @@ impl Child {
     pub async fn exited(&mut self) {
         let process = self.process.clone();
         // SAFETY: the clone keeps the handle open.
-        tokio::task::spawn_blocking(move || unsafe { WaitForSingleObject(process.as_raw_handle(), INFINITE) }).await.ok();
+        tokio::task::spawn_blocking(move || unsafe { WaitForSingleObject(process.as_raw_handle(), INFINITE) })
+            .await
+            .ok();
     }
 
     /// Ends the browser and all its helpers.
@@ -130,7 +155,12 @@ pub fn cap_own_memory(bytes: usize) {
         let mut limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION = mem::zeroed();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_PROCESS_MEMORY;
         limits.ProcessMemoryLimit = bytes;
-        SetInformationJobObject(job.as_raw_handle(), JobObjectExtendedLimitInformation, (&raw const limits).cast(), size_of_val(&limits) as u32);
+        SetInformationJobObject(
+            job.as_raw_handle(),
+            JobObjectExtendedLimitInformation,
+            (&raw const limits).cast(),
+            size_of_val(&limits) as u32,
+        );
         AssignProcessToJobObject(job.as_raw_handle(), GetCurrentProcess());
     }
 }

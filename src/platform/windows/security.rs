@@ -5,7 +5,9 @@ use std::{io, os::windows::io::AsRawHandle, ptr};
 use windows_sys::Win32::{
     Foundation::LocalFree,
     Security::{
-        Authorization::{ConvertSidToStringSidW, ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1},
+        Authorization::{
+            ConvertSidToStringSidW, ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1,
+        },
         GetTokenInformation, PSECURITY_DESCRIPTOR, SECURITY_ATTRIBUTES, TOKEN_QUERY, TOKEN_USER, TokenUser,
     },
     System::Threading::{OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION},
@@ -22,7 +24,13 @@ pub fn user_of(process_id: u32) -> io::Result<String> {
         check(OpenProcessToken(process.as_raw_handle(), TOKEN_QUERY, &mut token))?;
         let token = own(token)?;
         let (mut buffer, mut length) = ([0u64; 32], 0);
-        check(GetTokenInformation(token.as_raw_handle(), TokenUser, buffer.as_mut_ptr().cast(), size_of_val(&buffer) as u32, &mut length))?;
+        check(GetTokenInformation(
+            token.as_raw_handle(),
+            TokenUser,
+            buffer.as_mut_ptr().cast(),
+            size_of_val(&buffer) as u32,
+            &mut length,
+        ))?;
         let mut text = ptr::null_mut();
         check(ConvertSidToStringSidW((*buffer.as_ptr().cast::<TOKEN_USER>()).User.Sid, &mut text))?;
         let user = from_wide(text).to_string_lossy().into_owned();
@@ -46,12 +54,23 @@ impl OwnerOnly {
     fn parse(sddl: &str) -> io::Result<Self> {
         let mut descriptor = ptr::null_mut();
         // SAFETY: the string is terminated, and the result is freed on drop.
-        check(unsafe { ConvertStringSecurityDescriptorToSecurityDescriptorW(wide(sddl).as_ptr(), SDDL_REVISION_1, &mut descriptor, ptr::null_mut()) })?;
+        check(unsafe {
+            ConvertStringSecurityDescriptorToSecurityDescriptorW(
+                wide(sddl).as_ptr(),
+                SDDL_REVISION_1,
+                &mut descriptor,
+                ptr::null_mut(),
+            )
+        })?;
         Ok(Self(descriptor))
     }
 
     pub fn attributes(&self) -> SECURITY_ATTRIBUTES {
-        SECURITY_ATTRIBUTES { nLength: size_of::<SECURITY_ATTRIBUTES>() as u32, lpSecurityDescriptor: self.0, bInheritHandle: 0 }
+        SECURITY_ATTRIBUTES {
+            nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,
+            lpSecurityDescriptor: self.0,
+            bInheritHandle: 0,
+        }
     }
 }
 

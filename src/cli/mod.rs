@@ -1,0 +1,134 @@
+//! The command line: parses, hands over, and prints.
+
+mod bridge;
+mod grammar;
+mod print;
+mod research;
+mod session;
+
+use std::{ffi::OsString, path::Path, sync::Arc};
+
+use clap::{CommandFactory, FromArgMatches};
+pub use print::{Exit, Printer};
+
+use self::grammar::{Cli, Command};
+use crate::{
+    bridge::{daemon, extension},
+    client::Client,
+    error::{Code, Result},
+    launch::profile::Role,
+    mcp, platform,
+    settings::Settings,
+    setup::{self, links::ALIASES},
+    tools,
+};
+
+fn grammar() -> clap::Command {
+    Cli::command().subcommand(bridge::grammar())
+}
+
+/// Under another of its names, the program is that name's subcommand.
+fn with_subcommand(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let name = arguments
+        .first()
+        .and_then(|program| Path::new(program).file_stem())
+        .map(|name| name.to_string_lossy().to_lowercase());
+    if let Some((_, subcommand)) = ALIASES.iter().find(|(alias, _)| Some(*alias) == name.as_deref()) {
+        arguments.splice(..1, [env!("CARGO_PKG_NAME").into(), subcommand.into()]);
+    }
+    arguments
+}
+
+/// Whatever ends the work, a browser of our own is closed so that it saves its cookies.
+async fn with_client<F: Future<Output = Result<Exit>>>(
+    client: Arc<Client>,
+    stopped: Exit,
+    work: impl FnOnce(Arc<Client>) -> F,
+) -> Result<Exit> {
+    let stop = platform::stop_signal();
+    let exit = tokio::select! { exit = work(client.clone()) => exit, () = stop => Ok(stopped) };
+    client.finish().await;
+    exit
+}
+
+async fn serve(client: Arc<Client>) -> Result<Exit> {
+    with_client(client, Exit::Done, async |client| {
+        mcp::serve(client).await;
+        Ok(Exit::Done)
+    })
+    .await
+}
+
+async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer) -> Result<Exit> {
+    let private = |role| Client::private(settings.clone(), role);
+    match command {
+        None => serve(private(Role::Server)).await,
+        Some(Command::Cli) => with_client(private(Role::Server), Exit::Done, session::run).await,
+        Some(Command::Fetch(fetch)) => {
+            with_client(private(Role::Command), Exit::Failed, |client| research::fetch(client, fetch, printer)).await
+        }
+        Some(Command::Search(search)) => {
+            with_client(private(Role::Command), Exit::Failed, |client| research::search(client, search, false, printer))
+                .await
+        }
+        Some(Command::SearchRss(search)) => research::search(private(Role::Command), search, true, printer).await,
+        Some(Command::Probe { query }) => {
+            with_client(private(Role::Command), Exit::Failed, |client| research::probe(client, query, printer)).await
+        }
+        Some(Command::Setup(options)) => Ok(printer.findings(&setup::private(&options, &settings)?)),
+        Some(Command::Doctor) => Ok(printer.findings(&setup::doctor::examine(&settings).await)),
+        Some(Command::Login { url }) => {
+            setup::login::run(&settings, url.as_deref()).await.map(|finding| printer.findings(&[finding]))
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), env!("CARGO_PKG_NAME"), &mut script);
+            Ok(print::own_text(&String::from_utf8_lossy(&script)))
+        }
+        Some(Command::Reference) => Ok(print::own_text(&tools::reference::page())),
+    }
+}
+
+pub async fn run(mut arguments: Vec<OsString>) -> Exit {
+    let is_native_host = arguments.get(1).is_some_and(|origin| *origin == *extension::origin());
+    if is_native_host {
+        arguments = vec![env!("CARGO_PKG_NAME").into()];
+    }
+    let printer = Printer {
+        json: arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json"),
+    };
+    let parsed = grammar().try_get_matches_from(with_subcommand(arguments));
+    let matches = match parsed {
+        Ok(matches) => matches,
+        Err(problem) if problem.use_stderr() && printer.json => {
+            return printer.failure(&Code::InvalidArgument.because(problem.to_string().trim()));
+        }
+        Err(problem) => {
+            problem.print().ok();
+            return if problem.use_stderr() { Exit::Usage } else { Exit::Done };
+        }
+    };
+    let work = async {
+        let usage = |problem: clap::Error| Code::InvalidArgument.because(problem.to_string());
+        let settings = Settings::resolve(&FromArgMatches::from_arg_matches(&matches).map_err(usage)?)?;
+        if is_native_host {
+            return daemon::run(settings.bridge_home).await.map(|()| Exit::Done);
+        }
+        if matches.subcommand().is_some() {
+            platform::use_utf8_console();
+        }
+        tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(tracing::Level::WARN)
+            .without_time()
+            .with_target(false)
+            .try_init()
+            .ok();
+        match matches.subcommand() {
+            Some(("bridge", matches)) => bridge::run(matches, settings, printer).await,
+            Some(_) => dispatch(Some(Command::from_arg_matches(&matches).map_err(usage)?), settings, printer).await,
+            None => dispatch(None, settings, printer).await,
+        }
+    };
+    work.await.unwrap_or_else(|error| printer.failure(&error))
+}

@@ -1,0 +1,90 @@
+//! The `cli` command: tool calls from lines of input.
+
+use std::{io::IsTerminal, path::PathBuf, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::StreamExt;
+use serde_json::{Map, Value, json};
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+
+use super::print::{self, Exit};
+use crate::{
+    client::Client,
+    error::{Code, Error, Result},
+    files,
+    output::Output,
+    settings,
+};
+
+const MAX_LINE_BYTES: usize = 16 << 20;
+
+pub fn save_image(output: Output, path: &str, client: &Client) -> Result<Value> {
+    let path: PathBuf = settings::expand(path, &client.settings.places);
+    let bytes = output.images.first().and_then(|image| BASE64_STANDARD.decode(&image.base64).ok());
+    let bytes = bytes.ok_or_else(|| Code::BrowserError.because("The browser gave no image. Try again."))?;
+    files::write_atomically(&path, &bytes)?;
+    let mut result = output.value;
+    result["success"] = json!(true);
+    result["path"] = json!(std::path::absolute(&path).unwrap_or(path).to_string_lossy());
+    result["bytes"] = json!(bytes.len());
+    Ok(result)
+}
+
+fn help(client: &Client) -> Value {
+    let usage = |tool: &crate::tools::Tool| {
+        (
+            tool.name.to_owned(),
+            json!({"about": tool.about, "parameters": tool.params().map(|param| param.name).collect::<Vec<_>>()}),
+        )
+    };
+    json!({"usage": "NAME [JSON object], help or exit. Here screenshot needs path.", "tools": client.table().tools.iter().map(usage).collect::<Map<_, _>>()})
+}
+
+async fn answer(client: &Client, line: &str) -> Result<Value> {
+    let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, "{}"));
+    let mut arguments: Map<_, _> = serde_json::from_str(arguments)
+        .map_err(|cause| Error::invalid("arguments", format!("must be one JSON object ({cause}).")))?;
+    match name {
+        "help" => Ok(help(client)),
+        "screenshot" => {
+            let Some(Value::String(path)) = arguments.remove("path") else {
+                return Err(Error::invalid("path", "is required: the file to write."));
+            };
+            save_image(client.call(name, arguments).await?, &path, client)
+        }
+        "start" => Ok(json!({"tab_id": client.call(name, arguments).await?.value})),
+        _ => Ok(client.call(name, arguments).await?.value),
+    }
+}
+
+pub async fn run(client: Arc<Client>) -> Result<Exit> {
+    if std::io::stdin().is_terminal() {
+        print::remark("Type NAME [JSON object], help or exit.");
+    }
+    let mut lines = FramedRead::new(
+        tokio::io::stdin(),
+        AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE_BYTES),
+    );
+    let mut is_resuming = false;
+    loop {
+        let result = match lines.next().await {
+            // After an error the stream ends once, and then goes on.
+            None if std::mem::take(&mut is_resuming) => continue,
+            None => return Ok(Exit::Done),
+            Some(Err(tokio_util::codec::AnyDelimiterCodecError::Io(cause))) => {
+                return Err(Code::IoError.because(format!("Cannot read the input: {cause}.")));
+            }
+            Some(Err(_)) => {
+                is_resuming = true;
+                Err(Code::TooLarge.because("The line is over 16 MB."))
+            }
+            Some(Ok(bytes)) => match encoding_rs::UTF_8.decode_with_bom_removal(&bytes) {
+                (_, true) => Err(Error::invalid("line", "is not UTF-8.")),
+                (line, _) if ["exit", "quit"].contains(&line.trim()) => return Ok(Exit::Done),
+                (line, _) if line.trim().is_empty() => continue,
+                (line, _) => answer(&client, line.trim()).await,
+            },
+        };
+        print::line(&result.unwrap_or_else(|error| error.to_json()).to_string());
+    }
+}

@@ -1,0 +1,134 @@
+//! Saves downloads. The browser writes each under a made-up name inside the profile; only whole files leave it.
+
+use std::{
+    collections::HashMap,
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use chromiumoxide::cdp::browser_protocol::browser::{
+    CancelDownloadParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+use serde_json::Value;
+
+use crate::{
+    cdp::Session,
+    error::{Code, Error, Result},
+    files::{self, names},
+    page::{Download, Page},
+    sync::Shared,
+    text,
+};
+
+const STAGING_FOLDER: &str = "edge-profile-mcp downloads";
+const MAX_BYTES: f64 = 2e9;
+const MAX_RUNNING: usize = 20;
+const MAX_SAME_NAME: u32 = 10_000;
+
+pub struct Downloads {
+    browser: Session,
+    staging: PathBuf,
+    running: Shared<HashMap<String, (Arc<Download>, PathBuf)>>,
+}
+
+pub fn refused() -> Error {
+    Code::DownloadRefused
+        .because("Downloads are refused without download_dir. Give it to start, or set EDGE_AUTOMATION_DOWNLOAD_DIR.")
+}
+
+fn save(staged: &Path, folder: &Path, suggested: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    fs::rename(staged, &draft).or_else(|_| fs::copy(staged, &draft).map(drop))?;
+    let name = names::legal(suggested);
+    for number in 0..MAX_SAME_NAME {
+        let path = folder.join(names::numbered(&name, number));
+        match draft.persist_noclobber(&path) {
+            Ok(()) => return Ok(path),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
+            Err(failed) => return Err(failed.error),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}
+
+impl Downloads {
+    pub fn new(browser: Session, profile: &Path) -> Self {
+        let staging = profile.join(STAGING_FOLDER);
+        fs::remove_dir_all(&staging).ok();
+        Self { browser, staging, running: Shared::default() }
+    }
+
+    pub async fn allow(&self, allowed: bool) -> Result<()> {
+        if allowed {
+            files::create_private_dir(&self.staging)?;
+        }
+        let behavior =
+            if allowed { SetDownloadBehaviorBehavior::AllowAndName } else { SetDownloadBehaviorBehavior::Deny };
+        let download_path = allowed.then(|| self.staging.to_string_lossy().into_owned());
+        self.browser
+            .call(SetDownloadBehaviorParams {
+                download_path,
+                events_enabled: Some(true),
+                ..SetDownloadBehaviorParams::new(behavior)
+            })
+            .await
+            .map(drop)
+    }
+
+    pub fn begin(&self, event: &Value, folder: Option<PathBuf>, page: Option<&Page>) {
+        let field = |name: &str| event[name].as_str().unwrap_or_default();
+        let (browser, guid) = (self.browser.clone(), field("guid").to_owned());
+        let download = Arc::new(Download {
+            suggested_filename: text::shorten(field("suggestedFilename"), 300),
+            result: Shared::default(),
+            cancel: Box::new(move || browser.send(CancelDownloadParams::new(guid.clone()))),
+        });
+        let mut running = self.running.lock();
+        match folder {
+            Some(folder) if running.len() < MAX_RUNNING => {
+                drop(running.insert(field("guid").into(), (download.clone(), folder)))
+            }
+            Some(_) => download.stop(
+                Code::DownloadFailed.because(format!("{MAX_RUNNING} downloads are running already. Try again later.")),
+            ),
+            None => download.stop(refused()),
+        }
+        drop(running);
+        page.into_iter().for_each(|page| page.add_download(download.clone(), field("frameId")));
+    }
+
+    pub fn progress(&self, event: &Value) {
+        let guid = event["guid"].as_str().unwrap_or_default();
+        let is_too_large = ["receivedBytes", "totalBytes"]
+            .iter()
+            .any(|size| event[size].as_f64().is_some_and(|bytes| bytes > MAX_BYTES));
+        if event["state"] == "inProgress" && !is_too_large {
+            return;
+        }
+        let staged = self.staging.join(names::legal(guid));
+        let Some((download, folder)) = self.running.lock().remove(guid) else { return drop(fs::remove_file(staged)) };
+        if is_too_large {
+            return download.stop(Code::TooLarge.because("The download is over 2 GB, and was cancelled."));
+        }
+        if event["state"] != "completed" {
+            return download.stop(Code::DownloadFailed.because(
+                "The download was interrupted or blocked, and nothing was saved. Check the disk space, and try again.",
+            ));
+        }
+        tokio::task::spawn_blocking(move || {
+            let saved = save(&staged, &folder, &download.suggested_filename)
+                .map_err(|cause| Error::io("save a download in", &folder, cause));
+            fs::remove_file(staged).ok();
+            download.result.update(|result| *result = Some(saved));
+        });
+    }
+
+    /// Some versions of Edge crash on a profile that was closed in mid-download.
+    pub fn cancel_all(&self) {
+        for (download, _) in std::mem::take(&mut *self.running.lock()).into_values() {
+            download.stop(Code::DownloadFailed.because("The browser was closed."));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Owns the private browser, its tabs and their locks. Nothing here waits on a page while holding shared state.
+
+mod client;
+mod downloads;
+mod link;
+mod seat;
+pub mod steps;
+mod targets;
+
+pub use client::PrivateClient;

@@ -1,0 +1,265 @@
+//! Writes a tree as plain text or Markdown, keeping its tables, lists and code.
+
+use dom_query::NodeRef;
+use url::Url;
+
+use crate::{research::Format, text, web_url};
+
+const MAX_DEPTH: usize = 400;
+const SKIPPED: [&str; 14] = [
+    "head", "title", "script", "style", "noscript", "template", "svg", "canvas", "iframe", "select", "textarea",
+    "object", "video", "audio",
+];
+const PARAGRAPHS: [&str; 8] = ["p", "blockquote", "dl", "figure", "article", "section", "hr", "table"];
+const LINES: [&str; 19] = [
+    "div",
+    "li",
+    "dt",
+    "dd",
+    "tr",
+    "td",
+    "th",
+    "caption",
+    "figcaption",
+    "header",
+    "footer",
+    "main",
+    "nav",
+    "aside",
+    "form",
+    "address",
+    "center",
+    "summary",
+    "fieldset",
+];
+
+pub struct Writer<'a> {
+    markdown: bool,
+    base: Option<&'a Url>,
+    out: String,
+    /// What must come before the next text: line ends, a space, a list's or heading's marker.
+    newlines: usize,
+    space: bool,
+    marker: String,
+    indent: String,
+}
+
+pub fn name_of(node: &NodeRef) -> String {
+    node.node_name().map(|name| name.to_string()).unwrap_or_default()
+}
+
+/// A table that lays a page out holds blocks; one of data holds short cells side by side.
+fn rows_of_data<'a>(table: &NodeRef<'a>) -> Option<Vec<Vec<NodeRef<'a>>>> {
+    let all = table.descendants();
+    if all.iter().any(|node| ["table", "pre", "h1", "h2", "h3"].iter().any(|name| node.has_name(name))) {
+        return None;
+    }
+    let rows: Vec<_> = all.iter().filter(|node| node.has_name("tr")).map(NodeRef::element_children).collect();
+    (rows.iter().any(|cells| cells.len() > 1) && rows.iter().flatten().all(|cell| cell.normalized_char_count() < 500))
+        .then_some(rows)
+}
+
+fn preformatted(node: &NodeRef) -> String {
+    let piece = |node: NodeRef| {
+        if node.is_text() {
+            node.text().to_string()
+        } else if node.has_name("br") {
+            "\n".into()
+        } else {
+            String::new()
+        }
+    };
+    node.descendants_it().map(piece).collect::<String>().trim_matches('\n').trim_end().to_owned()
+}
+
+impl<'a> Writer<'a> {
+    pub fn write(nodes: &[NodeRef], format: Format, base: Option<&'a Url>) -> String {
+        let mut writer = Self {
+            markdown: format == Format::Markdown,
+            base,
+            out: String::new(),
+            newlines: 0,
+            space: false,
+            marker: String::new(),
+            indent: String::new(),
+        };
+        for node in nodes {
+            writer.end_line(2);
+            writer.node(node, 0);
+        }
+        writer.out
+    }
+
+    fn end_line(&mut self, count: usize) {
+        self.newlines = self.newlines.max(if self.indent.is_empty() { count } else { 1 });
+    }
+
+    fn push(&mut self, piece: &str) {
+        if self.newlines > 0 || self.out.is_empty() {
+            let newlines = if self.out.is_empty() { 0 } else { self.newlines };
+            self.out.extend(std::iter::repeat_n('\n', newlines));
+            self.out += if self.marker.is_empty() { &self.indent } else { &self.marker };
+            self.marker.clear();
+        } else if self.space {
+            self.out.push(' ');
+        }
+        (self.newlines, self.space) = (0, false);
+        self.out += piece;
+    }
+
+    fn words(&mut self, raw: &str) {
+        self.space |= raw.starts_with(char::is_whitespace);
+        let words = text::squeeze(raw).replace(['\u{ad}', '\u{200b}', '\u{feff}'], "");
+        if !words.is_empty() {
+            self.push(&words);
+            self.space = raw.ends_with(char::is_whitespace);
+        }
+    }
+
+    fn children(&mut self, node: &NodeRef, depth: usize) {
+        node.children_it(false).for_each(|child| self.node(&child, depth + 1));
+    }
+
+    fn one_line(&self, node: &NodeRef, depth: usize) -> String {
+        let mut inner = Self { out: String::new(), marker: String::new(), indent: String::new(), ..*self };
+        inner.children(node, depth);
+        text::squeeze(&inner.out)
+    }
+
+    fn list(&mut self, list: &NodeRef, depth: usize) {
+        let mut number = list
+            .has_name("ol")
+            .then(|| list.attr("start").and_then(|start| start.parse::<i32>().ok()).map_or(1, i64::from));
+        let outer = self.indent.clone();
+        self.end_line(2);
+        for item in list.children_it(false) {
+            if item.has_name("li") {
+                let bullet = number.map_or("- ".into(), |number| format!("{number}. "));
+                number = number.map(|number| number + 1);
+                self.newlines = self.newlines.max(1);
+                (self.marker, self.indent) =
+                    (format!("{outer}{bullet}"), format!("{outer}{}", " ".repeat(bullet.len())));
+            }
+            self.node(&item, depth + 1);
+        }
+        self.marker.clear();
+        self.indent = outer;
+        self.end_line(2);
+    }
+
+    fn table(&mut self, table: &NodeRef, rows: &[Vec<NodeRef>], depth: usize) {
+        self.end_line(2);
+        table
+            .element_children()
+            .iter()
+            .filter(|child| child.has_name("caption"))
+            .for_each(|caption| self.node(caption, depth + 1));
+        let mut is_first = true;
+        for row in rows {
+            let cells: Vec<_> = row.iter().map(|cell| self.one_line(cell, depth)).collect();
+            if cells.iter().all(String::is_empty) {
+                continue;
+            }
+            self.end_line(1);
+            if !self.markdown {
+                self.push(&cells.join(" | "));
+                continue;
+            }
+            self.push(&format!(
+                "| {} |",
+                cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | ")
+            ));
+            if std::mem::take(&mut is_first) {
+                self.end_line(1);
+                self.push(&format!("|{}", " --- |".repeat(cells.len())));
+            }
+        }
+        self.end_line(2);
+    }
+
+    fn code(&mut self, node: &NodeRef) {
+        let code = preformatted(node);
+        let fence = if code.contains("```") { "~~~~" } else { "```" };
+        self.end_line(2);
+        self.push(&if self.markdown { format!("{fence}\n{code}\n{fence}") } else { code });
+        self.end_line(2);
+    }
+
+    fn link(&mut self, anchor: &NodeRef, depth: usize) {
+        let address =
+            anchor.attr("href").filter(|href| !href.starts_with('#')).and_then(|href| self.base?.join(&href).ok());
+        let Some(address) = address.filter(|address| web_url::is_web(address.as_str())) else {
+            return self.children(anchor, depth);
+        };
+        let (label, raw) = (self.one_line(anchor, depth), anchor.text());
+        if !label.is_empty() {
+            self.space |= raw.starts_with(char::is_whitespace);
+            self.push(&format!(
+                "[{}]({})",
+                label.replace('[', "\\[").replace(']', "\\]"),
+                address.as_str().replace('(', "%28").replace(')', "%29")
+            ));
+            self.space = raw.ends_with(char::is_whitespace);
+        }
+    }
+
+    fn block(&mut self, node: &NodeRef, gap: usize, depth: usize) {
+        self.end_line(gap);
+        self.children(node, depth);
+        self.end_line(gap);
+    }
+
+    fn node(&mut self, node: &NodeRef, depth: usize) {
+        if node.is_text() || depth > MAX_DEPTH {
+            return self.words(&node.text());
+        }
+        let name = name_of(node);
+        match name.as_str() {
+            name if SKIPPED.contains(&name) => {}
+            "br" => self.newlines = (self.newlines + 1).min(2),
+            "ul" | "ol" => self.list(node, depth),
+            "pre" => self.code(node),
+            "a" if self.markdown => self.link(node, depth),
+            "code" if self.markdown => self.push(&format!("`{}`", text::squeeze(&node.text()))),
+            "table" => match rows_of_data(node) {
+                Some(rows) => self.table(node, &rows, depth),
+                None => self.block(node, 2, depth),
+            },
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
+                if self.markdown && self.marker.is_empty() {
+                    self.marker = "#".repeat(name[1..].parse().unwrap_or(1)) + " ";
+                }
+                self.block(node, 2, depth);
+                self.marker.clear();
+            }
+            name if PARAGRAPHS.contains(&name) => self.block(node, 2, depth),
+            name if LINES.contains(&name) => self.block(node, 1, depth),
+            _ => self.children(node, depth),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn structure_survives_in_both_formats() {
+        let page = dom_query::Document::from(
+            "<h2>Dose</h2><p>See <a href=/a>the <b>guide</b></a>.<ol start=3><li>One<ul><li>Inner</ul><li><p>Two</ol>\
+             <table><tr><th>Drug<th>mg<tr><td>A|B<td>5</table><pre>if x:\n    y()</pre>",
+        );
+        let base = Url::parse("http://a.test/").unwrap();
+        let write = |format| Writer::write(&[page.root()], format, Some(&base));
+        let list = "3. One\n   - Inner\n4. Two";
+        assert_eq!(
+            write(Format::Text),
+            format!("Dose\n\nSee the guide.\n\n{list}\n\nDrug | mg\nA|B | 5\n\nif x:\n    y()")
+        );
+        let table = "| Drug | mg |\n| --- | --- |\n| A\\|B | 5 |";
+        assert_eq!(
+            write(Format::Markdown),
+            format!("## Dose\n\nSee [the guide](http://a.test/a).\n\n{list}\n\n{table}\n\n```\nif x:\n    y()\n```")
+        );
+    }
+}

@@ -1,0 +1,185 @@
+//! Loads an address with one request, and takes its text or links from the drawn page or else from its source.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
+use futures::future::join_all;
+use serde_json::{Value, json};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout, timeout_at},
+};
+use url::Url;
+
+use super::{
+    Document, Reading, challenge,
+    extract::{Extracted, Sources},
+    links::{self, Link, PageLinks},
+    pool::Pool,
+    response::{Content, Paused, Response},
+    worker::{self, Job},
+};
+use crate::{
+    error::{Code, Result},
+    page::{Page, op::Limits},
+    progress::Progress,
+    text,
+};
+
+const RESPONSE_LIMIT: Duration = Duration::from_secs(30);
+/// However short the wait that was asked for, a page gets this long to be parsed.
+const PARSE_FLOOR: Duration = Duration::from_millis(500);
+const READ_LIMIT: Duration = Duration::from_secs(3);
+const LINKS_WAIT: Duration = Duration::from_millis(2500);
+/// Redirects by script or `<meta>`.
+const MAX_HOPS: usize = 5;
+
+struct Loaded {
+    response: Response,
+    /// The tab shows the response, parsed to its end.
+    is_drawn: bool,
+}
+
+/// Starts a navigation and gives its first paused response, which may be a redirect.
+pub async fn first_response(
+    page: &Page,
+    paused: &mut mpsc::Receiver<Value>,
+    url: &Url,
+    follow: bool,
+) -> Result<Paused> {
+    let mut navigation = std::pin::pin!(page.session.call(NavigateParams::new(url.as_str())));
+    loop {
+        let response = tokio::select! {
+            biased;
+            Some(event) = paused.recv() => Paused::new(&page.session, event),
+            reply = &mut navigation => {
+                let reply = reply?;
+                let cause = reply["errorText"].as_str().unwrap_or("it gave no response");
+                return Err(Code::NavigationFailed.because(format!("{} did not load: {cause}. Check the address, or try later.", text::shorten(url.as_str(), 200))));
+            }
+        };
+        if response.has_failed() || (follow && response.redirect().is_some()) {
+            response.pass()
+        } else {
+            return Ok(response);
+        }
+    }
+}
+
+async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Result<Loaded> {
+    let driver = page.drive(progress, Limits { timeout: RESPONSE_LIMIT, ..Limits::default() });
+    let mut paused = page.intercept();
+    let mut commits = page.commits();
+    let first = timeout_at(progress.after(RESPONSE_LIMIT), async {
+        first_response(page, &mut paused, url, true).await?.read().await
+    });
+    let slow = |_| {
+        Code::Timeout
+            .because("The server did not send the whole page within 30 s. Try later.")
+            .with("url", url)
+            .with("inflight", [url])
+    };
+    let mut response = driver.guarded(false, false, async { first.await.map_err(slow)? }).await?;
+    let (started, mut hops) = (Instant::now(), 0);
+    let (settled_by, parsed_by) = (started + wait, started + wait.max(PARSE_FLOOR));
+    while response.is_drawn {
+        let settling = async {
+            timeout_at(settled_by, driver.text_settles(commits, settled_by)).await.ok();
+            timeout_at(parsed_by, page.parsed_after(commits)).await.ok();
+            Ok(())
+        };
+        let next = tokio::select! {
+            biased;
+            Some(event) = paused.recv() => Paused::new(&page.session, event),
+            _ = driver.guarded(false, false, settling) => break,
+        };
+        if next.redirect().is_some() {
+            next.pass();
+        } else if hops < MAX_HOPS && !next.has_failed() {
+            // Where the next address gives no text, the page that led to it stands.
+            let before = page.commits();
+            if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read()).await {
+                (response, commits, hops) = (next, before, hops + 1);
+            }
+        }
+    }
+    Ok(Loaded { is_drawn: response.is_drawn && page.has_parsed_after(commits), response })
+}
+
+pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result<Document> {
+    let tab = pool.borrow(progress).await?;
+    let Loaded { response: Response { url, status, content, .. }, is_drawn } =
+        load(&tab.page, &reading.url, reading.wait, progress).await?;
+    let driver = tab.page.drive(progress, Limits::default());
+    let drawn = if is_drawn {
+        timeout(READ_LIMIT, driver.read::<String>("drawnHtml")).await.ok().and_then(Result::ok)
+    } else {
+        None
+    };
+    drop(tab);
+    let document = Document { url, status, ..Document::default() };
+    match content {
+        Content::Text(decoded) => {
+            Ok(Document { text: decoded.text, encoding: decoded.encoding.name().to_lowercase(), ..document })
+        }
+        Content::Pdf(bytes) => {
+            Ok(Document { text: worker::run(&Job::Pdf, &bytes).await?, encoding: "pdf".into(), ..document })
+        }
+        Content::Html(decoded) => {
+            let has_challenge_markup = challenge::is_in_markup(&decoded.text);
+            let sources = Sources { url: document.url.clone(), drawn, source: decoded.text };
+            let Extracted { title, text, is_rendered } =
+                worker::run(&Job::Text(sources, reading.format, reading.whole), &[]).await?;
+            let blocked = challenge::is_challenge(status, &title, &text, has_challenge_markup);
+            Ok(Document {
+                title,
+                text,
+                is_rendered,
+                blocked,
+                encoding: decoded.encoding.name().to_lowercase(),
+                ..document
+            })
+        }
+    }
+}
+
+async fn drawn_links(page: &Page, progress: &Progress) -> Result<PageLinks> {
+    timeout(LINKS_WAIT / 2, page.frames_parsed()).await.ok();
+    let driver = page.drive(progress, Limits::default());
+    let worlds = driver.guarded(false, false, driver.worlds()).await?;
+    let lists = join_all(
+        worlds.iter().map(|world| timeout(READ_LIMIT / 3, world.call::<Vec<Link>>("drawnLinks", Value::Null))),
+    )
+    .await;
+    Ok(PageLinks { title: page.title(), links: lists.into_iter().flatten().flatten().flatten().collect() })
+}
+
+pub async fn links(pool: &Pool, url: &Url, limit: usize, progress: &Progress) -> Result<Value> {
+    let tab = pool.borrow(progress).await?;
+    let Loaded { response: Response { url, status, content, .. }, is_drawn } =
+        load(&tab.page, url, LINKS_WAIT, progress).await?;
+    let Content::Html(decoded) = content else {
+        return Err(Code::UnsupportedContent
+            .because("The address is not an HTML page, so it has no links. Use fetch_text.")
+            .with("status", status));
+    };
+    let drawn = if is_drawn {
+        timeout(2 * READ_LIMIT, drawn_links(&tab.page, progress)).await.ok().and_then(Result::ok)
+    } else {
+        None
+    };
+    drop(tab);
+    let has_challenge_markup = challenge::is_in_markup(&decoded.text);
+    let (source, PageLinks { title, links }) = match drawn.filter(|drawn| !drawn.links.is_empty()) {
+        Some(drawn) => ("rendered", drawn),
+        None => ("static", worker::run(&Job::Links { url: url.clone(), html: decoded.text }, &[]).await?),
+    };
+    let mut links = links::tidy(links);
+    let total = links.len();
+    links.truncate(limit);
+    let mut result = json!({"url": url, "status": status, "title": title, "source": source, "total": total, "truncated": total > limit, "links": links});
+    if total < 10 && challenge::is_challenge(status, &title, "", has_challenge_markup) {
+        result["blocked"] = json!(true);
+    }
+    Ok(result)
+}

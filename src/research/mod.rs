@@ -1,0 +1,85 @@
+//! Reads pages and searches in tabs of its own. Parsing is pure, and runs in a worker process.
+
+mod challenge;
+mod decode;
+mod extract;
+mod fetch;
+mod links;
+mod pool;
+mod response;
+pub mod search;
+mod shelf;
+pub mod worker;
+
+use std::{sync::Weak, time::Duration};
+
+pub use pool::TabSource;
+pub use search::Query;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub use shelf::Shelf;
+use url::Url;
+
+use crate::{error::Result, progress::Progress};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Text,
+    Markdown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reading {
+    pub url: Url,
+    pub wait: Duration,
+    pub format: Format,
+    pub whole: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paging {
+    pub save: bool,
+    pub offset: usize,
+    pub max_chars: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Lookup {
+    Text(Reading),
+    Links { url: Url, limit: usize },
+    Search(Box<Query>),
+}
+
+/// The whole text of one address.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Document {
+    url: String,
+    status: u16,
+    title: String,
+    text: String,
+    is_rendered: bool,
+    encoding: String,
+    blocked: bool,
+}
+
+pub struct Research {
+    pool: pool::Pool,
+    pace: search::Pace,
+}
+
+impl Research {
+    pub fn new(tabs: Weak<impl TabSource + 'static>) -> Self {
+        Self { pool: pool::Pool::new(tabs), pace: search::Pace::default() }
+    }
+
+    pub async fn look_up(&self, lookup: Lookup, progress: &Progress) -> Result<Value> {
+        match lookup {
+            Lookup::Text(reading) => {
+                fetch::text(&self.pool, &reading, progress).await.map(|document| serde_json::json!(document))
+            }
+            Lookup::Links { url, limit } => fetch::links(&self.pool, &url, limit, progress).await,
+            Lookup::Search(query) => search::run(Some(&self.pool), &self.pace, &query, progress).await,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Background tabs for research. A used tab is kept for a while, since a new one costs more.
+
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
+use futures::future::BoxFuture;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::{
+    error::{Code, Result},
+    page::Page,
+    progress::Progress,
+    sync::Shared,
+};
+
+const MAX_TABS: usize = 4;
+const IDLE_LIFE: Duration = Duration::from_secs(30);
+const BLANKING_LIMIT: Duration = Duration::from_secs(1);
+
+pub trait TabSource: Send + Sync {
+    fn open_hidden(self: Arc<Self>) -> BoxFuture<'static, Result<Arc<Page>>>;
+}
+
+/// Closes its tab when dropped.
+struct Owned(Arc<Page>);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        self.0.session.connection.session("").send(CloseTargetParams::new(self.0.main_frame.clone()));
+    }
+}
+
+#[derive(Default)]
+struct Idle {
+    tabs: Vec<(u64, Owned)>,
+    last_ticket: u64,
+    /// Tabs on their way back, which are still cheaper than a new one.
+    blanking: usize,
+}
+
+pub struct Pool {
+    source: Weak<dyn TabSource>,
+    idle: Arc<Shared<Idle>>,
+    room: Arc<Semaphore>,
+}
+
+pub struct Borrowed {
+    pub page: Arc<Page>,
+    owned: Option<Owned>,
+    idle: Arc<Shared<Idle>>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl Pool {
+    pub fn new(source: Weak<dyn TabSource>) -> Self {
+        Self { source, idle: Arc::default(), room: Arc::new(Semaphore::new(MAX_TABS)) }
+    }
+
+    pub async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
+        let closed = || Code::BrowserClosed.because("The browser was closed. The next call starts it again.");
+        progress.waiting_for("other fetches to finish");
+        let room = self.room.clone().acquire_owned().await.map_err(|_| closed())?;
+        progress.waiting_for("");
+        let reusable = |idle: &mut Idle| {
+            idle.tabs.retain(|(_, tab)| !tab.0.has_ended());
+            idle.tabs.pop().map(|(_, tab)| Some(tab)).or((idle.blanking == 0).then_some(None))
+        };
+        let owned = match self.idle.until(reusable).await {
+            Some(owned) => owned,
+            None => {
+                let opening = self.source.upgrade().ok_or_else(closed)?.open_hidden();
+                tokio::spawn(async { opening.await.map(Owned) }).await.map_err(|_| closed())??
+            }
+        };
+        Ok(Borrowed { page: owned.0.clone(), owned: Some(owned), idle: self.idle.clone(), _room: room })
+    }
+}
+
+impl Drop for Borrowed {
+    /// A page left open would go on running its scripts.
+    fn drop(&mut self) {
+        let (Some(tab), idle) = (self.owned.take(), self.idle.clone()) else { return };
+        idle.lock().blanking += 1;
+        tokio::spawn(async move {
+            let is_blank = tokio::time::timeout(BLANKING_LIMIT, tab.0.blank()).await.is_ok();
+            let ticket = idle.update(|idle| {
+                idle.blanking -= 1;
+                idle.last_ticket += 1;
+                idle.tabs.extend(is_blank.then_some((idle.last_ticket, tab)));
+                idle.last_ticket
+            });
+            tokio::time::sleep(IDLE_LIFE).await;
+            idle.lock().tabs.retain(|(kept, _)| *kept != ticket);
+        });
+    }
+}

@@ -1,0 +1,121 @@
+//! Puts a query to an engine in a tab, the way a person would.
+
+use std::{sync::LazyLock, time::Duration};
+
+use regex::Regex;
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
+
+use super::{
+    Engine, Query,
+    results::{self, Answer, Hit},
+};
+use crate::{
+    error::{Code, Result},
+    page::{
+        Driver, Page,
+        op::{Action, Destination, Limits, Locator, Navigation, Op, Readiness, Target, Write},
+    },
+    progress::Progress,
+    research::{
+        fetch,
+        worker::{self, Job},
+    },
+};
+
+const STEP_LIMIT: Duration = Duration::from_secs(8);
+const FORM_WAIT: Duration = Duration::from_secs(1);
+const RESULTS_WAIT: Duration = Duration::from_secs(2);
+const UNWRAP_LIMIT: Duration = Duration::from_secs(3);
+
+static SCRIPTED_REDIRECT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?i)(?:location(?:\.href)?\s*=\s*|location\.(?:replace|assign)\(\s*|url\s*=\s*)['"]?(https?://[^'"\s>]+)"#,
+    )
+    .ok()
+});
+
+pub fn address(base: &Url, path: &str, parameters: &[(&str, &str)]) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url.query_pairs_mut().extend_pairs(parameters);
+    url
+}
+
+async fn visit(driver: &Driver<'_>, url: Url) -> Result<()> {
+    driver
+        .run(Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded }))
+        .await
+        .map(drop)
+}
+
+async fn read(driver: &Driver<'_>, engine: Engine) -> Result<Answer> {
+    let html = driver.read("source").await?;
+    match (worker::run(&Job::Results { engine, url: driver.page.url(), html }, &[]).await?, driver.page.status()) {
+        (Answer::Hits(hits), Some(403 | 429)) if hits.is_empty() => Ok(Answer::Challenge),
+        (Answer::Hits(hits), Some(status @ 400..)) if hits.is_empty() => {
+            Err(Code::NavigationFailed.because(format!("HTTP {status}")))
+        }
+        (answer, _) => Ok(answer),
+    }
+}
+
+async fn submit(page: &Page, field: &str, text: &str, progress: &Progress) -> Result<()> {
+    let target = Some(Target { locator: Locator::Css(field.into()), fallback: true, highlight: false });
+    let driver = page.drive(progress, Limits { timeout: FORM_WAIT, ..Limits::default() });
+    driver.run(Op::Write(Write { target, text: text.into(), replace: true, key_delay: None })).await?;
+    let home = page.url();
+    page.drive(progress, Limits::default()).run(Op::Act(Action::Press { target: None, chord: "Enter".into() })).await?;
+    if page.url() == home { Err(Code::NotActionable.because("the form went nowhere")) } else { Ok(()) }
+}
+
+/// Reads where an engine's own link leads, without going there.
+async fn follow_wrapper(page: &Page, link: &str) -> Option<String> {
+    let response = fetch::first_response(page, &mut page.intercept(), &Url::parse(link).ok()?, false).await.ok()?;
+    if let Some(location) = response.redirect() {
+        return Some(location.to_owned());
+    }
+    let body = response.body().await.ok()?.0;
+    Some(SCRIPTED_REDIRECT.as_ref()?.captures(&String::from_utf8_lossy(&body))?[1].replace("&amp;", "&"))
+}
+
+async fn unwrap_links(page: &Page, mut hits: Vec<Hit>, engine: Engine) -> Vec<Hit> {
+    let (own, deadline) = (page.url(), Instant::now() + UNWRAP_LIMIT);
+    for hit in hits.iter_mut().filter(|hit| results::is_wrapper(&hit.url, &own)) {
+        hit.url = timeout_at(deadline, follow_wrapper(page, &hit.url)).await.ok().flatten().unwrap_or_default();
+    }
+    results::keep_real(hits, engine)
+}
+
+pub async fn in_browser(page: &Page, engine: Engine, query: &Query, progress: &Progress) -> Result<Answer> {
+    let driver = page.drive(progress, Limits { timeout: STEP_LIMIT, ..Limits::default() });
+    let (home, field, path, parameter) = match engine {
+        Engine::Bing | Engine::BingRss => (&query.settings.bing, Some("[name=q]:not([type=hidden])"), "search", "q"),
+        Engine::So360 => (&query.settings.so360, None, "s", "q"),
+        Engine::Sogou => (&query.settings.sogou, Some("#query"), "web", "query"),
+    };
+    let commits = page.commits();
+    let mut is_asked = false;
+    if let Some(field) = field {
+        visit(&driver, home.clone()).await?;
+        if let Answer::Challenge = read(&driver, engine).await? {
+            return Ok(Answer::Challenge);
+        }
+        is_asked = submit(page, field, &query.text, progress).await.is_ok();
+    }
+    if !is_asked {
+        visit(&driver, address(home, path, &[(parameter, &query.text)])).await?;
+    }
+    let mut answer = read(&driver, engine).await;
+    if answer
+        .as_ref()
+        .map_or_else(|error| error.transient, |answer| matches!(answer, Answer::Hits(hits) if hits.is_empty()))
+    {
+        timeout(RESULTS_WAIT, driver.text_settles(commits, Instant::now() + RESULTS_WAIT)).await.ok();
+        answer = read(&driver, engine).await;
+    }
+    Ok(match answer? {
+        Answer::Hits(hits) => Answer::Hits(unwrap_links(page, hits, engine).await),
+        challenge => challenge,
+    })
+}

@@ -1,0 +1,123 @@
+//! Parses what strangers sent in a process of its own, so that a bomb costs one call and no more.
+
+use std::{
+    io::{BufRead, Read, Write},
+    process::Stdio,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
+
+use super::{
+    Format,
+    extract::{self, Sources},
+    links,
+    search::{Engine, results},
+};
+use crate::{
+    error::{Code, Error, Result},
+    platform,
+};
+
+/// The program's first argument when it is a worker.
+pub const ARGUMENT: &str = "--parse-worker";
+const MEMORY_CAP: usize = 1 << 30;
+const STACK_BYTES: usize = 64 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+const MAX_PDF_TEXT_BYTES: usize = 50_000_000;
+
+static RUNNING: Semaphore = Semaphore::const_new(4);
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Text(Sources, Format, bool),
+    Links {
+        url: String,
+        html: String,
+    },
+    Results {
+        engine: Engine,
+        url: String,
+        html: String,
+    },
+    /// The file follows the job's line.
+    Pdf,
+}
+
+pub async fn run<T: DeserializeOwned>(job: &Job, attachment: &[u8]) -> Result<T> {
+    let _turn = RUNNING.acquire().await;
+    let work = async {
+        let mut worker = Command::new(platform::own_program()?)
+            .arg(ARGUMENT)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()?;
+        if let Some(mut input) = worker.stdin.take() {
+            let line = serde_json::to_vec(job)?;
+            // A worker that died while reading is reported by its missing answer.
+            for part in [&line[..], b"\n", attachment] {
+                input.write_all(part).await.ok();
+            }
+        }
+        worker.wait_with_output().await
+    };
+    let too_much = || {
+        Code::TooLarge
+            .because("The document is malformed, or needs over 1 GB or 20 s to parse. Open it with navigate instead.")
+    };
+    let output = tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| too_much())?;
+    let output =
+        output.map_err(|cause| Code::IoError.because(format!("Cannot start the parsing process: {cause}.")))?;
+    serde_json::from_slice::<Result<T>>(&output.stdout).map_err(|_| too_much())?
+}
+
+fn pdf_text(bytes: Vec<u8>) -> Result<String> {
+    let unreadable = |cause| {
+        Code::UnsupportedContent.because(format!("The PDF is damaged or locked ({cause}). Download it instead."))
+    };
+    let document = pdf_oxide::PdfDocument::from_bytes(bytes).map_err(unreadable)?;
+    let mut text = String::new();
+    for page in 0..document.page_count().map_err(unreadable)? {
+        text += &document
+            .extract_text(page)
+            .map_or_else(|_| format!("[page {} could not be read]", page + 1), |page| page.trim().to_owned());
+        text += "\n\n";
+        if text.len() > MAX_PDF_TEXT_BYTES {
+            return Err(Code::TooLarge.because("The PDF holds over 50 MB of text. Download it instead."));
+        }
+    }
+    if text.lines().all(|line| line.starts_with("[page ") || !line.chars().any(char::is_alphanumeric)) {
+        return Err(Code::UnsupportedContent
+            .because("The PDF holds no text that can be read; it is probably scanned. Download it and use OCR."));
+    }
+    Ok(text.trim().to_owned())
+}
+
+fn answer() -> Result<Value> {
+    let broken = |cause: std::io::Error| Code::Internal.because(format!("The parsing process got no job: {cause}."));
+    let (mut input, mut line, mut attachment) = (std::io::stdin().lock(), String::new(), Vec::new());
+    input.read_line(&mut line).and_then(|_| input.read_to_end(&mut attachment)).map_err(broken)?;
+    let job = serde_json::from_str(&std::mem::take(&mut line)).map_err(|cause| broken(cause.into()))?;
+    Ok(match job {
+        Job::Text(sources, format, whole) => json!(extract::extract(&sources, format, whole)),
+        Job::Links { url, html } => json!(links::from_source(&html, &url)),
+        Job::Results { engine, url, html } => json!(results::parse(engine, &html, &url)),
+        Job::Pdf => json!(pdf_text(attachment)?),
+    })
+}
+
+/// The worker's whole life.
+pub fn main() {
+    platform::cap_own_memory(MEMORY_CAP);
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(answer);
+    let malformed = || -> Error {
+        Code::UnsupportedContent
+            .because("The document is malformed, and could not be parsed. Open it with navigate instead.")
+    };
+    let result = thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Err(malformed()));
+    std::io::stdout().write_all(json!(result).to_string().as_bytes()).ok();
+}

@@ -1,0 +1,118 @@
+//! `bridge setup`: unpacks the extension, and tells browsers and clients where to find us.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Finding, Level, Manner, clients, config::Entry};
+use crate::{
+    bridge::extension::{self, HOST_NAME, Setup},
+    error::{Error, Result},
+    files,
+    platform::{self, Os},
+    settings::{self, Settings},
+};
+
+#[derive(Args)]
+#[group(id = "bridge_setup")]
+pub struct Options {
+    /// Register the host only for the browser that runs on this folder
+    #[arg(long, value_name = "DIR")]
+    user_data_dir: Option<String>,
+    /// Leave the MCP clients' configs alone
+    #[arg(long)]
+    no_clients: bool,
+    /// Let go of a tab after this long unused; command-line sessions last 15 times as long [default: 120]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    idle_seconds: Option<u32>,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+pub fn manifest_path(folder: &Path) -> PathBuf {
+    folder.join(format!("{HOST_NAME}.json"))
+}
+
+/// Windows finds a host through the registry, and the others by a file in the browser's own folder.
+fn browser_manifests(options: &Options, settings: &Settings) -> Vec<PathBuf> {
+    let folders = match &options.user_data_dir {
+        _ if Os::CURRENT == Os::Windows => Vec::new(),
+        Some(folder) => vec![settings::expand(folder, &settings.places)],
+        None => settings
+            .places
+            .chromium_profiles()
+            .into_iter()
+            .enumerate()
+            .filter(|(rank, folder)| *rank == 0 || folder.is_dir())
+            .map(|(_, folder)| folder)
+            .collect(),
+    };
+    folders.iter().map(|folder| manifest_path(&folder.join("NativeMessagingHosts"))).collect()
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), files::create_private_dir)?;
+    files::write_atomically(path, text.as_bytes())
+}
+
+fn install(options: &Options, home: &Path, program: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
+    files::create_private_dir(home)?;
+    let folder = extension::folder(home);
+    extension::FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+    let setup = serde_json::to_string(&Setup { home: Some(home.into()), idle_seconds: options.idle_seconds })
+        .map_err(|cause| Error::io("record", home, cause))?;
+    write(&folder.join(extension::SETUP_FILE), &setup)?;
+    let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": program.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
+    let own = manifest_path(home);
+    manifests.iter().chain([&own]).try_for_each(|path| write(path, &format!("{manifest:#}\n")))?;
+    platform::register_native_host(HOST_NAME, Some(&own)).map_err(|cause| Error::io("register", &own, cause))
+}
+
+fn uninstall(home: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
+    let own = manifest_path(home);
+    manifests
+        .iter()
+        .chain([&own])
+        .filter(|path| path.exists())
+        .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::io("remove", path, cause)))?;
+    platform::register_native_host(HOST_NAME, None).map_err(|cause| Error::io("unregister", &own, cause))
+}
+
+pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
+    let (home, program, manifests) = (&settings.bridge_home, super::program()?, browser_manifests(options, settings));
+    let (verb, mut places) = match options.manner {
+        Manner { dry_run: true, .. } => ("would change", vec![home.display().to_string()]),
+        Manner { undo: true, .. } => ("no longer in", uninstall(home, &manifests)?),
+        Manner { undo: false, .. } => ("registered in", install(options, home, &program, &manifests)?),
+    };
+    places.extend(manifests.iter().map(|path| path.display().to_string()));
+    let mut findings = vec![Level::Ok.on("native host", format!("{verb} {}", places.join(", ")))];
+    if !options.no_clients {
+        let variables = vec![("EDGE_BRIDGE_HOME", home.to_string_lossy().into_owned())];
+        let entry = Entry {
+            name: "edge-bridge",
+            command: program.to_string_lossy().into_owned(),
+            args: &["bridge", "mcp"],
+            variables,
+        };
+        findings.extend(clients::register(&entry, options.manner, &settings.places));
+    }
+    findings.extend(super::doctor::host_policy());
+    let folder = extension::folder(home);
+    let step = match options.manner.undo {
+        true => "One step is left: remove the extension at edge://extensions.".into(),
+        false => format!(
+            "One step is left: open edge://extensions, turn on Developer mode, choose Load unpacked, and pick\n  {}\nIf it is loaded already, press Reload. Then run `edge-profile-mcp bridge status`.",
+            folder.display()
+        ),
+    };
+    findings.extend((!options.manner.dry_run).then(|| Level::Text.on("next", step)));
+    Ok(findings)
+}

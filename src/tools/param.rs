@@ -1,0 +1,160 @@
+//! A parameter: its schema, and the values that it takes.
+
+use serde_json::{Value, json};
+
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+const MAX_LIST_ITEMS: usize = 200;
+const MAX_COORDINATE: f64 = 1e7;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// At most this many characters.
+    Text(usize),
+    Flag,
+    Whole(u64, u64),
+    Number,
+    Choice(&'static [&'static str]),
+    List(&'static Kind),
+    /// Its fields are checked by the tool.
+    Object,
+}
+
+pub const SHORT_TEXT: Kind = Kind::Text(8192);
+pub const LONG_TEXT: Kind = Kind::Text(1_000_000);
+/// Offsets, ids and times, up to what JavaScript counts exactly.
+pub const COUNT: Kind = Kind::Whole(0, 1 << 53);
+
+#[derive(Clone, Copy)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub about: &'static str,
+    pub required: bool,
+    pub default: Option<&'static str>,
+}
+
+pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param {
+    Param { name, kind, about, required: false, default: None }
+}
+
+impl Param {
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub const fn or(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    fn default_value(&self) -> Option<Value> {
+        self.kind.coerce(&json!(self.default?))
+    }
+
+    pub fn schema(&self) -> Value {
+        let mut schema = self.kind.schema();
+        if !self.about.is_empty() {
+            schema["description"] = json!(self.about);
+        }
+        if let Some(default) = self.default_value() {
+            schema["default"] = default;
+        }
+        schema
+    }
+
+    /// The value in its proper type, or the default. Clients send absent options as null.
+    pub fn accept(&self, given: Option<Value>) -> Result<Option<Value>> {
+        match given {
+            None | Some(Value::Null) if self.required => {
+                Err(Error::invalid(self.name, format!("is required: {}.", self.kind.allowed())))
+            }
+            None | Some(Value::Null) => Ok(self.default_value()),
+            Some(value) => self.kind.coerce(&value).map(Some).ok_or_else(|| {
+                // Text may be a password, and is never echoed.
+                let shown = if matches!(self.kind, Kind::Text(_) | Kind::List(_)) {
+                    String::new()
+                } else {
+                    format!(", not {}", text::shorten(&value.to_string(), 40))
+                };
+                Error::invalid(self.name, format!("must be {}{shown}.", self.kind.allowed()))
+            }),
+        }
+    }
+}
+
+impl Kind {
+    fn schema(self) -> Value {
+        match self {
+            Kind::Text(_) => json!({"type": "string"}),
+            Kind::Flag => json!({"type": "boolean"}),
+            Kind::Whole(_, max) if max > u32::MAX.into() => json!({"type": "integer"}),
+            Kind::Whole(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
+            Kind::Number => json!({"type": "number"}),
+            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            Kind::List(item) => json!({"type": "array", "items": item.schema()}),
+            Kind::Object => json!({"type": "object"}),
+        }
+    }
+
+    pub fn allowed(self) -> String {
+        match self {
+            Kind::Text(max) => format!("text of up to {max} characters"),
+            Kind::Flag => "true or false".into(),
+            Kind::Whole(min, max) if max > u32::MAX.into() => format!("a whole number from {min}"),
+            Kind::Whole(min, max) => format!("a whole number from {min} to {max}"),
+            Kind::Number => "a number of pixels".into(),
+            Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
+            Kind::List(item) => format!("a list of 1 to {MAX_LIST_ITEMS} items, each {}", item.allowed()),
+            Kind::Object => "an object".into(),
+        }
+    }
+
+    /// Numbers, booleans, lists and objects may arrive as strings.
+    fn coerce(self, value: &Value) -> Option<Value> {
+        let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let typed = unquoted.as_ref().unwrap_or(value);
+        match self {
+            Kind::Text(max) => match value {
+                Value::String(text) => (text.chars().count() <= max).then(|| value.clone()),
+                Value::Number(_) | Value::Bool(_) => Some(json!(value.to_string())),
+                _ => None,
+            },
+            Kind::Flag => typed.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok()).map(Value::from),
+            Kind::Whole(min, max) => typed
+                .as_f64()
+                .filter(|number| number.fract() == 0.0 && (min as f64..=max as f64).contains(number))
+                .map(|number| json!(number as u64)),
+            Kind::Number => typed.as_f64().filter(|number| number.abs() <= MAX_COORDINATE).map(Value::from),
+            Kind::Choice(choices) => choices
+                .iter()
+                .find(|choice| value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(choice)))
+                .map(|choice| json!(choice)),
+            Kind::List(item) => {
+                let items = typed.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                (1..=MAX_LIST_ITEMS)
+                    .contains(&items.len())
+                    .then(|| items.iter().map(|each| item.coerce(each)).collect())?
+            }
+            Kind::Object => typed.is_object().then(|| typed.clone()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_sent_as_strings_get_their_type() {
+        assert_eq!(Kind::Whole(1, 9).coerce(&json!("7")), Some(json!(7)));
+        assert_eq!(Kind::Flag.coerce(&json!("False")), Some(json!(false)));
+        assert_eq!(Kind::List(&COUNT).coerce(&json!("[1, \"2\"]")), Some(json!([1, 2])));
+        assert_eq!(SHORT_TEXT.coerce(&json!("[1]")), Some(json!("[1]")));
+        for bad in [json!(0), json!(10), json!(1.5), json!("x"), json!([1]), json!(true)] {
+            assert_eq!(Kind::Whole(1, 9).coerce(&bad), None, "{bad}");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Writes `docs/tools.md` from the tool tables.
+
+use super::{BRIDGE, Effect, PRIVATE, Tool, param::Param};
+use crate::error::Code;
+
+const INTRODUCTION: &str = "# Tool reference
+
+Made by `edge-profile-mcp reference > docs/tools.md`. [Using pages](pages.md) explains snapshots, targets and outcomes.
+
+A result is one text block, JSON unless the tool says otherwise, or an image. A failure sets `isError` and reads
+`{\"success\": false, \"code\": ..., \"error\": ...}`; the [codes](#error-codes) are a closed set.
+";
+
+fn row(param: &Param) -> String {
+    let default = match param.default {
+        _ if param.required => "required".into(),
+        None | Some("") => String::new(),
+        Some(default) => format!("`{default}`"),
+    };
+    format!("| `{}` | {} | {default} | {} |\n", param.name, param.kind.allowed(), param.about)
+}
+
+fn section(tool: &Tool) -> String {
+    let effect = match tool.effect {
+        Effect::ReadOnly => " Read-only.",
+        Effect::Harmless => "",
+        Effect::Destructive => " Marked destructive.",
+    };
+    let rows: String = tool.params().map(row).collect();
+    let table = if rows.is_empty() {
+        rows
+    } else {
+        format!("\n| Parameter | Takes | Default | Note |\n|---|---|---|---|\n{rows}")
+    };
+    format!("\n### {}\n\n{}{effect}\n{table}", tool.name, tool.about.replace("<select>", "`<select>`"))
+}
+
+pub fn page() -> String {
+    let [private, bridge] = [&PRIVATE, &BRIDGE].map(|table| table.tools.iter().map(section).collect::<String>());
+    let codes: String =
+        Code::MEANINGS.iter().map(|(code, meaning)| format!("| `{}` | {meaning} |\n", code.name())).collect();
+    format!(
+        "{INTRODUCTION}\n## Private mode\n{private}\n## Bridge mode\n{bridge}\n## Error codes\n\n| Code | Meaning |\n|---|---|\n{codes}"
+    )
+}
