@@ -26,3 +26,12 @@ ensure_browser() {
   done
   install_packages chromium
 }
+
+ensure_node_modules() {
+  [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || (cd "$1" && npm ci --no-audit --no-fund --loglevel=error)
+}
+
+build_widgets() {
+  NODE_PATH=tests/node/node_modules tests/node/node_modules/.bin/esbuild fixtures/widgets/widgets.jsx \
+    --bundle --minify --jsx=automatic --log-level=warning --outfile=fixtures/widgets/dist/widgets.js
+}

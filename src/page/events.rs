@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     cdp::{Event, Session},
+    error::Result,
     text, web_url,
 };
 
@@ -91,8 +92,8 @@ pub fn release(parent: &Session, child: &str) {
 }
 
 impl Page {
-    /// Nothing here is awaited: the commands are queued ahead of whatever the first call sends.
-    pub(super) fn watch(self: &Arc<Self>, session: &Session) {
+    /// The commands are sent at once. The result resolves when the page has taken the last of them.
+    pub(super) fn watch(self: &Arc<Self>, session: &Session) -> impl Future<Output = Result<Value>> + use<> {
         let (page, source) = (Arc::downgrade(self), session.clone());
         session.listen(move |event| page.upgrade().into_iter().for_each(|page| page.on_event(&source, event)));
         session.send(page::EnableParams::default());
@@ -117,7 +118,7 @@ impl Page {
                 session.send(SetDeviceMetricsOverrideParams::new(1280, 720, 1.0, false));
             }
         }
-        session.send(RunIfWaitingForDebuggerParams::default());
+        session.call(RunIfWaitingForDebuggerParams::default())
     }
 
     fn on_event(self: &Arc<Self>, session: &Session, event: &Event) {
@@ -152,7 +153,7 @@ impl Page {
             state.drop_document(&event.target_info.target_id);
             state.frame(&event.target_info.target_id).session = Some(session.clone());
         });
-        self.watch(&session);
+        drop(self.watch(&session));
     }
 
     fn on_frame_event(&self, state: &mut State, session: &Session, method: &str, event: FrameEvent) {

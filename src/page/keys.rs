@@ -34,7 +34,9 @@ pub struct Chord {
 
 fn character(c: char) -> Key {
     let key = c.to_string();
-    let on_layout = USKEYBOARD_LAYOUT.iter().find(|known| known.key == key && !known.code.starts_with("Numpad"));
+    // The layout knows some shifted characters only from the number pad.
+    let cap = SHIFTED.find(c).map_or(c, |at| char::from(UNSHIFTED.as_bytes()[at])).to_string();
+    let on_layout = USKEYBOARD_LAYOUT.iter().find(|known| known.key == cap && !known.code.starts_with("Numpad"));
     Key {
         code: on_layout.map_or("", |known| known.code),
         key_code: on_layout.map_or(0, |known| known.key_code),

@@ -31,7 +31,10 @@ mod wait;
 mod world;
 mod write;
 
-use std::sync::{Arc, MutexGuard, Weak};
+use std::{
+    sync::{Arc, MutexGuard, Weak},
+    time::Duration,
+};
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 pub use dialog::DialogPolicy;
@@ -54,6 +57,9 @@ use crate::{
     sync::{OnDrop, Shared},
     text,
 };
+
+/// A frozen page never answers, and can still be navigated away from.
+const WATCH_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Home {
@@ -92,8 +98,17 @@ impl Page {
             refs,
             state: Shared::new(state),
         });
-        page.watch(&page.session);
+        let (watched, weak) = (page.watch(&page.session), Arc::downgrade(&page));
+        tokio::spawn(async move {
+            tokio::time::timeout(WATCH_LIMIT, watched).await.ok();
+            weak.upgrade().into_iter().for_each(|page| page.state.update(|state| state.is_watched = true));
+        });
         page
+    }
+
+    /// A navigation that overtakes the first commands goes unreported, or crashes the tab.
+    pub async fn watched(&self) {
+        self.state.until(|state| state.is_watched.then_some(())).await;
     }
 
     /// A tab in the background draws no frames unless something is watching, however small.
@@ -235,6 +250,10 @@ impl Driver<'_> {
             dialogs.acting_calls -= u32::from(acts);
             dialogs.last_acted = acts.then(Instant::now).or(dialogs.last_acted);
         });
+        let work = async {
+            self.page.watched().await;
+            work.await
+        };
         tokio::select! { biased; error = self.interruption(survives_crash) => Err(error), result = work => result }
     }
 

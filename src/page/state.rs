@@ -125,6 +125,7 @@ pub struct State {
     pub input_at: Option<Instant>,
     /// Takes the paused requests, in a tab that research is using.
     pub interceptor: Option<mpsc::Sender<Value>>,
+    pub is_watched: bool,
     pub keeps_drawing: bool,
     pub crashed: bool,
     /// Why the page can no longer be used.

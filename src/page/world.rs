@@ -218,9 +218,11 @@ impl Driver<'_> {
             let inherited = parent.as_ref().map_or(&self.page.session, |parent| &parent.world.session);
             (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
         };
+        // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
+        let world_name = format!("edge-profile-mcp {}", if parent.is_some() { generation } else { 0 });
         let created = session
             .call(CreateIsolatedWorldParams {
-                world_name: Some("edge-profile-mcp".into()),
+                world_name: Some(world_name),
                 ..CreateIsolatedWorldParams::new(frame.to_owned())
             })
             .await?;

@@ -79,6 +79,16 @@ fn detect_legacy(bytes: &[u8], high_bytes: usize) -> &'static Encoding {
     if guess.is_single_byte() && bad > 0 && bad * 10 <= good && detect(&mended()) == GB18030 { GB18030 } else { guess }
 }
 
+/// A few Chinese words, such as 通知, are also valid UTF-8: for a run of letters and marks that no language has.
+fn is_utf8_by_chance(bytes: &[u8]) -> bool {
+    let is_odd = |c: char| matches!(c, '\u{180}'..='\u{36f}' | '\u{460}'..='\u{5cf}');
+    let looks_odd = |text: &str| {
+        text.chars().all(|c| c < '\u{800}')
+            && text.split(|c: char| c.is_ascii()).any(|run| run.chars().count() > 1 && run.chars().any(is_odd))
+    };
+    std::str::from_utf8(bytes).is_ok_and(looks_odd) && bytes.iter().all(|byte| !(0x80..0xa1).contains(byte))
+}
+
 fn choose(bytes: &[u8], labels: &[&'static Encoding]) -> &'static Encoding {
     let high_bytes = bytes.iter().filter(|byte| !byte.is_ascii()).count();
     if let Some(utf16) = unmarked_utf16(bytes) {
@@ -93,6 +103,9 @@ fn choose(bytes: &[u8], labels: &[&'static Encoding]) -> &'static Encoding {
     }
     let (good, bad) = tally(UTF_8, bytes);
     let is_declared_utf8 = labels.first() == Some(&UTF_8);
+    if high_bytes < ENOUGH_EVIDENCE && !is_declared_utf8 && is_utf8_by_chance(bytes) {
+        return GB18030;
+    }
     if good >= bad * if is_declared_utf8 { 1 } else { 3 } || std::str::from_utf8(bytes).is_ok() {
         return UTF_8;
     }

@@ -75,6 +75,7 @@ impl Pool {
                 tokio::spawn(async { opening.await.map(Owned) }).await.map_err(|_| closed())??
             }
         };
+        owned.0.watched().await;
         Ok(Borrowed { page: owned.0.clone(), owned: Some(owned), idle: self.idle.clone(), _room: room })
     }
 }

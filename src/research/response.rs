@@ -155,8 +155,11 @@ impl Paused {
         self.is_answered = true;
         // A fulfilled page counts as public, which would cut a local one off from its neighbours.
         if let Some(url) = Url::parse(self.url()).ok().filter(is_local) {
-            let grant = json!({"permission": {"name": "local-network-access"}, "setting": "granted", "origin": url.origin().ascii_serialization()});
-            drop(self.session.connection.session("").call_named("Browser.setPermission", grant));
+            // The permission's name depends on the browser's version.
+            for name in ["local-network-access", "local-network", "loopback-network"] {
+                let grant = json!({"permission": {"name": name}, "setting": "granted", "origin": url.origin().ascii_serialization()});
+                drop(self.session.connection.session("").call_named("Browser.setPermission", grant));
+            }
         }
         let mut headers = std::mem::take(&mut self.fields.response_headers);
         headers.retain(|header| {

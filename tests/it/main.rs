@@ -1,1 +1,17 @@
+//! Drives the built binary through a real MCP client and a real browser.
 
+mod bridge;
+mod cases;
+mod commands;
+mod downloads;
+#[cfg(target_os = "linux")]
+mod faults;
+mod fetch;
+mod lifecycle;
+mod oracle;
+mod protocol;
+mod search;
+#[cfg(unix)]
+mod setup;
+mod sharing;
+mod support;

@@ -1,4 +1,5 @@
 // What the engine may call. Caller text only ever arrives here as an argument.
+// Through the extension, a field that was null arrives missing.
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {

@@ -20,14 +20,20 @@ const parentNodeOf = nodeGetter("parentNode");
 const firstChildOf = nodeGetter("firstChild");
 const nextSiblingOf = nodeGetter("nextSibling");
 
+const SHADOWABLE = "checkVisibility children classList closest contains getAttribute hasAttribute localName matches parentElement querySelector querySelectorAll textContent".split(" ");
+
+/** A form whose fields are named like these cannot be asked anything, so it is looked through. @param {Node} node */
+const isShadowedForm = (node) => node instanceof HTMLFormElement && SHADOWABLE.some((name) => Object.hasOwn(node, name));
+
 /** @param {Element} el */
-const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el) ?? null;
+const shadowOf = (el) => (el instanceof HTMLFormElement ? null : (el.shadowRoot ?? closedRoots.get(el) ?? null));
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
   const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
+  if (isShadowedForm(parent)) return parentOf(parent);
   const slots = shadowOf(parent)?.querySelectorAll("slot");
   return (slots && [...slots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
 }
@@ -37,7 +43,10 @@ function childrenOf(el) {
   const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : [];
   if (assigned.length) return assigned;
   const children = [];
-  for (let child = firstChildOf(shadowOf(el) ?? el); child; child = nextSiblingOf(child)) children.push(child);
+  for (let child = firstChildOf(shadowOf(el) ?? el); child; child = nextSiblingOf(child)) {
+    if (isShadowedForm(child)) children.push(...childrenOf(child));
+    else children.push(child);
+  }
   return children;
 }
 
@@ -61,7 +70,7 @@ function allRoots(root = document) {
 }
 
 /** @param {string} selector */
-const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]).filter((el) => !isShadowedForm(el));
 
 /** @param {(root: Document | ShadowRoot) => Element | null | undefined} pick */
 function descend(pick) {

@@ -195,8 +195,8 @@ function focusHolder() {
   return el && (el !== document.body || isEditable(el)) ? { id: idOf(el), isFrame: roleOf(el) === "iframe" } : null;
 }
 
-/** @param {{id: number, value: string | null, label: string | null, highlight: boolean}} request */
-function selectOption({ id, value, label, highlight }) {
+/** @param {{id: number, value?: string | null, label?: string | null, highlight: boolean}} request */
+function selectOption({ id, value, label = null, highlight }) {
   const target = element(id);
   const el = controlFor(target, "select");
   if (!(el instanceof HTMLSelectElement)) throw wrongKind(target, "a <select>", "For a custom list, click it and then click the option.");
@@ -225,8 +225,8 @@ function selectedValues({ id }) {
   return el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.value) : null;
 }
 
-/** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value: string | null}} request */
-function findToggle({ id, value }) {
+/** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value?: string | null}} request */
+function findToggle({ id, value = null }) {
   const selector = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=radio],[role=switch]";
   const target = element(id);
   let el = controlFor(target, selector);

@@ -33,6 +33,7 @@ function holdersOfText(text, matches) {
   const lower = text.toLowerCase();
   /** @param {Element} el @returns {Element[]} */
   const search = (el) => {
+    if (isShadowedForm(el)) return childrenOf(el).flatMap((child) => (child instanceof Element ? search(child) : []));
     if (UNDRAWN_TAGS.has(el.localName) || !squeeze(el.textContent ?? "").toLowerCase().includes(lower)) return [];
     const inner = [...el.children].flatMap(search);
     return inner.length || !matches(squeeze(el.textContent ?? "")) || !isVisible(el) ? inner : [el];

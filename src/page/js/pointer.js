@@ -82,12 +82,12 @@ function probe(el, skip = 0) {
 function alignments(surface) {
   const anchor = surface.getClientRects().length ? surface : (surface.firstElementChild ?? parentOf(surface) ?? surface);
   const align = (/** @type {ScrollLogicalPosition} */ block) => anchor.scrollIntoView({ block, inline: block === "center" ? block : "nearest", behavior: "instant" });
-  const offCentre = (/** @type {number} */ share) => {
+  /** A bar may be in any of the scrollers around it. @param {Element | null} scroller */
+  const offCentre = (scroller) => [-0.2, 0.2, -0.35, 0.35].map((share) => () => {
     align("center");
-    const scroller = clippersOf(anchor).find((box) => box !== document.body);
     (scroller ?? window).scrollBy({ top: share * (scroller?.clientHeight ?? innerHeight), behavior: "instant" });
-  };
-  return [() => align("center"), () => align("end"), () => align("start"), ...[-0.2, 0.2, -0.35, 0.35].map((share) => () => offCentre(share))];
+  });
+  return [() => align("center"), () => align("end"), () => align("start"), ...[...clippersOf(anchor).slice(0, 3), null].flatMap(offCentre)];
 }
 
 /** @param {Element} el */

@@ -1,0 +1,194 @@
+//! Runs the engine's cases, over both transports. `fixtures/cases/README.md` gives their format.
+
+use serde_json::{Value, json};
+
+use crate::support::{Agent, Everyday, Home, Site, fixture, ref_in};
+
+const RECORDER: &str =
+    "<script>const seen = ((log) => (what) => log(`seen:${what}`))(console.log.bind(console))</script>";
+
+struct Run<'a> {
+    agent: &'a Agent,
+    is_bridge: bool,
+    snapshot: String,
+    /// The last step's result, with its quotes unescaped, and its error code.
+    last: (String, Option<String>),
+}
+
+/// The same call in the bridge's names.
+fn translate(tool: &str, mut arguments: Value) -> (String, Value) {
+    let fields = arguments.as_object_mut().unwrap();
+    let mut rename = |from: &str, to: &str| fields.remove(from).map(|value| fields.insert(to.into(), value));
+    for (from, to) in [("css", "selector"), ("timeout_ms", "timeout"), ("prompt_text", "promptText")] {
+        rename(from, to);
+    }
+    let tool = match tool {
+        "fill" => rename("value", "text").map_or("fill", |_| "fill").to_owned(),
+        "check" => "check_radio".into(),
+        "press" => "key".into(),
+        "click" if fields.remove("count").is_some() => "dblclick".into(),
+        "navigate" => fields.remove("history").map_or(tool.into(), |step| step.as_str().unwrap().into()),
+        tool => tool.into(),
+    };
+    if tool == "snapshot" {
+        fields.entry("mode").or_insert(json!("full"));
+        fields.insert("maxNodes".into(), json!(0));
+    }
+    for step in fields.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten() {
+        let action = step.as_object_mut().unwrap().remove("action").unwrap();
+        let (tool, translated) = translate(action.as_str().unwrap(), step.take());
+        *step = translated;
+        step["action"] = json!(tool);
+    }
+    (format!("edge_{tool}"), arguments)
+}
+
+fn flatten(value: &Value) -> String {
+    value.to_string().replace("\\n", "\n").replace("\\\"", "\"")
+}
+
+impl Run<'_> {
+    async fn call(&self, tool: &str, arguments: Value) -> Result<Value, Value> {
+        let (tool, arguments) = if self.is_bridge { translate(tool, arguments) } else { (tool.into(), arguments) };
+        self.agent.call(&tool, arguments).await
+    }
+
+    fn with_refs(&self, arguments: &str) -> Result<Value, String> {
+        let mut resolved = arguments.to_owned();
+        for found in regex::Regex::new(r##""@([^"#]+)(?:#(\d+))?""##).unwrap().captures_iter(arguments) {
+            let (text, nth) = (
+                found[1].replace('\'', "\""),
+                found.get(2).map_or(0, |nth| nth.as_str().parse::<usize>().unwrap() - 1),
+            );
+            let reference =
+                ref_in(&self.snapshot, &text, nth).ok_or_else(|| format!("no ref for {text} in\n{}", self.snapshot))?;
+            resolved = resolved.replace(&found[0], &format!("\"{reference}\""));
+        }
+        serde_json::from_str(&resolved).map_err(|cause| cause.to_string())
+    }
+
+    async fn line(&mut self, line: &str) -> Result<(), String> {
+        let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+        let require = |holds: bool, shown: &str| if holds { Ok(()) } else { Err(shown.chars().take(2500).collect()) };
+        if word == "!" {
+            return require(
+                self.last.1.take().is_some_and(|code| rest.split('|').any(|wanted| wanted == code)),
+                &self.last.0,
+            );
+        }
+        require(self.last.1.is_none(), &format!("the step before failed: {}", self.last.0))?;
+        match word {
+            "+" | "-" => require(self.last.0.contains(&rest.replace("\\n", "\n")) == (word == "+"), &self.last.0),
+            "end" => Ok(()),
+            "seen" => {
+                let console = self.call("console", json!({"clear": true})).await.map_err(|error| error.to_string())?;
+                let seen: Vec<_> = console["messages"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter_map(|message| message["text"].as_str()?.strip_prefix("seen:"))
+                    .collect();
+                require(seen.join(", ") == rest, &format!("seen: {}\nafter {}", seen.join(", "), self.last.0))
+            }
+            tool => {
+                let result = self.call(tool, self.with_refs(if rest.is_empty() { "{}" } else { rest })?).await;
+                if let (Ok(snapshot), "snapshot") = (&result, tool) {
+                    self.snapshot = snapshot.get("text").unwrap_or(snapshot).as_str().unwrap().into();
+                }
+                self.last = result.map_or_else(
+                    |error| (flatten(&error), error["code"].as_str().map(Into::into)),
+                    |value| (flatten(&value), None),
+                );
+                Ok(())
+            }
+        }
+    }
+
+    async fn case(&mut self, case: &str, site: &Site, folder: &str) -> Result<(), String> {
+        let case = case
+            .replace("{other}", &format!("http://localhost:{}{folder}", site.port))
+            .replace("{here}", &site.url(folder));
+        let mut steps = vec![
+            format!("navigate {}", json!({"url": site.url(&format!("{folder}/index"))})),
+            "console {\"clear\": true}".into(),
+            "snapshot".into(),
+        ];
+        let mut lines = case.lines().skip(1).peekable();
+        while let Some(line) = lines.next() {
+            if let Some(name) = line.strip_prefix("page") {
+                let html: Vec<_> = std::iter::from_fn(|| lines.next_if(|line| line.starts_with("  "))).collect();
+                site.page(
+                    &format!("{folder}/{}", if name.is_empty() { "index" } else { name.trim() }),
+                    &format!("{RECORDER}{}", html.join("\n")),
+                );
+            } else if !line.is_empty() {
+                steps.push(line.into());
+            }
+        }
+        for step in steps.iter().map(String::as_str).chain(["end"]) {
+            self.line(step).await.map_err(|problem| format!("at `{step}`: {problem}"))?;
+        }
+        Ok(())
+    }
+}
+
+async fn run_file(name: &str, is_bridge: bool) {
+    let (mut home, site) = (Home::new(), Site::start().await);
+    let uploads = home.write("uploads/报告 1.txt", "first").parent().unwrap().to_owned();
+    home.write("uploads/b.txt", "second");
+    home.set("EDGE_AUTOMATION_UPLOAD_DIR", uploads);
+    if name == "widgets" {
+        let bundle = std::fs::read(fixture("widgets/dist/widgets.js")).expect("scripts/test builds the widgets");
+        site.file("/widgets.js", &[("content-type", "text/javascript; charset=utf-8")], bundle);
+    }
+    let (browser, agent) = match is_bridge {
+        true => Some(Everyday::start(&home).await).map(|(browser, agent)| (Some(browser), agent)).unwrap(),
+        false => (None, Agent::private(&home).await),
+    };
+    if !is_bridge {
+        agent.ok("start", json!({"timeout_ms": 5000})).await;
+    }
+    let text = std::fs::read_to_string(fixture(&format!("cases/{name}.txt"))).unwrap().replace('\r', "");
+    let (only, mut failures) = (std::env::var("CASE").unwrap_or_default(), Vec::new());
+    for (number, case) in format!("\n{text}").split("\n# ").skip(1).enumerate() {
+        let title = case.lines().next().unwrap();
+        if title.ends_with(if is_bridge { "(private)" } else { "(bridge)" }) || !title.contains(&only) {
+            continue;
+        }
+        let tab = agent.ok(if is_bridge { "edge_tab_new" } else { "new_tab" }, json!({})).await;
+        let mut run = Run { agent: &agent, is_bridge, snapshot: String::new(), last: Default::default() };
+        run.call("dialog", json!({"policy": "accept"})).await.unwrap();
+        failures.extend(
+            run.case(case, &site, &format!("/{number}")).await.err().map(|problem| format!("# {title}\n{problem}\n")),
+        );
+        let (tool, arguments) = if is_bridge {
+            ("edge_tab_close", json!({"tabId": tab["tab"]["id"]}))
+        } else {
+            ("close_tab", json!({"tab_id": tab}))
+        };
+        agent.call(tool, arguments).await.ok();
+    }
+    agent.end().await;
+    if let Some(browser) = browser {
+        browser.quit().await;
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+macro_rules! files {
+    ($($name:ident),*) => {$(
+        mod $name {
+            #[tokio::test]
+            async fn private() {
+                super::run_file(stringify!($name), false).await;
+            }
+
+            #[tokio::test]
+            async fn bridge() {
+                super::run_file(stringify!($name), true).await;
+            }
+        }
+    )*};
+}
+
+files!(snapshots, reaching, timing, writing, refs, gestures, dialogs, hostile, widgets);

@@ -1,0 +1,174 @@
+//! Starting, tabs, the profile, and closing.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use crate::{
+    has,
+    support::{Agent, Home, Site, ref_in},
+};
+
+#[tokio::test]
+async fn start_and_close_in_any_order() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.ok("close", json!({})).await;
+    agent.go(site.page("/", "<h1>Kept</h1>")).await;
+    assert_eq!(agent.ok("start", json!({"max_tabs": "2", "headless": null})).await, "tab-1");
+    has!(agent.snapshot().await, "Kept");
+    agent.fails("already_started", "start", json!({})).await;
+    assert_eq!(agent.ok("new_tab", json!({})).await, "tab-2");
+    agent.fails("too_many_tabs", "new_tab", json!({})).await;
+    for _ in 0..2 {
+        agent.ok("close", json!({})).await;
+    }
+    assert_eq!(agent.ok("start", json!({})).await, "tab-1");
+    assert_eq!(agent.ok("list_tabs", json!({})).await.as_array().unwrap().len(), 1);
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn calls_go_to_the_tab_last_opened_or_named() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    let [one, two] = ["One", "Two"].map(|name| {
+        site.page(
+            &format!("/{name}"),
+            &format!("<title>{name}</title><button onclick=\"window.open('/closer')\">Pop</button>"),
+        )
+    });
+    site.page("/closer", "<button onclick='window.close()'>Close</button>");
+    agent.go(&one).await;
+    agent.ok("new_tab", json!({"url": two})).await;
+    assert_eq!(
+        agent.ok("list_tabs", json!({})).await,
+        json!([{"id": "tab-1", "url": one, "title": "One"}, {"id": "tab-2", "url": two, "title": "Two"}])
+    );
+    has!(agent.snapshot().await, "Two");
+    assert_eq!(agent.ok("click", json!({"css": "button", "tab_id": "tab-1"})).await["new_tabs"][0]["id"], "tab-3");
+    has!(agent.snapshot().await, "One");
+    agent.ok("click", json!({"css": "button", "tab_id": "tab-3"})).await;
+    agent.ok("close_tab", json!({"tab_id": "tab-1"})).await;
+    agent.fails("tab_not_found", "snapshot", json!({"tab_id": "tab-1"})).await;
+    agent.fails("navigation_failed", "new_tab", json!({"url": "http://unknown.invalid/"})).await;
+    assert_eq!(agent.ok("list_tabs", json!({})).await.as_array().unwrap().len(), 1);
+    agent.ok("close_tab", json!({"tab_id": "tab-2"})).await;
+    assert_eq!(agent.go(&one).await["status"], 200);
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn logins_survive_a_restart_but_tabs_and_refs_do_not() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let (sign_in, whoami) = site.with_login();
+    let agent = Agent::private(&home).await;
+    agent.go(sign_in).await;
+    let old_ref = ref_in(&agent.snapshot().await, "button", 0).unwrap();
+    agent.end().await;
+
+    let agent = Agent::private(&home).await;
+    agent.go(whoami).await;
+    has!(agent.snapshot().await, "session=1", "lasting=1");
+    agent.fails("stale_snapshot", "click", json!({"ref": old_ref})).await;
+    assert_eq!(
+        (agent.ok("list_tabs", json!({})).await.as_array().unwrap().len(), site.requests("/sign-in").len()),
+        (1, 1)
+    );
+    agent.end().await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn daily_profiles_are_refused_by_every_spelling() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let mut home = Home::new();
+    let daily = home.write(".config/microsoft-edge/Local State", "{}").parent().unwrap().to_owned();
+    symlink(&daily, home.path.join("link")).unwrap();
+    let agent = Agent::private(&home).await;
+    for spelling in [
+        "~/.config/microsoft-edge",
+        "~/link",
+        "~/link/Default",
+        "~/x/../.config/Microsoft-Edge",
+        "%HOME%/.config",
+        "~",
+        "~/.mozilla/firefox/a",
+    ] {
+        agent.fails("profile_rejected", "start", json!({"profile_dir": spelling})).await;
+    }
+    home.write("documents/a.txt", "");
+    agent.fails("invalid_argument", "start", json!({"profile_dir": "~/documents"})).await;
+    agent.ok("start", json!({"profile_dir": "~/own"})).await;
+    assert_eq!(home.path.join("own").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    agent.end().await;
+    home.set("EDGE_AUTOMATION_PROFILE_DIR", "~/link");
+    Agent::private(&home).await.fails("profile_rejected", "snapshot", json!({})).await;
+    assert_eq!(home.list(".config/microsoft-edge"), ["Local State"]);
+}
+
+#[tokio::test]
+async fn a_failed_start_leaves_nothing_behind() {
+    for (variable, value, code) in [
+        ("EDGE_AUTOMATION_BROWSER", "no-such-browser", "browser_not_found"),
+        ("EDGE_AUTOMATION_BROWSER", "node", "launch_failed"),
+        ("EDGE_AUTOMATION_BROWSER_ARGS", "--remote-debugging-port=0", "invalid_argument"),
+    ] {
+        let mut home = Home::new();
+        home.set(variable, value);
+        let agent = Agent::private(&home).await;
+        for tool in ["start", "snapshot"] {
+            agent.fails(code, tool, json!({})).await;
+        }
+        assert_eq!(home.list(""), [""; 0], "{value}");
+    }
+}
+
+#[tokio::test]
+async fn a_cancelled_call_stops() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", "<input id=f oninput=\"fetch('/typed')\">")).await;
+    let typing = agent.begin("type", json!({"css": "#f", "text": "abc", "delay": 10_000})).await;
+    site.asked_for("/typed").await;
+    typing.cancel(None).await.unwrap();
+    has!(agent.snapshot().await, "value=\"a\"");
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_frozen_tab_stops_no_other_and_can_be_closed() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", "<button onclick=\"navigator.sendBeacon('/frozen'); for (;;);\">Freeze</button>")).await;
+    let meanwhile = async {
+        site.asked_for("/frozen").await;
+        agent.ok("new_tab", json!({"url": site.page("/other", "<h1>Alive</h1>")})).await;
+        has!(agent.snapshot().await, "Alive");
+    };
+    let (error, ()) = tokio::join!(agent.fails("timeout", "click", json!({"css": "button"})), meanwhile);
+    has!(error, "not responding");
+    agent.ok("close_tab", json!({"tab_id": "tab-1"})).await;
+    has!(agent.snapshot().await, "Alive");
+    agent.end().await;
+}
+
+fn png_size(image: &Value) -> [u32; 2] {
+    let bytes = BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap();
+    [16, 20].map(|at| u32::from_be_bytes(bytes[at..at + 4].try_into().unwrap()))
+}
+
+#[tokio::test]
+async fn screenshots_have_the_size_that_was_asked_for() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", "<body style='margin: 0'><div style='height: 1500px'></div><div id=box style='width: 120px; height: 50px; background: red'></div>")).await;
+    agent.ok("new_tab", json!({})).await;
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"tab_id": "tab-1"})).await), [1280, 720]);
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"css": "#box"})).await), [120, 50]);
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"full_page": true})).await)[1], 1550);
+    assert_eq!(agent.ok("screenshot", json!({"format": "jpeg"})).await["mimeType"], "image/jpeg");
+    agent.ok("start", json!({"max_screenshot_bytes": 100, "max_snapshot_chars": 10})).await;
+    agent.fails("too_large", "screenshot", json!({})).await;
+    assert_eq!(agent.snapshot().await.chars().count(), 10);
+    agent.end().await;
+}

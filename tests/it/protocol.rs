@@ -1,0 +1,92 @@
+//! What an MCP client sees, before any browser is involved.
+
+use serde_json::{Value, json};
+
+use crate::{
+    has,
+    support::{Agent, Home, PROGRAM, fixture},
+};
+
+fn assert_flat(schema: &Value) {
+    assert!(schema["type"].is_string(), "{schema}");
+    assert!(["$ref", "oneOf", "anyOf", "allOf", "format"].iter().all(|key| schema.get(key).is_none()), "{schema}");
+    if schema["type"] == "array" {
+        assert_flat(&schema["items"]);
+    }
+    schema["properties"].as_object().into_iter().flat_map(|properties| properties.values()).for_each(assert_flat);
+}
+
+#[tokio::test]
+async fn tool_lists_are_flat_small_and_honest() {
+    let home = Home::new();
+    for (arguments, count, prefix) in [(&[][..], 26, ""), (&["bridge", "mcp"], 34, "edge_")] {
+        let agent = Agent::spawn(&home, arguments).await;
+        let tools = json!(agent.service.list_all_tools().await.unwrap());
+        let tool = |name: &str| tools.as_array().unwrap().iter().find(|tool| tool["name"] == format!("{prefix}{name}"));
+        assert_eq!(tools.as_array().unwrap().len(), count);
+        tools.as_array().unwrap().iter().for_each(|tool| assert_flat(&tool["inputSchema"]));
+        assert_eq!(tool("snapshot").unwrap()["annotations"]["readOnlyHint"], true);
+        assert_eq!(tool("click").unwrap()["annotations"]["destructiveHint"], true);
+        assert_eq!(tool("eval").is_some(), count == 34);
+        assert!(count == 34 || tools.to_string().len() < 15_000, "{}", tools.to_string().len());
+        has!(json!(agent.service.peer_info()), "untrusted");
+        agent.end().await;
+    }
+    assert!(home.list("").is_empty());
+}
+
+#[tokio::test]
+async fn bad_arguments_are_named_and_start_nothing() {
+    let home = Home::new();
+    let agent = Agent::private(&home).await;
+    for (tool, arguments, named) in [
+        ("navigate", json!({}), "url"),
+        ("navigate", json!({"url": "file:///etc/hostname"}), "http or https"),
+        ("navigate", json!({"url": "http://a.test", "history": "back"}), "exactly one"),
+        ("start", json!({"timeout_ms": 0}), "timeout_ms: must be a whole number from 1 to 60000"),
+        ("start", json!({"browser": "/bin/sh"}), "browser: is not a parameter"),
+        ("start", json!({"download_dir": "~/.ssh"}), "dot-folder"),
+        ("click", json!({}), "exactly one of ref, css or role"),
+        ("click", json!({"ref": "e1", "css": "a"}), "exactly one"),
+        ("click", json!({"x": 1}), "x, y"),
+        ("click", json!({"ref": "button"}), "ref:"),
+        ("fill", json!({"css": "a"}), "value: is required"),
+        ("select", json!({"css": "a"}), "value, label"),
+        ("snapshot", json!({"mode": "all"}), "full, interactive, compact"),
+        ("screenshot", json!({"path": "a.png"}), "path"),
+        ("wait", json!({}), "something to wait for"),
+        ("batch", json!({"steps": [{"action": "batch"}]}), "steps[0].action"),
+        ("batch", json!({"steps": [{"action": "eval", "code": "1"}]}), "steps[0]"),
+        ("search_web", json!({"query": " "}), "query"),
+        ("edge_eval", json!({"code": "1"}), "edge_eval"),
+    ] {
+        has!(agent.fails("invalid_argument", tool, arguments).await["error"], named);
+    }
+    agent.fails("upload_refused", "upload", json!({"css": "a", "files": "a.txt"})).await;
+    assert!(home.list("").is_empty());
+}
+
+#[tokio::test]
+async fn junk_on_the_input_leaves_the_server_answering() {
+    let initialize = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}});
+    let lines = [
+        initialize.to_string(),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string(),
+        "not json".into(),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "fill", "arguments": {"value": "x".repeat(20 << 20)}}}).to_string(),
+        json!({"jsonrpc": "2.0", "id": 3, "method": "logging/setLevel", "params": {"level": "info"}}).to_string(),
+        json!({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": {"name": "close"}}).to_string(),
+    ];
+    let replies = Home::new().run_as(PROGRAM, &[], (lines.join("\r\n") + "\n").as_bytes()).await.exits(0).json();
+    assert!(replies.iter().all(|reply| reply["jsonrpc"] == "2.0"));
+    assert!(replies.iter().any(|reply| reply["id"] == 2 && reply["error"]["code"] == -32600), "{replies:?}");
+    for id in [1, 3, 4] {
+        assert!(replies.iter().any(|reply| reply["id"] == id && reply["result"].is_object()), "{id}: {replies:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_reference_page_is_current() {
+    let committed = std::fs::read_to_string(fixture("../docs/tools.md")).unwrap().replace('\r', "");
+    assert!(Home::new().run(&["reference"]).await.out == committed, "run: cargo run -- reference > docs/tools.md");
+}

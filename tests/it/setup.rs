@@ -1,0 +1,145 @@
+//! `setup`, `doctor` and `login`, in a scratch home.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::{
+    has,
+    support::{Agent, Home, PROGRAM},
+};
+
+const CONFIG: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+
+/// Links are made beside the program, so it is moved out of the build folder. `cp` holds no file open in this process.
+fn install(home: &Home) -> PathBuf {
+    let program = home.write("bin/edge-profile-mcp", "");
+    std::fs::remove_file(&program).unwrap();
+    assert!(std::process::Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
+    program
+}
+
+#[tokio::test]
+async fn setup_keeps_what_was_there_and_can_be_undone() {
+    let home = Home::new();
+    let program = install(&home);
+    let run = async |arguments: &[&str]| home.run_as(&program, arguments, b"").await;
+    let originals = [
+        (
+            format!("{CONFIG}/Code/User/mcp.json"),
+            "{\r\n\t// 我的服务器\r\n\t\"servers\": {\r\n\t\t\"z\": {\"command\": \"z\"}, /* last */\r\n\t},\r\n\t\"inputs\": []\r\n}\r\n",
+        ),
+        (".claude.json".into(), "{\n  \"z\": 1.50,\n  \"a\": 12345678901234567890\n}\n"),
+        (".codex/config.toml".into(), "# mine\r\nmodel = \"m\"\r\n\r\n[mcp_servers.z]\r\ncommand = \"z\" # last\r\n"),
+        (".gemini/settings.json".into(), "{ \"broken\": "),
+    ];
+    originals.iter().for_each(|(path, text)| drop(home.write(path, text)));
+    home.write(".cursor/other", "");
+    let all = || originals.each_ref().map(|(path, _)| home.read(path));
+    let before = all();
+
+    has!(run(&["setup", "--dry-run"]).await.out, "would register");
+    assert_eq!((all(), home.list("bin").len(), home.list(".cursor").len()), (before.clone(), 1, 1));
+    has!(run(&["setup", "--download-dir", "下载"]).await.exits(1).out, "settings.json was left alone");
+    let after = all();
+    has!(after[0], "// 我的服务器", "/* last */", "\"type\": \"stdio\"");
+    assert!(
+        after[1].starts_with("{\n  \"z\": 1.50,\n  \"a\": 12345678901234567890,")
+            && after[2].starts_with(originals[2].1)
+            && after[3] == before[3]
+    );
+    has!(after[2], "[mcp_servers.edge-profile-mcp]\r\n");
+    let entry =
+        json!({"command": program, "args": [], "env": {"EDGE_AUTOMATION_DOWNLOAD_DIR": home.path.join("下载")}});
+    assert_eq!(
+        serde_json::from_str::<Value>(&home.read(".cursor/mcp.json")).unwrap(),
+        json!({"mcpServers": {"edge-profile-mcp": entry}})
+    );
+    assert_eq!((home.read(".claude.json.edge-profile-mcp.bak"), home.list(".codeium").len()), (before[1].clone(), 0));
+    assert!(!after.concat().contains("bridge"));
+    has!(home.run_as(home.path.join("bin/edge-fetch"), &["--help"], b"").await.exits(0).out, "Read the text or links");
+
+    has!(run(&["setup"]).await.out, "already registered");
+    assert_eq!((all(), home.list(".codex").len(), home.list("bin").len()), (after, 2, 6));
+    run(&["setup", "--undo"]).await;
+    assert_eq!((all(), home.list("bin").len()), (before, 1));
+    assert_eq!(
+        serde_json::from_str::<Value>(&run(&["setup", "--print", "vscode"]).await.exits(0).out).unwrap()["servers"]["edge-profile-mcp"]
+            ["command"],
+        json!(program)
+    );
+
+    has!(run(&["bridge", "setup"]).await.out, "edge://extensions");
+    assert_eq!(
+        serde_json::from_str::<Value>(&home.read(".cursor/mcp.json")).unwrap()["mcpServers"]["edge-bridge"]["args"],
+        json!(["bridge", "mcp"])
+    );
+}
+
+#[tokio::test]
+async fn doctor_tells_faults_from_notes() {
+    let home = Home::new();
+    let program = install(&home);
+    let server = Agent::private(&home).await;
+    server.ok("start", json!({})).await;
+    has!(
+        home.run_as(&program, &["doctor"], b"").await.exits(0).out,
+        "started and answered",
+        &format!("process {}", server.server.id().unwrap()),
+        "note   bridge: not set up"
+    );
+    has!(home.run(&["login"]).await.exits(2).err, "already in use", "call close");
+    server.end().await;
+    home.write("profile/Default/Preferences", r#"{"account_info": [{"email": "a@b.test"}]}"#);
+    std::os::unix::fs::symlink("moved-away", home.path.join("bin/edge-search")).unwrap();
+    has!(
+        home.run_as(&program, &["doctor"], b"").await.exits(1).out,
+        "FAULT  account",
+        "sign out",
+        "FAULT  commands: stale links: edge-search. Run"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_login_by_hand_is_there_for_the_next_run() {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+
+    use crate::support::{Site, processes};
+    let (mut home, site) = (Home::new(), Site::start().await);
+    let mut screen = home
+        .command("Xvfb")
+        .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
+        .spawn()
+        .expect("this test needs Xvfb");
+    home.set(
+        "DISPLAY",
+        format!(":{}", BufReader::new(screen.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap()),
+    );
+    let (sign_in, whoami) = site.with_login();
+    let page = site.page(
+        "/by-hand",
+        &format!("<script>fetch('{sign_in}').then(() => fetch('/done?' + navigator.webdriver))</script>"),
+    );
+    let mut login = home.command(PROGRAM).args(["login", &page]).spawn().unwrap();
+    site.asked_for("/done?false").await;
+    let agent = Agent::private(&home).await;
+    has!(agent.fails("profile_in_use", "snapshot", json!({})).await, "login");
+    let (browser, flags) =
+        processes::of_private_browser(&home).into_iter().find(|(_, line)| !line.contains("--type=")).unwrap();
+    assert!(!flags.contains("remote-debugging"));
+    // The browser takes this signal as it takes Exit from its menu.
+    processes::signal(browser, libc::SIGINT);
+    assert!(login.wait().await.unwrap().success());
+
+    agent.ok("start", json!({"headless": false})).await;
+    agent.go(whoami).await;
+    has!(agent.snapshot().await, "session=1");
+    assert_eq!(
+        (agent.ok("list_tabs", json!({})).await.as_array().unwrap().len(), site.requests("/by-hand").len()),
+        (1, 1)
+    );
+    agent.end().await;
+    processes::signal(screen.id().unwrap(), libc::SIGTERM);
+    screen.wait().await.unwrap();
+}
