@@ -18,7 +18,10 @@ for (const set of sets) {
   /** @type {Record<string, string>} */ const texts = {};
   for (const name of readdirSync(set).flatMap((file) => /^(.*\.html)\.gz$/.exec(file)?.[1] ?? [])) {
     const url = `${site}/${basename(set)}/${encodeURIComponent(name)}`;
-    texts[name] = await server.call("fetch_text", { url, save: false, max_chars: 100_000 }).then((result) => JSON.parse(result).text, (error) => (console.error(name, error.message), ""));
+    texts[name] = await server.call("fetch_text", { url, save: false, max_chars: 100_000 }).then(
+      (result) => JSON.parse(result).text,
+      (error) => (console.error(name, error.message), ""),
+    );
   }
   writeFileSync(join(out, `${basename(set)}.json`), JSON.stringify(texts));
 }

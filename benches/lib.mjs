@@ -10,7 +10,13 @@ import { fileURLToPath } from "node:url";
 /** @param {string} path */
 export const inRepo = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 export const PROGRAM = process.env.PROGRAM ?? inRepo("target/release/edge-profile-mcp");
-export const LOOPBACK_ONLY = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--use-mock-keychain", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
+export const LOOPBACK_ONLY = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-quic",
+  "--use-mock-keychain",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+];
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "bench-"));
 process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 5 }));
@@ -25,7 +31,9 @@ export const ourVariables = (home = scratch()) => ({
   EDGE_AUTOMATION_HEADLESS: "1",
   EDGE_AUTOMATION_BROWSER: process.env.EDGE_AUTOMATION_BROWSER ?? "",
   EDGE_AUTOMATION_BROWSER_ARGS: LOOPBACK_ONLY.map((flag) => `"${flag}"`).join(" "),
-  ...Object.fromEntries(["BING", "SO360", "SOGOU"].map((engine) => [`EDGE_AUTOMATION_${engine}_URL`, "http://127.0.0.1:1"])),
+  ...Object.fromEntries(
+    ["BING", "SO360", "SOGOU"].map((engine) => [`EDGE_AUTOMATION_${engine}_URL`, "http://127.0.0.1:1"]),
+  ),
 });
 
 /** @param {(path: string) => string | Buffer | undefined} pageAt @returns {Promise<string>} the site's address */
@@ -34,7 +42,9 @@ export async function serve(pageAt) {
     const path = request.url ?? "";
     const body = pageAt(path);
     response.statusCode = body === undefined ? 404 : 200;
-    response.setHeader("content-type", body !== undefined && path.endsWith(".js") ? "text/javascript" : "text/html").end(body ?? "");
+    response
+      .setHeader("content-type", body !== undefined && path.endsWith(".js") ? "text/javascript" : "text/html")
+      .end(body ?? "");
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(0)).unref());
   return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
@@ -42,24 +52,42 @@ export async function serve(pageAt) {
 
 /** @param {string} command @param {string[]} args @param {Record<string, string>} variables */
 export async function connect(command, args, variables) {
-  const child = spawn(command, args, { env: { PATH: process.env.PATH, ...variables }, cwd: variables.HOME, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(command, args, {
+    env: { PATH: process.env.PATH, ...variables },
+    cwd: variables.HOME,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   const exited = new Promise((resolve) => child.on("exit", resolve));
   /** @type {Map<number, (reply: any) => void>} */
   const waiting = new Map();
   let lastId = 0;
-  const send = (/** @type {object} */ message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const send = (/** @type {object} */ message) =>
+    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   createInterface({ input: child.stdout }).on("line", (line) => {
     const message = JSON.parse(line);
     if (!message.method) waiting.get(message.id)?.(message);
   });
   /** @param {string} method @param {object} params @param {AbortSignal} [signal] @returns {Promise<any>} */
-  const request = (method, params, signal) => new Promise((resolve, reject) => {
-    const id = ++lastId;
-    waiting.set(id, (reply) => (waiting.delete(id), reply.error ? reject(new Error(reply.error.message)) : resolve(reply.result)));
-    signal?.addEventListener("abort", () => waiting.delete(id) && (send({ method: "notifications/cancelled", params: { requestId: id } }), resolve({ content: [] })));
-    send({ id, method, params });
+  const request = (method, params, signal) =>
+    new Promise((resolve, reject) => {
+      const id = ++lastId;
+      waiting.set(
+        id,
+        (reply) => (waiting.delete(id), reply.error ? reject(new Error(reply.error.message)) : resolve(reply.result)),
+      );
+      signal?.addEventListener(
+        "abort",
+        () =>
+          waiting.delete(id) &&
+          (send({ method: "notifications/cancelled", params: { requestId: id } }), resolve({ content: [] })),
+      );
+      send({ id, method, params });
+    });
+  await request("initialize", {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "bench", version: "1" },
   });
-  await request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "bench", version: "1" } });
   send({ method: "notifications/initialized" });
   return {
     pid: child.pid ?? 0,

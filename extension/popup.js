@@ -21,7 +21,11 @@ async function draw() {
   const rows = await Promise.all(state === "connected" && Array.isArray(holders) ? holders.map(holderRow) : []);
   byId("state").className = state;
   byId("state").textContent = say(state);
-  byId("advice").textContent = { paused: say("pausedAdvice"), connected: rows.length ? "" : say("idle"), offline: `${say("offlineAdvice")} ${problem ?? ""}` }[state];
+  byId("advice").textContent = {
+    paused: say("pausedAdvice"),
+    connected: rows.length ? "" : say("idle"),
+    offline: `${say("offlineAdvice")} ${problem ?? ""}`,
+  }[state];
   byId("holders").replaceChildren(...rows);
   byId("profile").textContent = `${say("profile")} ${profile} · ${chrome.runtime.getManifest().version}`;
   pause.checked = paused === true;

@@ -4,8 +4,22 @@ const HOST = "io.github.edge_profile_mcp.bridge";
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 30_000;
 const RELAYED = new Set([
-  "debugger.getTargets", "history.deleteUrl", "history.getVisits", "history.search", "tabGroups.query", "tabGroups.update", "tabs.create", "tabs.get",
-  "tabs.group", "tabs.query", "tabs.reload", "tabs.remove", "tabs.ungroup", "tabs.update", "windows.create", "windows.update",
+  "debugger.getTargets",
+  "history.deleteUrl",
+  "history.getVisits",
+  "history.search",
+  "tabGroups.query",
+  "tabGroups.update",
+  "tabs.create",
+  "tabs.get",
+  "tabs.group",
+  "tabs.query",
+  "tabs.reload",
+  "tabs.remove",
+  "tabs.ungroup",
+  "tabs.update",
+  "windows.create",
+  "windows.update",
 ]);
 
 /** @typedef {{id: number, method: string, params: any, sessionId?: string}} Call */
@@ -67,10 +81,18 @@ async function lose(tabId) {
 /** @type {Record<string, (params: any) => unknown>} */
 const commands = {
   async "Bridge.hello"() {
-    const setup = await fetch("setup.json").then((response) => response.json()).catch(() => ({}));
+    const setup = await fetch("setup.json")
+      .then((response) => response.json())
+      .catch(() => ({}));
     retryMs = FIRST_RETRY_MS;
     publish({ connected: true });
-    return { ...setup, version: chrome.runtime.getManifest().version, profile: await stored, paused, browser: navigator.userAgent.includes(" Edg/") ? "Edge" : "Chromium" };
+    return {
+      ...setup,
+      version: chrome.runtime.getManifest().version,
+      profile: await stored,
+      paused,
+      browser: navigator.userAgent.includes(" Edg/") ? "Edge" : "Chromium",
+    };
   },
   async "Bridge.attach"({ tabId, sessionId }) {
     // An earlier life of this worker may still be attached.
@@ -93,15 +115,20 @@ const commands = {
 async function answer(host, { id, method, params, sessionId }) {
   /** @param {object} reply */
   const send = (reply) => host === port && host.postMessage({ id, ...reply });
-  if (paused && method !== "Bridge.hello") return send({ error: { ours: "paused", message: "The user has paused all agents." } });
+  if (paused && method !== "Bridge.hello")
+    return send({ error: { ours: "paused", message: "The user has paused all agents." } });
   const debuggee = sessionId ? debuggees.get(sessionId) : undefined;
   if (sessionId && !debuggee) return send({ error: { message: "Session with given id not found" } });
   try {
-    send({ result: (await (debuggee ? chrome.debugger.sendCommand(debuggee, method, params) : commands[method](params))) ?? {} });
+    send({
+      result:
+        (await (debuggee ? chrome.debugger.sendCommand(debuggee, method, params) : commands[method](params))) ?? {},
+    });
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     // The host must hear why a session ended before it hears that a command failed.
-    if (debuggee && !debuggee.sessionId && /Detached while|not attached to the tab|Cannot access a/.test(message)) await lose(debuggee.tabId);
+    if (debuggee && !debuggee.sessionId && /Detached while|not attached to the tab|Cannot access a/.test(message))
+      await lose(debuggee.tabId);
     send({ error: { message: /^\{.*"message":"(.*?)"[,}]/.exec(message)?.[1] ?? message } });
   }
 }
@@ -139,7 +166,10 @@ chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
   chrome.storage.local.set({ paused: true });
 });
 chrome.storage.local.onChanged.addListener((changes) => changes.paused && setPaused(changes.paused.newValue === true));
-chrome.tabs.onCreated.addListener(({ id, openerTabId, pendingUrl, url }) => attached.size && tell("tabCreated", { tabId: id, openerTabId, url: pendingUrl || url }));
+chrome.tabs.onCreated.addListener(
+  ({ id, openerTabId, pendingUrl, url }) =>
+    attached.size && tell("tabCreated", { tabId: id, openerTabId, url: pendingUrl || url }),
+);
 chrome.tabs.onRemoved.addListener((tabId) => tell("tabRemoved", { tabId }));
 chrome.tabs.onReplaced.addListener((newTabId, tabId) => tell("tabReplaced", { tabId, newTabId }));
 chrome.windows.onFocusChanged.addListener((id) => id !== chrome.windows.WINDOW_ID_NONE && tell("focused", {}));

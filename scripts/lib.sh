@@ -32,6 +32,6 @@ ensure_node_modules() {
 }
 
 build_widgets() {
-  NODE_PATH=tests/node/node_modules tests/node/node_modules/.bin/esbuild fixtures/widgets/widgets.jsx \
-    --bundle --minify --jsx=automatic --log-level=warning --outfile=fixtures/widgets/dist/widgets.js
+  NODE_PATH=tests/node/node_modules tests/node/node_modules/.bin/esbuild fixtures/widgets/*.jsx \
+    --bundle --minify --jsx=automatic --log-level=warning --outdir=fixtures/widgets/dist
 }

@@ -122,7 +122,7 @@ async fn commands_mirror_the_tools_and_sessions_keep_a_pin() {
     bridge(&["fill", "#f", "-5", "--session", token]).await.exits(0);
     bridge(&["fill", "--x", "20", "--y", "15", "你好"]).await.exits(0);
     assert_eq!(bridge(&["eval", "f.value"]).await.out, "你好\n");
-    has!(bridge(&["snapshot", "--json", "--tab", &first]).await.json()[0]["text"], "value=\"-5\"");
+    has!(bridge(&["snapshot", "--json", "--tab", &first]).await.json()[0]["text"].as_str().unwrap(), "value=\"-5\"");
     bridge(&["batch", r#"[{"action": "click", "target": "button"}, {"action": "key", "key": "Enter"}]"#])
         .await
         .exits(0);

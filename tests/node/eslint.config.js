@@ -5,7 +5,10 @@ export default [
   { ignores: ["target", "**/node_modules", "**/dist"] },
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
-  { files: ["extension/*.js", "fixtures/other-extension/*.js"], languageOptions: { globals: { ...globals.browser, chrome: "readonly" } } },
+  {
+    files: ["extension/*.js", "fixtures/other-extension/*.js"],
+    languageOptions: { globals: { ...globals.browser, chrome: "readonly" } },
+  },
   {
     files: ["**/*.jsx"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },

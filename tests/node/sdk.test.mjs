@@ -11,10 +11,17 @@ import { inRepo, ourVariables } from "../../benches/lib.mjs";
 function shop(request, response) {
   const { pathname, searchParams } = new URL(request.url, "http://shop");
   response.setHeader("content-type", "text/html; charset=utf-8");
-  if (pathname === "/session" && searchParams.get("password") === "open sesame") return response.writeHead(303, { "set-cookie": "user=li", location: "/" }).end();
-  if (request.headers.cookie !== "user=li") return response.end("<form action=/session><label>Password <input name=password type=password></label><button>Sign in</button></form>");
-  if (pathname === "/invoice") return response.setHeader("content-disposition", "attachment; filename=invoice.txt").end(searchParams.get("item"));
-  response.end("<h1>Welcome, Li</h1><form action=/invoice><label>Item <input name=item></label><button>Invoice</button></form>");
+  if (pathname === "/session" && searchParams.get("password") === "open sesame")
+    return response.writeHead(303, { "set-cookie": "user=li", location: "/" }).end();
+  if (request.headers.cookie !== "user=li")
+    return response.end(
+      "<form action=/session><label>Password <input name=password type=password></label><button>Sign in</button></form>",
+    );
+  if (pathname === "/invoice")
+    return response.setHeader("content-disposition", "attachment; filename=invoice.txt").end(searchParams.get("item"));
+  response.end(
+    "<h1>Welcome, Li</h1><form action=/invoice><label>Item <input name=item></label><button>Invoice</button></form>",
+  );
 }
 
 test("signs in, fills a form, downloads and pictures, and is still signed in after a restart", async (t) => {
@@ -26,7 +33,13 @@ test("signs in, fills a form, downloads and pictures, and is still signed in aft
   let client;
   const connect = async () => {
     client = new Client({ name: "test", version: "1" });
-    await client.connect(new StdioClientTransport({ command: process.env.PROGRAM ?? inRepo("target/debug/edge-profile-mcp"), env, cwd: env.HOME }));
+    await client.connect(
+      new StdioClientTransport({
+        command: process.env.PROGRAM ?? inRepo("target/debug/edge-profile-mcp"),
+        env,
+        cwd: env.HOME,
+      }),
+    );
   };
   const call = async (name, args = {}) => {
     const { isError, content } = await client.callTool({ name, arguments: args });

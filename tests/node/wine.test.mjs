@@ -17,7 +17,13 @@ function install() {
   copyFileSync(join(process.env.WINDOWS_BUILD, "edge-profile-mcp.exe"), program);
   copyFileSync(join(process.env.WINDOWS_BUILD, "stand-in.exe"), join(home, "msedge.exe"));
   const inHome = (name) => onWindows(join(home, name));
-  const env = { ...process.env, EDGE_AUTOMATION_BROWSER: inHome("msedge.exe"), EDGE_AUTOMATION_PROFILE_DIR: inHome("档案"), EDGE_BRIDGE_HOME: inHome("桥"), STAND_IN_LOG: inHome("log") };
+  const env = {
+    ...process.env,
+    EDGE_AUTOMATION_BROWSER: inHome("msedge.exe"),
+    EDGE_AUTOMATION_PROFILE_DIR: inHome("档案"),
+    EDGE_BRIDGE_HOME: inHome("桥"),
+    STAND_IN_LOG: inHome("log"),
+  };
   return { home, program, env, log: () => readFileSync(join(home, "log"), "utf8") };
 }
 
@@ -41,9 +47,16 @@ test("the browser is driven over inherited handles, shared over a named pipe, an
   assert.equal(await guest.call("new_tab"), "tab-1");
   assert.deepEqual([log().match(/^started/gm).length, log().match(/Target.createTarget/g).length], [1, 2]);
 
-  const isRunning = () => wine(env, "wmic", "process", "get", "name").stdout.replaceAll("\0", "").includes("msedge.exe");
+  const isRunning = () =>
+    wine(env, "wmic", "process", "get", "name").stdout.replaceAll("\0", "").includes("msedge.exe");
   assert.ok(isRunning());
-  wine(env, "taskkill", "/f", "/pid", String(JSON.parse(readFileSync(join(home, "档案/edge-profile-mcp.json"), "utf8")).pid));
+  wine(
+    env,
+    "taskkill",
+    "/f",
+    "/pid",
+    String(JSON.parse(readFileSync(join(home, "档案/edge-profile-mcp.json"), "utf8")).pid),
+  );
   await eventually(() => !isRunning());
   await assert.rejects(guest.call("list_tabs"), /browser_closed/);
   assert.equal(await guest.call("start"), "tab-1");
@@ -58,7 +71,13 @@ test("policies are read from the registry, and the host is written to it", () =>
   assert.deepEqual([refused.status, /UserDataDir policy/.test(refused.stdout)], [2, true]);
   assert.match(wine(env, program, "doctor").stdout, /ok +browser: Edg\/stand-in started.*我的 程序/);
 
-  const isRegistered = () => wine(env, "reg", "query", String.raw`HKCU\Software\Microsoft\Edge\NativeMessagingHosts\io.github.edge_profile_mcp.bridge`).status === 0;
+  const isRegistered = () =>
+    wine(
+      env,
+      "reg",
+      "query",
+      String.raw`HKCU\Software\Microsoft\Edge\NativeMessagingHosts\io.github.edge_profile_mcp.bridge`,
+    ).status === 0;
   assert.equal(wine(env, program, "bridge", "setup", "--no-clients").status, 0);
   assert.ok(isRegistered());
   wine(env, program, "bridge", "setup", "--no-clients", "--undo");
@@ -74,7 +93,13 @@ test("a daily profile is refused in any case, by its short name and behind the l
   assert.match(short, /~/);
   const server = await connect("wine", [program], env);
   t.after(server.close);
-  for (const spelling of [daily.toUpperCase(), short, `\\\\?\\${daily}`, `${daily}.`, "%LOCALAPPDATA%/Microsoft/Edge/User Data/Default"]) {
+  for (const spelling of [
+    daily.toUpperCase(),
+    short,
+    `\\\\?\\${daily}`,
+    `${daily}.`,
+    "%LOCALAPPDATA%/Microsoft/Edge/User Data/Default",
+  ]) {
     await assert.rejects(server.call("start", { profile_dir: spelling }), /profile_rejected/, spelling);
   }
   await assert.rejects(server.call("start", { download_dir: `${onWindows(home)}\\nul\\a` }), /Windows reserves/);

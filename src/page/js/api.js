@@ -3,14 +3,45 @@
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {
-  aim, aimDrop, beginAction, capture, checkFocus, describePoint, drawnLinks, expectFiles, filesReceived, findFileInput, findToggle, focusForKey, focusHolder, giveFiles, guardPress,
-  hoverMiss, liftKeyGuard, locate, nextFrame, openField, pause, pressVerdict, readField, selectOption, selectedValues, settle, showBox, textSettles, toggleState, viewport,
+  aim,
+  aimDrop,
+  beginAction,
+  capture,
+  checkFocus,
+  describePoint,
+  drawnLinks,
+  expectFiles,
+  filesReceived,
+  findFileInput,
+  findToggle,
+  focusForKey,
+  focusHolder,
+  giveFiles,
+  guardPress,
+  hoverMiss,
+  liftKeyGuard,
+  locate,
+  nextFrame,
+  openField,
+  pause,
+  pressVerdict,
+  readField,
+  selectOption,
+  selectedValues,
+  settle,
+  showBox,
+  textSettles,
+  toggleState,
+  viewport: measureViewport,
   scroll: scrollAction,
   resolveRef: ({ id, fallback }) => resolveRef(id, fallback),
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",
   pressLanded: () => pressLanded,
-  shadowChildCount: () => allRoots().slice(1).reduce((count, root) => count + root.childElementCount, 0),
+  shadowChildCount: () =>
+    allRoots()
+      .slice(1)
+      .reduce((count, root) => count + root.childElementCount, 0),
   guardHover,
   hoverLanded: () => hoverLanded,
   dropLanded,
@@ -22,7 +53,7 @@ const methods = {
   showsText: ({ text }) => !!document.body && squeeze(visibleText(document.body)).includes(squeeze(text)),
   text({ id, limit }) {
     const el = id ? element(id) : (document.body ?? document.documentElement);
-    return ((el.matches("input,textarea,select") ? valueOf(el) : null) ?? visibleText(el)).slice(0, limit);
+    return ((el.matches("input,textarea,select") ? shownValue(el) : null) ?? visibleText(el)).slice(0, limit);
   },
   noteListeners(/** @type {{pointer: boolean, write: boolean}[]} */ kinds, /** @type {Node[]} */ ...nodes) {
     nodes.forEach((node, i) => {
@@ -32,7 +63,8 @@ const methods = {
     changes.version++;
   },
   noteShadowChildren(_, /** @type {Node[]} */ ...nodes) {
-    for (const root of nodes.map((node) => node.getRootNode())) if (root instanceof ShadowRoot && root.mode === "closed") closedRoots.set(root.host, root);
+    for (const root of nodes.map((node) => node.getRootNode()))
+      if (root instanceof ShadowRoot && root.mode === "closed") closedRoots.set(root.host, root);
     changes.version++;
   },
 };

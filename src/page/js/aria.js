@@ -3,23 +3,72 @@
 /** @param {string} list */
 const words = (list) => new Set(list.split(" "));
 
-const CONTROL_ROLES = words("button checkbox combobox file link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem");
-const STRUCTURE_ROLES = words("alert alertdialog application article banner complementary contentinfo dialog feed figure form grid group heading iframe img list listitem log main menu menubar meter navigation progressbar radiogroup region row search status table tablist tabpanel timer toolbar tooltip tree treegrid");
+const CONTROL_ROLES = words(
+  "button checkbox combobox file link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem",
+);
+const STRUCTURE_ROLES = words(
+  "alert alertdialog application article banner complementary contentinfo dialog feed figure form grid group heading iframe img list listitem log main menu menubar meter navigation progressbar radiogroup region row search status table tablist tabpanel timer toolbar tooltip tree treegrid",
+);
 const TEXT_ROLES = words("cell columnheader gridcell rowheader rowgroup paragraph");
-const NAMED_BY_CONTENT = words("button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio rowheader switch tab tooltip treeitem");
+const NAMED_BY_CONTENT = words(
+  "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio rowheader switch tab tooltip treeitem",
+);
 const CHECKABLE_ROLES = words("checkbox radio switch menuitemcheckbox menuitemradio");
 const MASK = "••••";
 
 /** @type {Map<string, string>} */
-const TAG_ROLES = new Map(Object.entries({
-  article: "article", aside: "complementary", button: "button", details: "group", dialog: "dialog", fieldset: "group", figure: "figure", form: "form", frame: "iframe",
-  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", iframe: "iframe", li: "listitem", main: "main", menu: "list", meter: "meter",
-  nav: "navigation", ol: "list", option: "option", output: "status", p: "paragraph", progress: "progressbar", search: "search", summary: "button", table: "table",
-  td: "cell", textarea: "textbox", th: "columnheader", tr: "row", ul: "list",
-}));
+const TAG_ROLES = new Map(
+  Object.entries({
+    article: "article",
+    aside: "complementary",
+    button: "button",
+    details: "group",
+    dialog: "dialog",
+    fieldset: "group",
+    figure: "figure",
+    form: "form",
+    frame: "iframe",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    iframe: "iframe",
+    li: "listitem",
+    main: "main",
+    menu: "list",
+    meter: "meter",
+    nav: "navigation",
+    ol: "list",
+    option: "option",
+    output: "status",
+    p: "paragraph",
+    progress: "progressbar",
+    search: "search",
+    summary: "button",
+    table: "table",
+    td: "cell",
+    textarea: "textbox",
+    th: "columnheader",
+    tr: "row",
+    ul: "list",
+  }),
+);
 
 /** @type {Record<string, string>} */
-const INPUT_ROLES = { button: "button", checkbox: "checkbox", file: "file", image: "button", number: "spinbutton", radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button" };
+const INPUT_ROLES = {
+  button: "button",
+  checkbox: "checkbox",
+  file: "file",
+  image: "button",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
+};
 
 /** @param {Element} el @returns {string} the role, or "" for none worth telling */
 function roleOf(el) {
@@ -28,11 +77,18 @@ function roleOf(el) {
   if (declared && tag !== "iframe" && !isFileInput(el)) {
     for (const role of declared.toLowerCase().split(/\s+/)) {
       if (role === "image") return "img";
-      if ((role === "none" || role === "presentation") && !el.matches("a[href],button,input,select,textarea")) return "";
-      if (role !== "file" && role !== "iframe" && (CONTROL_ROLES.has(role) || STRUCTURE_ROLES.has(role) || TEXT_ROLES.has(role))) return role;
+      if ((role === "none" || role === "presentation") && !el.matches("a[href],button,input,select,textarea"))
+        return "";
+      if (
+        role !== "file" &&
+        role !== "iframe" &&
+        (CONTROL_ROLES.has(role) || STRUCTURE_ROLES.has(role) || TEXT_ROLES.has(role))
+      )
+        return role;
     }
   }
-  if (el instanceof HTMLInputElement) return el.list && el.type !== "range" ? "combobox" : (INPUT_ROLES[el.type] ?? "textbox");
+  if (el instanceof HTMLInputElement)
+    return el.list && el.type !== "range" ? "combobox" : (INPUT_ROLES[el.type] ?? "textbox");
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
   if (el.hasAttribute("contenteditable") && isEditable(el)) return "textbox";
   switch (tag) {
@@ -83,12 +139,25 @@ function contentText(el, named, evenHidden = false, depth = 0) {
   let text = "";
   for (const child of childrenOf(el)) {
     if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child === named || depth > 100 || /^(script|style|template|noscript)$/.test(child.localName)) continue;
+    if (
+      !(child instanceof Element) ||
+      child === named ||
+      depth > 100 ||
+      /^(script|style|template|noscript)$/.test(child.localName)
+    )
+      continue;
     const style = getComputedStyle(child);
-    if (!evenHidden && (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true")) continue;
+    if (
+      !evenHidden &&
+      (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true")
+    )
+      continue;
     if (child.getAttribute("role") === "group" && named.getAttribute("role") === "treeitem") continue;
-    const own = child.matches("input,select,textarea") ? (valueOf(child) ?? "") : (child.getAttribute("aria-label") ?? child.getAttribute("alt"));
-    const inline = own === null && child.localName !== "br" && (style.display === "inline" || style.display === "contents");
+    const own = child.matches("input,select,textarea")
+      ? (shownValue(child) ?? "")
+      : (child.getAttribute("aria-label") ?? child.getAttribute("alt"));
+    const inline =
+      own === null && child.localName !== "br" && (style.display === "inline" || style.display === "contents");
     const inner = own ?? contentText(child, named, evenHidden, depth + 1);
     text += inline ? inner : ` ${inner} `;
   }
@@ -101,8 +170,14 @@ const CAPTIONS = { fieldset: "legend", figure: "figcaption", svg: "title", table
 /** @param {Element} el */
 function labelledByText(el) {
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
-  const sources = el.getAttribute("aria-labelledby")?.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []) ?? [];
-  return sources.map((source) => source.getAttribute("aria-label") ?? contentText(source, el, !source.checkVisibility())).join(" ");
+  const sources =
+    el
+      .getAttribute("aria-labelledby")
+      ?.split(/\s+/)
+      .flatMap((id) => root.getElementById(id) ?? []) ?? [];
+  return sources
+    .map((source) => source.getAttribute("aria-label") ?? contentText(source, el, !source.checkVisibility()))
+    .join(" ");
 }
 
 /** @param {Element} el */
@@ -111,7 +186,9 @@ function markupName(el) {
     return el.alt || el.value || { submit: "Submit", image: "Submit", reset: "Reset" }[el.type];
   }
   if (el.matches("input,select,textarea,button,meter,progress,output")) {
-    return labelsOf(el).map((label) => contentText(label, el)).join(" ");
+    return labelsOf(el)
+      .map((label) => contentText(label, el))
+      .join(" ");
   }
   const caption = CAPTIONS[el.localName];
   return caption ? el.querySelector(`:scope>${caption}`)?.textContent : el.getAttribute("alt");
@@ -120,8 +197,14 @@ function markupName(el) {
 /** @param {Element} el @param {string} role */
 function nameOf(el, role) {
   const tidy = (/** @type {string | null | undefined | false} */ text) => (text ? squeeze(text) : "");
-  return tidy(el.hasAttribute("aria-labelledby") && labelledByText(el)) || tidy(el.getAttribute("aria-label")) || tidy(markupName(el)) ||
-    tidy(NAMED_BY_CONTENT.has(role) && contentText(el, el)) || tidy(el.getAttribute("title")) || tidy(el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder"));
+  return (
+    tidy(el.hasAttribute("aria-labelledby") && labelledByText(el)) ||
+    tidy(el.getAttribute("aria-label")) ||
+    tidy(markupName(el)) ||
+    tidy(NAMED_BY_CONTENT.has(role) && contentText(el, el)) ||
+    tidy(el.getAttribute("title")) ||
+    tidy(el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder"))
+  );
 }
 
 /** A "show password" button changes the field's type, not its secrecy. @type {WeakSet<Element>} */
@@ -129,7 +212,8 @@ const passwordFields = new WeakSet();
 
 /** @param {Element} el */
 function isPassword(el) {
-  if (el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete))) passwordFields.add(el);
+  if (el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete)))
+    passwordFields.add(el);
   return passwordFields.has(el);
 }
 
@@ -138,22 +222,30 @@ function editorText(el) {
   let text = "";
   for (const child of childrenOf(el)) {
     if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child.matches("[aria-hidden=true],[data-slate-placeholder],[contenteditable=false][class*=laceholder]")) continue;
+    if (
+      !(child instanceof Element) ||
+      child.matches("[aria-hidden=true],[data-slate-placeholder],[contenteditable=false][class*=laceholder]")
+    )
+      continue;
     const { display } = getComputedStyle(child);
     if (child.localName === "br") text += child.nextSibling ? "\n" : "";
     else if (display.startsWith("inline")) text += editorText(child);
     else if (display !== "none") text += `${text && !text.endsWith("\n") ? "\n" : ""}${editorText(child)}\n`;
   }
-  return text.replace(/\n$/, "").replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "");
+  return text
+    .replace(/\n$/, "")
+    .replace(/\u00a0/g, " ")
+    .replace(/[\u200b\ufeff]/g, "");
 }
 
 /** The value as it may be shown. @param {Element} el @returns {string | null} */
-function valueOf(el) {
+function shownValue(el) {
   if (el instanceof HTMLInputElement) {
     if (el.type === "file") return [...(el.files ?? [])].map((file) => file.name).join(", ") || null;
     if (isToggleInput(el) || INPUT_ROLES[/** @type {HTMLInputElement} */ (el).type] === "button") return null;
   }
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return isPassword(el) && el.value ? MASK : el.value;
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)
+    return isPassword(el) && el.value ? MASK : el.value;
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => option.label).join(", ");
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
   if (isEditable(el)) return editorText(el);
@@ -172,11 +264,12 @@ const FORMATTED_INPUTS = words("date time datetime-local month week color range"
 /** What follows the ref on a snapshot line. @param {Element} el @param {string} role */
 function statesOf(el, role) {
   if (role === "heading") return ` level=${parseInt(el.getAttribute("aria-level") ?? el.localName.slice(1)) || 2}`;
-  const value = role === "link" ? null : valueOf(el);
+  const value = role === "link" ? null : shownValue(el);
   let states = value === null ? "" : ` value=${quote(shorten(value, 2000))}`;
   if (!CONTROL_ROLES.has(role)) return states;
   const aria = (/** @type {string} */ name) => el.getAttribute(`aria-${name}`);
-  if (el instanceof HTMLInputElement && FORMATTED_INPUTS.has(el.type) && role === "textbox") states += ` type=${el.type}`;
+  if (el instanceof HTMLInputElement && FORMATTED_INPUTS.has(el.type) && role === "textbox")
+    states += ` type=${el.type}`;
   const checked = checkedState(el);
   if (checked) states += `${CHECKABLE_ROLES.has(role) ? " checked" : " pressed"}${checked === "mixed" ? "=mixed" : ""}`;
   const expanded = el.localName === "summary" ? String(el.parentElement?.hasAttribute("open")) : aria("expanded");
@@ -192,9 +285,13 @@ function statesOf(el, role) {
 /** How messages name an element. @param {Element} el */
 function describe(el) {
   const role = roleOf(el);
-  const name = shorten(nameOf(el, role) || (el.matches("input,textarea,html,body") ? "" : squeeze(contentText(el, el))), 60);
+  const name = shorten(
+    nameOf(el, role) || (el.matches("input,textarea,html,body") ? "" : squeeze(contentText(el, el))),
+    60,
+  );
   const id = el.getAttribute("id");
   const mark = id ? `#${id}` : el.classList[0] ? `.${el.classList[0]}` : "";
-  const kind = CONTROL_ROLES.has(role) && name ? role : `${role ? `${role} ` : ""}<${el.localName}${shorten(mark, 40)}>`;
+  const kind =
+    CONTROL_ROLES.has(role) && name ? role : `${role ? `${role} ` : ""}<${el.localName}${shorten(mark, 40)}>`;
   return name ? `${kind} ${quote(name)}` : kind;
 }

@@ -15,15 +15,20 @@ const notYet = (reason) => new Refusal("not_actionable", reason, { transient: tr
 const closedRoots = new WeakMap();
 
 /** A form's fields shadow its properties, so the tree is read through the prototype's getters. @param {string} name @returns {(node: Node) => any} */
-const nodeGetter = (name) => Function.prototype.call.bind(/** @type {Function} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get));
+const nodeGetter = (name) =>
+  Function.prototype.call.bind(/** @type {Function} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get));
 const parentNodeOf = nodeGetter("parentNode");
 const firstChildOf = nodeGetter("firstChild");
 const nextSiblingOf = nodeGetter("nextSibling");
 
-const SHADOWABLE = "checkVisibility children classList closest contains getAttribute hasAttribute localName matches parentElement querySelector querySelectorAll textContent".split(" ");
+const SHADOWABLE =
+  "checkVisibility children classList closest contains getAttribute hasAttribute localName matches parentElement querySelector querySelectorAll textContent".split(
+    " ",
+  );
 
 /** A form whose fields are named like these cannot be asked anything, so it is looked through. @param {Node} node */
-const isShadowedForm = (node) => node instanceof HTMLFormElement && SHADOWABLE.some((name) => Object.hasOwn(node, name));
+const isShadowedForm = (node) =>
+  node instanceof HTMLFormElement && SHADOWABLE.some((name) => Object.hasOwn(node, name));
 
 /** @param {Element} el */
 const shadowOf = (el) => (el instanceof HTMLFormElement ? null : (el.shadowRoot ?? closedRoots.get(el) ?? null));
@@ -70,12 +75,15 @@ function allRoots(root = document) {
 }
 
 /** @param {string} selector */
-const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]).filter((el) => !isShadowedForm(el));
+const queryAll = (selector) =>
+  allRoots()
+    .flatMap((root) => [...root.querySelectorAll(selector)])
+    .filter((el) => !isShadowedForm(el));
 
 /** @param {(root: Document | ShadowRoot) => Element | null | undefined} pick */
 function descend(pick) {
   let el = pick(document) ?? null;
-  for (let shadow; el && (shadow = shadowOf(el)); ) {
+  for (let shadow; el && (shadow = shadowOf(el));) {
     const inner = pick(shadow);
     if (!inner || inner.getRootNode() !== shadow) break;
     el = inner;
@@ -100,10 +108,16 @@ function boxesOf(el) {
 }
 
 /** @param {Element} el */
-const isVisible = (el) => boxesOf(el).length > 0 && (el.checkVisibility({ visibilityProperty: true }) || getComputedStyle(el).display === "contents");
+const isVisible = (el) =>
+  boxesOf(el).length > 0 &&
+  (el.checkVisibility({ visibilityProperty: true }) || getComputedStyle(el).display === "contents");
 
 /** @param {Element} el */
-const isDisabled = (el) => closest(el, (at) => at.getAttribute("aria-disabled") === "true" || (at.localName !== "fieldset" && at.matches(":disabled"))) !== null;
+const isDisabled = (el) =>
+  closest(
+    el,
+    (at) => at.getAttribute("aria-disabled") === "true" || (at.localName !== "fieldset" && at.matches(":disabled")),
+  ) !== null;
 
 /** @param {Element} el @returns {el is HTMLInputElement} */
 const isToggleInput = (el) => el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio");
@@ -116,14 +130,25 @@ const isEditable = (el) => el instanceof HTMLElement && el.isContentEditable;
 const squeeze = (text) => text.replace(/[\s\u0085]+/g, " ").trim();
 
 /** @param {string} text @param {number} limit */
-const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text);
+const shorten = (text, limit) =>
+  text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text;
 
 /** Quotes page text so that it can neither end its line nor reorder it. @param {string} text */
-const quote = (text) => JSON.stringify(text.toWellFormed()).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+const quote = (text) =>
+  JSON.stringify(text.toWellFormed()).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 /** The text that a person sees in an element, a line for each block. @param {Element} el @returns {string} */
 function visibleText(el) {
-  if (el instanceof HTMLElement && !el.querySelector("slot") && ![el, ...el.querySelectorAll("*")].some(shadowOf) && el.localName !== "slot") return el.innerText;
+  if (
+    el instanceof HTMLElement &&
+    !el.querySelector("slot") &&
+    ![el, ...el.querySelectorAll("*")].some(shadowOf) &&
+    el.localName !== "slot"
+  )
+    return el.innerText;
   let text = "";
   for (const child of childrenOf(el)) {
     if (child instanceof Text) text += child.data.replace(/\s+/g, " ");

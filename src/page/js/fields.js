@@ -1,9 +1,19 @@
 // Focusing, writing and reading back: text fields, selects, checkboxes and file inputs.
 
-const TEXT_FIELDS = "textarea,[contenteditable]:not([contenteditable=false]),input:not([type=hidden],[type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image])";
+const TEXT_FIELDS =
+  "textarea,[contenteditable]:not([contenteditable=false]),input:not([type=hidden],[type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image])";
 const FOCUS_TRIES = 3;
 /** @type {Record<string, string>} */
-const VALUE_FORMATS = { date: "2026-03-09", time: "14:30", "datetime-local": "2026-03-09T14:30", month: "2026-03", week: "2026-W11", color: "#336699", range: "a number within its range and step", number: "a number" };
+const VALUE_FORMATS = {
+  date: "2026-03-09",
+  time: "14:30",
+  "datetime-local": "2026-03-09T14:30",
+  month: "2026-03",
+  week: "2026-W11",
+  color: "#336699",
+  range: "a number within its range and step",
+  number: "a number",
+};
 
 /** Nodes with listeners that can change a field's value. @type {WeakSet<Node>} */
 const writeListeners = new WeakSet();
@@ -19,7 +29,8 @@ function controlFor(el, selector) {
 }
 
 /** @param {Element} el @param {string} wanted @param {string} advice */
-const wrongKind = (el, wanted, advice) => new Refusal("invalid_argument", `The target is ${describe(el)}, not ${wanted}. ${advice}`);
+const wrongKind = (el, wanted, advice) =>
+  new Refusal("invalid_argument", `The target is ${describe(el)}, not ${wanted}. ${advice}`);
 
 /** @param {Element} el */
 function hasFocus(el) {
@@ -29,7 +40,8 @@ function hasFocus(el) {
 
 /** @param {Element} el */
 async function takeFocus(el) {
-  if (el.closest("[inert]") || (document.querySelector(":modal") && !closest(el, (at) => at.matches(":modal")))) throw notYet(`${describe(el)} is covered by a modal dialog`);
+  if (el.closest("[inert]") || (document.querySelector(":modal") && !closest(el, (at) => at.matches(":modal"))))
+    throw notYet(`${describe(el)} is covered by a modal dialog`);
   for (let tries = 0; tries < FOCUS_TRIES; tries++) {
     if (tries) await nextFrame();
     if (!el.isConnected) throw notYet("the element keeps being replaced");
@@ -38,7 +50,10 @@ async function takeFocus(el) {
     if (hasFocus(el)) return;
   }
   const holder = focusedElement();
-  throw new Refusal("focus_lost", `${describe(el)} would not take the focus${holder && holder !== document.body ? `; ${describe(holder)} has it` : ""}. Nothing was typed. Click it first, or take a new snapshot.`);
+  throw new Refusal(
+    "focus_lost",
+    `${describe(el)} would not take the focus${holder && holder !== document.body ? `; ${describe(holder)} has it` : ""}. Nothing was typed. Click it first, or take a new snapshot.`,
+  );
 }
 
 /** A person cannot write under an overlay that hides the whole field, though a floating label is no obstacle. @param {Element} el */
@@ -47,14 +62,20 @@ function requireUncovered(el) {
   const { point, cover } = probe(el);
   if (point || !cover || within(el, cover) || alignments(el).some((move) => (move(), probe(el).point))) return;
   const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute/.test(getComputedStyle(at).position));
-  if (layer && layer.localName !== "label" && layer.getBoundingClientRect().height > el.getBoundingClientRect().height * 2) throw notYet(describeCover(cover, el));
+  if (
+    layer &&
+    layer.localName !== "label" &&
+    layer.getBoundingClientRect().height > el.getBoundingClientRect().height * 2
+  )
+    throw notYet(describeCover(cover, el));
 }
 
 let keys = { el: /** @type {Element | null} */ (null), blocked: false };
 
 /** Swallows keys and text that would land anywhere but in `el`. @param {Element} el @param {string[]} types */
 function guardKeys(el, types) {
-  const state = (keys = { el, blocked: false });
+  keys = { el, blocked: false };
+  const state = keys;
   startGuard(types, (event) => {
     if (hasFocus(el)) return;
     state.blocked = true;
@@ -65,11 +86,17 @@ function guardKeys(el, types) {
 const TEXT_EVENTS = ["keydown", "keypress", "beforeinput"];
 
 /** @param {Element} el */
-const rawValue = (el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : isEditable(el) ? editorText(el) : null);
+const rawValue = (el) =>
+  el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement
+    ? el.value
+    : isEditable(el)
+      ? editorText(el)
+      : null;
 
 /** @param {Element} el */
 function announce(el) {
-  for (const type of ["input", "change"]) el.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+  for (const type of ["input", "change"])
+    el.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
 }
 
 /** @param {HTMLInputElement} input @param {string} text @returns {string} the value as the input spells it */
@@ -77,14 +104,24 @@ function requireFormat(input, text) {
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = text;
   const sameNumber = input.type === "range" && text !== "" && Number(trial.value) === Number(text);
-  if (sameNumber || trial.value.toLowerCase() === text.toLowerCase() || (input.type === "datetime-local" && trial.value)) return trial.value;
-  throw new Refusal("invalid_argument", `value: ${describe(input)} is a ${input.type} input and cannot hold ${quote(shorten(text, 60))}. It takes ${/^a /.test(VALUE_FORMATS[input.type]) ? "" : "a value like "}${VALUE_FORMATS[input.type]}.`);
+  if (
+    sameNumber ||
+    trial.value.toLowerCase() === text.toLowerCase() ||
+    (input.type === "datetime-local" && trial.value)
+  )
+    return trial.value;
+  throw new Refusal(
+    "invalid_argument",
+    `value: ${describe(input)} is a ${input.type} input and cannot hold ${quote(shorten(text, 60))}. It takes ${/^a /.test(VALUE_FORMATS[input.type]) ? "" : "a value like "}${VALUE_FORMATS[input.type]}.`,
+  );
 }
 
 /** @param {Element} el @returns {[string, string] | null} the text before and after the selection, where it can be known */
 function aroundSelection(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
-    return el.selectionStart === null ? null : [el.value.slice(0, el.selectionStart), el.value.slice(el.selectionEnd ?? 0)];
+    return el.selectionStart === null
+      ? null
+      : [el.value.slice(0, el.selectionStart), el.value.slice(el.selectionEnd ?? 0)];
   }
   const selection = getSelection();
   const selected = selection?.rangeCount ? selection.getRangeAt(0) : null;
@@ -116,17 +153,26 @@ function placeSelection(el, place) {
  */
 async function openField({ id, text, place, byKeys, highlight }) {
   const target = element(id);
-  const el = controlFor(target, TEXT_FIELDS) ?? (isEditable(target) || byKeys || "editContext" in target && target.editContext ? target : null);
-  if (!el) throw target.matches("[contenteditable],[role=textbox]") ? notYet(`${describe(target)} is read-only`) : wrongKind(target, "a text field", "Use select, check, upload or click for other controls.");
+  const el =
+    controlFor(target, TEXT_FIELDS) ??
+    (isEditable(target) || byKeys || ("editContext" in target && target.editContext) ? target : null);
+  if (!el)
+    throw target.matches("[contenteditable],[role=textbox]")
+      ? notYet(`${describe(target)} is read-only`)
+      : wrongKind(target, "a text field", "Use select, check, upload or click for other controls.");
   requireUsable(el);
   if (el.hasAttribute("readonly") || el.getAttribute("aria-readonly") === "true") {
     // Some fields are read-only just until they are focused, to keep autofill out.
     if (el instanceof HTMLElement) el.focus();
-    if (el.hasAttribute("readonly") || el.getAttribute("aria-readonly") === "true") throw notYet(`${describe(el)} is read-only`);
+    if (el.hasAttribute("readonly") || el.getAttribute("aria-readonly") === "true")
+      throw notYet(`${describe(el)} is read-only`);
   }
   requireUncovered(el);
   const formatted = el instanceof HTMLInputElement && FORMATTED_INPUTS.has(el.type);
-  const value = el instanceof HTMLInputElement && (formatted || (el.type === "number" && place === "replace")) ? requireFormat(el, text) : text;
+  const value =
+    el instanceof HTMLInputElement && (formatted || (el.type === "number" && place === "replace"))
+      ? requireFormat(el, text)
+      : text;
   if (highlight) ring(el);
   beginAction();
   const hasSelection = byKeys && hasFocus(el) && getSelection()?.type === "Range";
@@ -141,8 +187,19 @@ async function openField({ id, text, place, byKeys, highlight }) {
   if (isEditable(el)) await nextFrame();
   guardKeys(el, TEXT_EVENTS);
   return {
-    id: idOf(el), description: describe(el), isEmpty: before === "", prefix, suffix, value, isSet: formatted, isEditor: isEditable(el), isPassword: isPassword(el), isSingleLine: el instanceof HTMLInputElement,
-    isListenedTo: writeListeners.has(document) || closest(el, (at) => writeListeners.has(at) || writeListeners.has(parentNodeOf(at))) !== null,
+    id: idOf(el),
+    description: describe(el),
+    isEmpty: before === "",
+    prefix,
+    suffix,
+    value,
+    isSet: formatted,
+    isEditor: isEditable(el),
+    isPassword: isPassword(el),
+    isSingleLine: el instanceof HTMLInputElement,
+    isListenedTo:
+      writeListeners.has(document) ||
+      closest(el, (at) => writeListeners.has(at) || writeListeners.has(parentNodeOf(at))) !== null,
   };
 }
 
@@ -175,7 +232,8 @@ function readField({ id }) {
 /** @param {{id: number, highlight: boolean}} request */
 async function focusForKey({ id, highlight }) {
   const target = element(id);
-  const el = target instanceof HTMLElement && target.tabIndex < 0 ? (controlFor(target, TEXT_FIELDS) ?? target) : target;
+  const el =
+    target instanceof HTMLElement && target.tabIndex < 0 ? (controlFor(target, TEXT_FIELDS) ?? target) : target;
   requireUsable(el);
   if (highlight) ring(el);
   beginAction();
@@ -199,16 +257,32 @@ function focusHolder() {
 function selectOption({ id, value, label = null, highlight }) {
   const target = element(id);
   const el = controlFor(target, "select");
-  if (!(el instanceof HTMLSelectElement)) throw wrongKind(target, "a <select>", "For a custom list, click it and then click the option.");
+  if (!(el instanceof HTMLSelectElement))
+    throw wrongKind(target, "a <select>", "For a custom list, click it and then click the option.");
   requireUsable(el);
   requireUncovered(el);
   const options = [...el.options];
-  const found = options.filter((option) => (label === null ? option.value === value : squeeze(option.label) === squeeze(label)));
+  const found = options.filter((option) =>
+    label === null ? option.value === value : squeeze(option.label) === squeeze(label),
+  );
   if (!found.length) {
-    const listed = options.slice(0, 30).map((option) => `${quote(shorten(option.label, 40))} (value ${quote(shorten(option.value, 40))})`);
-    throw new Refusal("target_not_found", `${describe(el)} has no option with that ${label === null ? "value" : "label"}; it has ${listed.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`, { transient: true });
+    const listed = options
+      .slice(0, 30)
+      .map((option) => `${quote(shorten(option.label, 40))} (value ${quote(shorten(option.value, 40))})`);
+    throw new Refusal(
+      "target_not_found",
+      `${describe(el)} has no option with that ${label === null ? "value" : "label"}; it has ${listed.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`,
+      { transient: true },
+    );
   }
-  if (found.some((option) => option.value !== found[0].value)) throw new Refusal("ambiguous_target", `${found.length} options have that label. Give value: ${found.slice(0, 10).map((option) => quote(shorten(option.value, 40))).join(" or ")}.`);
+  if (found.some((option) => option.value !== found[0].value))
+    throw new Refusal(
+      "ambiguous_target",
+      `${found.length} options have that label. Give value: ${found
+        .slice(0, 10)
+        .map((option) => quote(shorten(option.value, 40)))
+        .join(" or ")}.`,
+    );
   const option = found.find((candidate) => !candidate.matches(":disabled"));
   if (!option) throw notYet(`the option ${quote(found[0].label)} is disabled`);
   if (highlight) ring(el);
@@ -227,14 +301,27 @@ function selectedValues({ id }) {
 
 /** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value?: string | null}} request */
 function findToggle({ id, value = null }) {
-  const selector = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=radio],[role=switch]";
+  const selector =
+    "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=radio],[role=switch]";
   const target = element(id);
   let el = controlFor(target, selector);
   if (value !== null) {
     const named = el instanceof HTMLInputElement && el.name ? el : null;
-    const group = named ? queryAll("input").filter((other) => isToggleInput(other) && other.name === named.name && other.form === named.form) : [...(el?.closest("[role=radiogroup]") ?? target).querySelectorAll(selector), ...(el ? [el] : [])];
-    el = group.find((other) => other.getAttribute("value") === value) ?? group.find((other) => nameOf(other, roleOf(other)) === value) ?? null;
-    if (!el) throw new Refusal("target_not_found", `no choice in that group has the value or label ${quote(shorten(value, 60))}`, { transient: true });
+    const group = named
+      ? queryAll("input").filter(
+          (other) => isToggleInput(other) && other.name === named.name && other.form === named.form,
+        )
+      : [...(el?.closest("[role=radiogroup]") ?? target).querySelectorAll(selector), ...(el ? [el] : [])];
+    el =
+      group.find((other) => other.getAttribute("value") === value) ??
+      group.find((other) => nameOf(other, roleOf(other)) === value) ??
+      null;
+    if (!el)
+      throw new Refusal(
+        "target_not_found",
+        `no choice in that group has the value or label ${quote(shorten(value, 60))}`,
+        { transient: true },
+      );
   }
   if (!el) throw wrongKind(target, "a checkbox, radio or switch", "Use click.");
   return { id: idOf(el), state: checkedState(el), isRadio: roleOf(el).endsWith("radio"), description: describe(el) };
@@ -259,10 +346,14 @@ let receivedFiles = [];
 function expectFiles({ count }, input) {
   if (!isFileInput(input)) throw wrongKind(input, "a file input", "");
   if (isDisabled(input)) throw notYet(`${describe(input)} is disabled`);
-  if (count > 1 && !input.multiple) throw new Refusal("invalid_argument", `files: ${describe(input)} takes one file, not ${count}.`);
+  if (count > 1 && !input.multiple)
+    throw new Refusal("invalid_argument", `files: ${describe(input)} takes one file, not ${count}.`);
   beginAction();
   receivedFiles = [];
-  input.addEventListener("input", () => (receivedFiles = [...(input.files ?? [])].map((file) => file.name)), { capture: true, once: true });
+  input.addEventListener("input", () => (receivedFiles = [...(input.files ?? [])].map((file) => file.name)), {
+    capture: true,
+    once: true,
+  });
 }
 
 /** @param {unknown} _ @param {HTMLInputElement} input */
@@ -271,7 +362,8 @@ const filesReceived = (_, input) => (input.files?.length ? [...input.files].map(
 /** For a browser that refuses paths: the files are made in the page. @param {{name: string, type: string, base64: string}[]} files @param {HTMLInputElement} input */
 function giveFiles(files, input) {
   const transfer = new DataTransfer();
-  for (const { name, type, base64 } of files) transfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name, { type }));
+  for (const { name, type, base64 } of files)
+    transfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name, { type }));
   input.files = transfer.files;
   announce(input);
 }

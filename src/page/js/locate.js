@@ -17,14 +17,24 @@ function byCss(selector) {
 function byRole(role, name) {
   const wanted = name === undefined || name === null ? null : squeeze(name);
   walkPage();
-  const listed = walkedItems.filter((item) => item.role === role && (wanted === null || item.name === wanted)).map((item) => item.el);
+  const listed = walkedItems
+    .filter((item) => item.role === role && (wanted === null || item.name === wanted))
+    .map((item) => item.el);
   if (listed.length) return listed;
-  return queryAll("*").filter((el) => roleOf(el) === role && isVisible(el) && !el.closest("[aria-hidden=true]") && (wanted === null || nameOf(el, role) === wanted));
+  return queryAll("*").filter(
+    (el) =>
+      roleOf(el) === role &&
+      isVisible(el) &&
+      !el.closest("[aria-hidden=true]") &&
+      (wanted === null || nameOf(el, role) === wanted),
+  );
 }
 
 /** @param {(name: string) => boolean} matches */
 function controlsNamed(matches) {
-  const found = walkedItems.filter((item) => item.id && item.role !== "iframe" && matches(item.name)).map((item) => item.el);
+  const found = walkedItems
+    .filter((item) => item.id && item.role !== "iframe" && matches(item.name))
+    .map((item) => item.el);
   return found.filter((el) => !found.some((other) => other !== el && el.contains(other)));
 }
 
@@ -34,7 +44,13 @@ function holdersOfText(text, matches) {
   /** @param {Element} el @returns {Element[]} */
   const search = (el) => {
     if (isShadowedForm(el)) return childrenOf(el).flatMap((child) => (child instanceof Element ? search(child) : []));
-    if (UNDRAWN_TAGS.has(el.localName) || !squeeze(el.textContent ?? "").toLowerCase().includes(lower)) return [];
+    if (
+      UNDRAWN_TAGS.has(el.localName) ||
+      !squeeze(el.textContent ?? "")
+        .toLowerCase()
+        .includes(lower)
+    )
+      return [];
     const inner = [...el.children].flatMap(search);
     return inner.length || !matches(squeeze(el.textContent ?? "")) || !isVisible(el) ? inner : [el];
   };
@@ -52,7 +68,11 @@ function byText(raw, maybeSelector) {
   const selected = maybeSelector && !/^[A-Z][a-z ]+$/.test(raw) ? byCss(raw) : null;
   if (selected?.length) return selected;
   /** @type {((name: string) => boolean)[]} */
-  const tiers = [(name) => name === text, (name) => name.toLowerCase() === lower, (name) => name.toLowerCase().includes(lower)];
+  const tiers = [
+    (name) => name === text,
+    (name) => name.toLowerCase() === lower,
+    (name) => name.toLowerCase().includes(lower),
+  ];
   for (const matches of tiers) {
     const controls = controlsNamed(matches);
     const found = controls.length ? controls : holdersOfText(text, matches);
@@ -81,7 +101,10 @@ function locate(query) {
     const role = roleOf(el) || "generic";
     const row = surroundingsOf(el)[0]?.join(" ");
     const states = (isVisible(el) ? "" : " hidden") + (row ? ` in=${quote(shorten(squeeze(row), 60))}` : "");
-    return { ...newItem(role, shorten(nameOf(el, role) || squeeze(contentText(el, el)), 80), el, states), id: idOf(el) };
+    return {
+      ...newItem(role, shorten(nameOf(el, role) || squeeze(contentText(el, el)), 80), el, states),
+      id: idOf(el),
+    };
   });
   throw new Refusal("ambiguous_target", `${found.length} elements match`, { matches: encodeLines(items).join("\n") });
 }

@@ -3,8 +3,18 @@
 /** @typedef {{x: number, y: number}} Point */
 
 const SAMPLES = [0.5, 0.25, 0.75, 0.08, 0.92];
-const NESTED_CONTROLS = "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[onclick]";
-const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const NESTED_CONTROLS =
+  "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[onclick]";
+const PRESS_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 /** A guard lifts itself, so that a caller that died cannot leave the page deaf to its user. */
 const GUARD_MS = 3000;
 /** After this long a target that never rests is clicked on the move; the guard catches a miss. */
@@ -17,7 +27,15 @@ function surfacesOf(el) {
   // Component kits draw a select's value, or a checkbox's tick, over the real input.
   if (el instanceof HTMLInputElement && el.getAttribute("role") === "combobox") {
     const height = el.getBoundingClientRect().height;
-    for (let box = parentOf(el), up = 0; box && up < 3 && box.querySelectorAll("input,button,a").length === 1 && box.getBoundingClientRect().height < height * 2.5; box = parentOf(box), up++) surfaces.push(box);
+    for (
+      let box = parentOf(el), up = 0;
+      box &&
+      up < 3 &&
+      box.querySelectorAll("input,button,a").length === 1 &&
+      box.getBoundingClientRect().height < height * 2.5;
+      box = parentOf(box), up++
+    )
+      surfaces.push(box);
   }
   const host = el.parentElement?.closest("button,a[href]");
   if (host && getComputedStyle(el).pointerEvents === "none") surfaces.push(host);
@@ -37,7 +55,11 @@ function reach(hit, el) {
 function clippersOf(el) {
   const clippers = [];
   for (let at = parentOf(el); at && at !== document.documentElement; at = parentOf(at)) {
-    if (getComputedStyle(at).overflow !== "visible" && (at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth)) clippers.push(at);
+    if (
+      getComputedStyle(at).overflow !== "visible" &&
+      (at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth)
+    )
+      clippers.push(at);
   }
   return clippers;
 }
@@ -58,7 +80,8 @@ function* pointsOn(el) {
       const inView = overlap(box, viewport);
       if (!inView) continue;
       const area = clips.reduce((part, clip) => overlap(part, clip) ?? part, inView);
-      for (const down of SAMPLES) for (const across of SAMPLES) yield { x: area.x + area.width * across, y: area.y + area.height * down };
+      for (const down of SAMPLES)
+        for (const across of SAMPLES) yield { x: area.x + area.width * across, y: area.y + area.height * down };
     }
   }
 }
@@ -80,14 +103,23 @@ function probe(el, skip = 0) {
 
 /** Ways to scroll, until one clears the sticky bars. @param {Element} surface @returns {(() => void)[]} */
 function alignments(surface) {
-  const anchor = surface.getClientRects().length ? surface : (surface.firstElementChild ?? parentOf(surface) ?? surface);
-  const align = (/** @type {ScrollLogicalPosition} */ block) => anchor.scrollIntoView({ block, inline: block === "center" ? block : "nearest", behavior: "instant" });
+  const anchor = surface.getClientRects().length
+    ? surface
+    : (surface.firstElementChild ?? parentOf(surface) ?? surface);
+  const align = (/** @type {ScrollLogicalPosition} */ block) =>
+    anchor.scrollIntoView({ block, inline: block === "center" ? block : "nearest", behavior: "instant" });
   /** A bar may be in any of the scrollers around it. @param {Element | null} scroller */
-  const offCentre = (scroller) => [-0.2, 0.2, -0.35, 0.35].map((share) => () => {
-    align("center");
-    (scroller ?? window).scrollBy({ top: share * (scroller?.clientHeight ?? innerHeight), behavior: "instant" });
-  });
-  return [() => align("center"), () => align("end"), () => align("start"), ...[...clippersOf(anchor).slice(0, 3), null].flatMap(offCentre)];
+  const offCentre = (scroller) =>
+    [-0.2, 0.2, -0.35, 0.35].map((share) => () => {
+      align("center");
+      (scroller ?? window).scrollBy({ top: share * (scroller?.clientHeight ?? innerHeight), behavior: "instant" });
+    });
+  return [
+    () => align("center"),
+    () => align("end"),
+    () => align("start"),
+    ...[...clippersOf(anchor).slice(0, 3), null].flatMap(offCentre),
+  ];
 }
 
 /** @param {Element} el */
@@ -144,7 +176,9 @@ async function aim({ id, attempt, waitedMs, evenDisabled, highlight }) {
   if (!point) {
     moves[0]();
     const named = probe(el).cover ?? cover;
-    throw notYet(named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`);
+    throw notYet(
+      named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`,
+    );
   }
   if (highlight) ring(el);
   return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
@@ -158,7 +192,8 @@ function startGuard(types, listener) {
   guardLife?.abort();
   const life = (guardLife = new AbortController());
   ownTimer(() => life.abort(), GUARD_MS);
-  for (const type of types) addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: life.signal });
+  for (const type of types)
+    addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: life.signal });
   return life.signal;
 }
 
@@ -175,7 +210,8 @@ let pressLanded = Promise.resolve(false);
 /** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {{id: number}} request */
 function guardPress({ id }) {
   beginAction();
-  const state = (press = { id, seen: false, miss: "", clicked: false, position: "" });
+  press = { id, seen: false, miss: "", clicked: false, position: "" };
+  const state = press;
   const target = id ? element(id) : null;
   const hitBy = (/** @type {MouseEvent} */ event) => {
     const first = /** @type {Element} */ (event.composedPath()[0]);
@@ -207,8 +243,19 @@ function pressVerdict() {
   const el = press.id ? liveElement(press.id) : null;
   // A listener older than the guard can hide the events from it; the hover state still shows where they went.
   const hidden = !press.seen && !!el && !!reach(hoveredElement(), el);
-  const slipped = press.seen && !press.miss && !press.clicked && !!el && !el.matches("[aria-haspopup],[aria-expanded]") && isVisible(el) && positionOf(el) !== press.position;
-  return { seen: press.seen || hidden, clicked: press.clicked || hidden, miss: slipped ? "the element moved between press and release" : press.miss };
+  const slipped =
+    press.seen &&
+    !press.miss &&
+    !press.clicked &&
+    !!el &&
+    !el.matches("[aria-haspopup],[aria-expanded]") &&
+    isVisible(el) &&
+    positionOf(el) !== press.position;
+  return {
+    seen: press.seen || hidden,
+    clicked: press.clicked || hidden,
+    miss: slipped ? "the element moved between press and release" : press.miss,
+  };
 }
 
 /** @param {{id: number}} request @returns {string | null} what the pointer is over, where that is not the element */
@@ -226,7 +273,10 @@ function guardHover({ id }) {
   beginAction();
   const el = element(id);
   hoverLanded = false;
-  startGuard(["pointerover", "pointermove"], (event) => (hoverLanded ||= !!reach(/** @type {Element} */ (event.composedPath()[0]), el)));
+  startGuard(
+    ["pointerover", "pointermove"],
+    (event) => (hoverLanded ||= !!reach(/** @type {Element} */ (event.composedPath()[0]), el)),
+  );
 }
 
 let drag = { dropped: false, moves: 0 };
@@ -240,9 +290,13 @@ async function dropLanded() {
 /** Where a drag ends. The dragged thing may hide the place, so nothing is hit-tested. @param {{id: number}} request */
 async function aimDrop({ id }) {
   const el = knownById.get(id)?.el.deref();
-  if (!el?.isConnected) throw new Refusal("stale_ref", "The drop target left the page during the drag. Take a new snapshot.");
+  if (!el?.isConnected)
+    throw new Refusal("stale_ref", "The drop target left the page during the drag. Take a new snapshot.");
   const box = el.getBoundingClientRect();
-  const inView = [new DOMRect(0, 0, innerWidth, innerHeight), ...clippersOf(el).map((clipper) => clipper.getBoundingClientRect())].every((clip) => overlap(box, clip));
+  const inView = [
+    new DOMRect(0, 0, innerWidth, innerHeight),
+    ...clippersOf(el).map((clipper) => clipper.getBoundingClientRect()),
+  ].every((clip) => overlap(box, clip));
   if (!inView) {
     alignments(el)[0]();
     await nextFrame();
@@ -259,7 +313,8 @@ async function aimDrop({ id }) {
 function describePoint({ x, y }) {
   beginAction();
   const hit = elementAt(x, y);
-  if (!hit) throw new Refusal("invalid_argument", `x, y: (${x}, ${y}) is outside the ${innerWidth}×${innerHeight} viewport.`);
+  if (!hit)
+    throw new Refusal("invalid_argument", `x, y: (${x}, ${y}) is outside the ${innerWidth}×${innerHeight} viewport.`);
   const el = closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit;
   if (isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
   return describe(el);

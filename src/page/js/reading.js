@@ -4,18 +4,24 @@ const SUBSTANTIAL_TEXT = 400;
 const TEXT_QUIET_MS = 500;
 const MAX_COPY_DEPTH = 250;
 const COPIED_ATTRIBUTES = ["id", "class", "role", "itemprop", "alt", "colspan", "start", "name", "property", "content"];
-const UNCOPIED_TAGS = words("script style noscript template svg canvas video audio object embed link select textarea input");
+const UNCOPIED_TAGS = words(
+  "script style noscript template svg canvas video audio object embed link select textarea input",
+);
 
 function proseLength() {
   const length = (/** @type {Element} */ el) => (el instanceof HTMLElement ? el.innerText.length : 0);
-  return document.body ? [...document.body.querySelectorAll("a")].reduce((sum, link) => sum - length(link), length(document.body)) : 0;
+  return document.body
+    ? [...document.body.querySelectorAll("a")].reduce((sum, link) => sum - length(link), length(document.body))
+    : 0;
 }
 
 /** Waits for the text to change. A page that set no timer has nothing left to change it. @param {{budgetMs: number}} request @returns {Promise<boolean>} true where it did not */
 async function textSettles({ budgetMs }) {
   await nextTask();
   if (pageFrameCount()) await nextFrame();
-  const refreshes = /^\s*[0-2]\b/.test(document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "");
+  const refreshes = /^\s*[0-2]\b/.test(
+    document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "",
+  );
   if (!pageTimerCount() && !refreshes) return true;
   const before = proseLength();
   const end = performance.now() + Math.min(budgetMs, before < SUBSTANTIAL_TEXT ? budgetMs : TEXT_QUIET_MS);
@@ -37,7 +43,8 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
   const tag = el.localName;
   if (UNCOPIED_TAGS.has(tag)) return "";
   if (depth > MAX_COPY_DEPTH) return escapeHtml(el.textContent ?? "");
-  if (el instanceof HTMLIFrameElement) return el.contentDocument?.body && isVisible(el) ? `<div>${el.contentDocument.body.innerHTML}</div>` : "";
+  if (el instanceof HTMLIFrameElement)
+    return el.contentDocument?.body && isVisible(el) ? `<div>${el.contentDocument.body.innerHTML}</div>` : "";
   let attributes = "";
   for (const name of COPIED_ATTRIBUTES) {
     const value = el.getAttribute(name);

@@ -47,7 +47,11 @@ function standsForSame(known, el) {
   if (known.route.url === route.url) return true;
   const name = nameOf(el, known.role);
   if (name && name !== known.name) return false;
-  return known.route.heading === route.heading || known.role === "link" || !!el.closest("nav,header,aside,footer,[role=navigation],[role=tablist]");
+  return (
+    known.route.heading === route.heading ||
+    known.role === "link" ||
+    !!el.closest("nav,header,aside,footer,[role=navigation],[role=tablist]")
+  );
 }
 
 /** @param {Element} el @param {string} role @param {string} name @returns {number} the element's id */
@@ -58,7 +62,18 @@ function remember(el, role, name) {
     known = undefined;
   }
   if (!known) {
-    known = { id: ++lastId, el: new WeakRef(el), role, name, selector: selectorOf(el), surroundings: [], route, firstWalk: walkNumber, lastWalk: 0, retired: false };
+    known = {
+      id: ++lastId,
+      el: new WeakRef(el),
+      role,
+      name,
+      selector: selectorOf(el),
+      surroundings: [],
+      route,
+      firstWalk: walkNumber,
+      lastWalk: 0,
+      retired: false,
+    };
     knownById.set(known.id, known);
     knownByElement.set(el, known);
   }
@@ -113,19 +128,28 @@ function differsOnlyByCount(a, b) {
 function twinsOf(lost) {
   walkPage();
   const peers = [...knownById.values()].filter((known) => known !== lost && known.role === lost.role);
-  const wasAlongside = (/** @type {Known} */ known) => known.firstWalk <= lost.lastWalk && known.lastWalk >= lost.firstWalk;
+  const wasAlongside = (/** @type {Known} */ known) =>
+    known.firstWalk <= lost.lastWalk && known.lastWalk >= lost.firstWalk;
   const place = JSON.stringify(lost.surroundings);
-  const doubles = peers.filter((known) => wasAlongside(known) && known.name === lost.name && JSON.stringify(known.surroundings) === place);
+  const doubles = peers.filter(
+    (known) => wasAlongside(known) && known.name === lost.name && JSON.stringify(known.surroundings) === place,
+  );
   // Where only a selector told it from its doubles, only that selector can find it again.
   if (doubles.some((known) => known.selector === lost.selector)) return [];
   const candidates = peers.filter((known) => {
     const el = known.lastWalk === walkNumber && !wasAlongside(known) && known.el.deref();
-    return el && (!doubles.length || known.selector === lost.selector) && hasSameSurroundings(lost.surroundings, el, true);
+    return (
+      el && (!doubles.length || known.selector === lost.selector) && hasSameSurroundings(lost.surroundings, el, true)
+    );
   });
   const lower = lost.name.toLowerCase();
   const formerNeighbours = new Set(peers.filter(wasAlongside).map((known) => known.name));
   /** @type {((name: string) => boolean)[]} */
-  const tiers = [(name) => name === lost.name, (name) => !formerNeighbours.has(name) && name.toLowerCase() === lower, (name) => !formerNeighbours.has(name) && differsOnlyByCount(name.toLowerCase(), lower)];
+  const tiers = [
+    (name) => name === lost.name,
+    (name) => !formerNeighbours.has(name) && name.toLowerCase() === lower,
+    (name) => !formerNeighbours.has(name) && differsOnlyByCount(name.toLowerCase(), lower),
+  ];
   return tiers.map((matches) => candidates.filter((known) => matches(known.name))).find((found) => found.length) ?? [];
 }
 
@@ -144,7 +168,8 @@ async function resolveRef(id, fallback) {
   for (const step of ["text_or_selector", "rescan", "rescan", "coordinates"]) {
     if (step === "rescan") await nextChange(RESCAN_WAIT_MS);
     if (!lost || !fallback || lost.route.url !== location.href) {
-      const cause = lost && lost.route.url !== location.href ? "the page has moved to another URL since" : "its element is gone";
+      const cause =
+        lost && lost.route.url !== location.href ? "the page has moved to another URL since" : "its element is gone";
       throw new Refusal("stale_ref", `The ref is stale: ${cause}. Take a new snapshot.`);
     }
     if (liveElement(id)) return { id };
@@ -154,5 +179,9 @@ async function resolveRef(id, fallback) {
     if (twins.length === 1) return { id: twins[0].id, recovered: step };
     tried.push({ step, outcome: twins.length ? `${twins.length} matches` : "no match" });
   }
-  throw new Refusal("exhausted_fallback", `The ref is stale: its ${lost?.role} ${quote(shorten(lost?.name ?? "", 60))} is gone, and nothing on the page is clearly the same element. Take a new snapshot.`, { tried });
+  throw new Refusal(
+    "exhausted_fallback",
+    `The ref is stale: its ${lost?.role} ${quote(shorten(lost?.name ?? "", 60))} is gone, and nothing on the page is clearly the same element. Take a new snapshot.`,
+    { tried },
+  );
 }

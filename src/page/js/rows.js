@@ -2,7 +2,8 @@
 
 /** @typedef {{el: Element, texts: string[], outer: Row | null}} Row */
 
-const ROW_SELECTOR = "tr,li,article,dialog,[role=row],[role=listitem],[role=option],[role=treeitem],[role=article],[role=dialog],[role=alertdialog]";
+const ROW_SELECTOR =
+  "tr,li,article,dialog,[role=row],[role=listitem],[role=option],[role=treeitem],[role=article],[role=dialog],[role=alertdialog]";
 const ROW_TEXTS = 6;
 
 /** Valid for one look at the page. @type {Map<Element, Row | null>} */
@@ -11,12 +12,16 @@ const rowCache = new Map();
 /** @param {Element} el */
 function shapeOf(el) {
   let shape = `${el.localName}.${el.classList[0] ?? ""}`;
-  for (let child = el.firstElementChild, n = 0; child && n < 8; child = child.nextElementSibling, n++) shape += ` ${child.localName}`;
+  for (let child = el.firstElementChild, n = 0; child && n < 8; child = child.nextElementSibling, n++)
+    shape += ` ${child.localName}`;
   return shape;
 }
 
 /** @param {Element} el */
-const neighboursOf = (el) => /** @type {Element[]} */ ([el.previousElementSibling, el.nextElementSibling].filter((other) => other?.localName === el.localName));
+const neighboursOf = (el) =>
+  /** @type {Element[]} */ (
+    [el.previousElementSibling, el.nextElementSibling].filter((other) => other?.localName === el.localName)
+  );
 
 /** Many lists are plain `div`s, known only by looking like their neighbours. @param {Element} el */
 function isRow(el) {
@@ -90,10 +95,16 @@ function isSameRow(before, row, strict) {
 function hasSameSurroundings(before, el, strict) {
   /** @type {Row[]} */ const rows = [];
   for (let row = rowOf(el); row; row = row.outer) rows.push(row);
-  if (rows.length >= before.length && before.every((texts, i) => isSameRow(texts, rows[i], strict))) return rows.length > 0 === before.length > 0 || !strict;
+  if (rows.length >= before.length && before.every((texts, i) => isSameRow(texts, rows[i], strict)))
+    return rows.length > 0 === before.length > 0 || !strict;
   if (rows.length === before.length) return false;
   // A plain row stops looking like one when its last neighbour goes, and starts when it gains one.
   /** @type {Row[]} */ const holders = [];
-  for (let at = /** @type {Element | null} */ (el); at && at !== document.body && holders.length < 12; at = parentOf(at)) holders.push({ el: at, texts: textsOf(at), outer: null });
+  for (
+    let at = /** @type {Element | null} */ (el);
+    at && at !== document.body && holders.length < 12;
+    at = parentOf(at)
+  )
+    holders.push({ el: at, texts: textsOf(at), outer: null });
   return !strict && before.every((texts) => holders.some((holder) => isSameRow(texts, holder, false)));
 }

@@ -9,10 +9,14 @@
     report(url);
   });
   // Sandboxed frames and links to new windows raise no navigate event.
-  addEventListener("click", (event) => {
-    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-    if (!link?.href || /^(https?|about|blob|data|javascript):/.test(link.href)) return;
-    event.preventDefault();
-    report(link.href);
-  }, true);
+  addEventListener(
+    "click",
+    (event) => {
+      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+      if (!link?.href || /^(https?|about|blob|data|javascript):/.test(link.href)) return;
+      event.preventDefault();
+      report(link.href);
+    },
+    true,
+  );
 }

@@ -4,14 +4,20 @@
 function canScroll(el, sideways) {
   const room = sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
   if (room < 1 || el === document.documentElement) return room >= 1 && el === document.scrollingElement;
-  return el === document.scrollingElement || (el !== document.body && /auto|scroll|hidden/.test(getComputedStyle(el)[sideways ? "overflowX" : "overflowY"])) || (el === document.body && getComputedStyle(document.documentElement).overflow !== "visible");
+  return (
+    el === document.scrollingElement ||
+    (el !== document.body && /auto|scroll|hidden/.test(getComputedStyle(el)[sideways ? "overflowX" : "overflowY"])) ||
+    (el === document.body && getComputedStyle(document.documentElement).overflow !== "visible")
+  );
 }
 
 /** The document, or in an app that keeps it still, the largest pane that scrolls. @param {boolean} sideways */
 function mainScroller(sideways) {
   const page = document.scrollingElement ?? document.documentElement;
   if (canScroll(page, sideways)) return page;
-  const panes = queryAll("*").filter((el) => canScroll(el, sideways) && /auto|scroll/.test(getComputedStyle(el).overflow));
+  const panes = queryAll("*").filter(
+    (el) => canScroll(el, sideways) && /auto|scroll/.test(getComputedStyle(el).overflow),
+  );
   return panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page;
 }
 
@@ -32,7 +38,10 @@ async function scrollAction({ id, by }) {
   return {
     scrolled: round(scroller.scrollLeft - left, scroller.scrollTop - top),
     position: round(scroller.scrollLeft, scroller.scrollTop),
-    remaining: round(scroller.scrollWidth - scroller.clientWidth - scroller.scrollLeft, scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop),
+    remaining: round(
+      scroller.scrollWidth - scroller.clientWidth - scroller.scrollLeft,
+      scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop,
+    ),
   };
 }
 
@@ -44,11 +53,27 @@ async function showBox({ id }) {
   alignments(surface)[0]();
   await nextFrame();
   const boxes = boxesOf(surface);
-  const corner = (/** @type {number} */ x, /** @type {number} */ y) => ({ x, y, width: innerWidth, height: innerHeight });
-  return [corner(Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))), corner(Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom)))];
+  const corner = (/** @type {number} */ x, /** @type {number} */ y) => ({
+    x,
+    y,
+    width: innerWidth,
+    height: innerHeight,
+  });
+  return [
+    corner(Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))),
+    corner(Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))),
+  ];
 }
 
-function viewport() {
+function measureViewport() {
   const page = document.scrollingElement ?? document.documentElement;
-  return { left: scrollX, top: scrollY, width: innerWidth, height: innerHeight, pageWidth: page?.scrollWidth ?? innerWidth, pageHeight: Math.max(page?.scrollHeight ?? 0, innerHeight), pixelRatio: devicePixelRatio };
+  return {
+    left: scrollX,
+    top: scrollY,
+    width: innerWidth,
+    height: innerHeight,
+    pageWidth: page?.scrollWidth ?? innerWidth,
+    pageHeight: Math.max(page?.scrollHeight ?? 0, innerHeight),
+    pixelRatio: devicePixelRatio,
+  };
 }

@@ -4,7 +4,8 @@
 const TIMER_GRACE_MS = 600;
 /** Off-screen frames get no animation frames. */
 const FRAME_CAP_MS = 50;
-const MOVING_PROPERTIES = /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
+const MOVING_PROPERTIES =
+  /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
 
 const changes = { version: 0, grew: true, lastAt: -Infinity, bursts: 0, moves: 0 };
 /** How often each node changed while no action ran: tickers and clocks. @type {WeakMap<Node, {count: number, at: number}>} */
@@ -22,9 +23,11 @@ function noteMutations(records) {
   let news = false;
   for (const record of records) {
     const { target } = record;
-    if (!changes.grew && record.type === "childList") changes.grew = [...record.addedNodes].some((node) => node instanceof Element);
+    if (!changes.grew && record.type === "childList")
+      changes.grew = [...record.addedNodes].some((node) => node instanceof Element);
     if ([...record.removedNodes].some((node) => node.isConnected)) changes.moves++;
-    if (record.attributeName === "type" && record.oldValue === "password") passwordFields.add(/** @type {Element} */ (target));
+    if (record.attributeName === "type" && record.oldValue === "password")
+      passwordFields.add(/** @type {Element} */ (target));
     const past = idleChanges.get(target);
     const count = past && now - past.at < 2000 ? past.count : 0;
     if ((idle && past?.at !== now) || count >= 2) idleChanges.set(target, { count: count + 1, at: now });
@@ -45,11 +48,18 @@ const observedRoots = new WeakSet();
 function observe(root) {
   if (observedRoots.has(root)) return;
   observedRoots.add(root);
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+  observer.observe(root, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+    attributeOldValue: true,
+  });
 }
 
 observe(document);
-for (const type of ["input", "change", "toggle", "transitionend", "animationend"]) addEventListener(type, () => changes.version++, true);
+for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
+  addEventListener(type, () => changes.version++, true);
 addEventListener("scroll", () => (changes.lastAt = performance.now()), { capture: true, passive: true });
 
 // Timer and frame ids are counted for the whole window, so a gap between two of ours is the page's doing.
@@ -81,11 +91,12 @@ function pageFrameCount() {
 }
 
 /** @returns {Promise<void>} */
-const nextTask = () => new Promise((resolve) => {
-  const channel = new MessageChannel();
-  channel.port1.onmessage = () => resolve(channel.port1.close());
-  channel.port2.postMessage(0);
-});
+const nextTask = () =>
+  new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => resolve(channel.port1.close());
+    channel.port2.postMessage(0);
+  });
 
 /** Resolves after the next frame's callbacks have run. */
 async function nextFrame() {
@@ -97,15 +108,16 @@ async function nextFrame() {
 }
 
 /** @param {number} ms @returns {Promise<void>} resolves at the next mutation, or after `ms` */
-const nextChange = (ms) => new Promise((resolve) => {
-  const wake = () => {
-    changeWaiters.delete(wake);
-    clearTimeout(timer);
-    resolve();
-  };
-  const timer = ownTimer(wake, ms);
-  changeWaiters.add(wake);
-});
+const nextChange = (ms) =>
+  new Promise((resolve) => {
+    const wake = () => {
+      changeWaiters.delete(wake);
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = ownTimer(wake, ms);
+    changeWaiters.add(wake);
+  });
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
 async function pause() {
@@ -115,13 +127,25 @@ async function pause() {
 /** @param {Animation} animation */
 function movesThings(animation) {
   const { effect } = animation;
-  return animation.playState === "running" && effect instanceof KeyframeEffect && effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVING_PROPERTIES.test(key)));
+  return (
+    animation.playState === "running" &&
+    effect instanceof KeyframeEffect &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVING_PROPERTIES.test(key)))
+  );
 }
 
 /** Marks the moment from which what the page does counts as the action's doing. */
 function beginAction() {
   takeMutations();
-  action = { timers: pageTimerCount(), frames: pageFrameCount(), animations: new Set(document.getAnimations()), bursts: changes.bursts, owed: 0, owedUntil: 0, until: performance.now() + 2000 };
+  action = {
+    timers: pageTimerCount(),
+    frames: pageFrameCount(),
+    animations: new Set(document.getAnimations()),
+    bursts: changes.bursts,
+    owed: 0,
+    owedUntil: 0,
+    until: performance.now() + 2000,
+  };
 }
 
 /** @param {{budgetMs: number}} request @returns {Promise<boolean>} true where the page came to rest */

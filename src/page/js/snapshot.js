@@ -10,7 +10,9 @@ const MAX_TEXT_LINE = 2000;
 const MAX_OPTIONS = 300;
 const ACTING_CURSORS = words("pointer grab move col-resize row-resize ew-resize ns-resize");
 const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist");
-const KEPT_UNNAMED = words("alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree");
+const KEPT_UNNAMED = words(
+  "alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree",
+);
 
 /** Elements with pointer listeners, as the browser reported them. @type {WeakSet<Node>} */
 const pointerListeners = new WeakSet();
@@ -24,11 +26,16 @@ const hoverSelectorCache = new WeakMap();
 /** Selectors of the elements that reveal another when hovered: menus made of CSS alone. @param {CSSStyleSheet} sheet */
 function hoverSelectors(sheet) {
   /** @param {CSSRuleList} rules @returns {string[]} */
-  const scan = (rules) => [...rules].flatMap((rule) => {
-    if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? scan(rule.cssRules) : [];
-    const reveals = rule.selectorText.includes(":hover") && ((rule.style.display && rule.style.display !== "none") || rule.style.visibility === "visible");
-    return reveals ? rule.selectorText.split(",").flatMap((selector) => /^([^()]+):hover[\s>+~]/.exec(selector)?.[1] ?? []) : [];
-  });
+  const scan = (rules) =>
+    [...rules].flatMap((rule) => {
+      if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? scan(rule.cssRules) : [];
+      const reveals =
+        rule.selectorText.includes(":hover") &&
+        ((rule.style.display && rule.style.display !== "none") || rule.style.visibility === "visible");
+      return reveals
+        ? rule.selectorText.split(",").flatMap((selector) => /^([^()]+):hover[\s>+~]/.exec(selector)?.[1] ?? [])
+        : [];
+    });
   let selectors = hoverSelectorCache.get(sheet);
   if (!selectors) {
     try {
@@ -98,26 +105,45 @@ function visitChildren(el, sink, context, textShown) {
 
 /** Whether an element without a control's role reacts to the pointer. @param {Element} el @param {string} cursor @param {Context} context */
 function reactsToPointer(el, cursor, context) {
-  if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control)) return false;
+  if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control))
+    return false;
   if (pointerListeners.has(el) || el.hasAttribute("onclick")) return true;
   if (context.inControl) return false;
-  if ((cursor !== context.cursor && ACTING_CURSORS.has(cursor)) || el.getAttribute("draggable") === "true" || hoverTriggers.has(el)) return true;
+  if (
+    (cursor !== context.cursor && ACTING_CURSORS.has(cursor)) ||
+    el.getAttribute("draggable") === "true" ||
+    hoverTriggers.has(el)
+  )
+    return true;
   const list = el.localName === "li" || el.localName === "tr" ? el.closest("ul,ol,tbody,table") : null;
-  return !!list && (pointerListeners.has(list) || (list.localName === "tbody" && pointerListeners.has(parentNodeOf(list))));
+  return (
+    !!list && (pointerListeners.has(list) || (list.localName === "tbody" && pointerListeners.has(parentNodeOf(list))))
+  );
 }
 
 /** @param {HTMLSelectElement} select */
 function optionItems(select) {
   const options = [...select.options].filter((option) => !option.hidden);
-  const items = options.slice(0, MAX_OPTIONS).map((option) => newItem("option", squeeze(option.label), option, (option.selected ? " selected" : "") + (option.disabled ? " disabled" : "")));
+  const items = options
+    .slice(0, MAX_OPTIONS)
+    .map((option) =>
+      newItem(
+        "option",
+        squeeze(option.label),
+        option,
+        (option.selected ? " selected" : "") + (option.disabled ? " disabled" : ""),
+      ),
+    );
   if (options.length > MAX_OPTIONS) items.push(newItem("text", `${options.length - MAX_OPTIONS} more options`, select));
   return items;
 }
 
 /** Rows and role-less controls are named by their text, which then needs no lines of its own. @param {Item} item @param {boolean} clickable */
 function nameByText(item, clickable) {
-  const isText = (/** @type {Item} */ child) => child.role === "text" || (clickable && child.role === "img" && !child.id);
-  const texts = item.role === "listitem" && !clickable ? item.children.slice(0, 1).filter(isText) : item.children.filter(isText);
+  const isText = (/** @type {Item} */ child) =>
+    child.role === "text" || (clickable && child.role === "img" && !child.id);
+  const texts =
+    item.role === "listitem" && !clickable ? item.children.slice(0, 1).filter(isText) : item.children.filter(isText);
   const name = texts.map((child) => child.name).join(" ");
   if (name.length > MAX_NAME) return;
   item.name = name;
@@ -127,7 +153,8 @@ function nameByText(item, clickable) {
 /** @param {Item} item */
 function dropRepeatedText(item) {
   item.children = item.children.filter((child, i, all) => {
-    const repeats = (/** @type {Item | undefined} */ other) => other && other.role !== "text" && other.name === child.name;
+    const repeats = (/** @type {Item | undefined} */ other) =>
+      other && other.role !== "text" && other.name === child.name;
     return child.role !== "text" || !(repeats(item) || repeats(all[i - 1]) || repeats(all[i + 1]));
   });
 }
@@ -139,7 +166,12 @@ function visit(el, sink, outer) {
   if (tag === "br") return void (sink.text += " ");
   const style = getComputedStyle(el);
   const { display } = style;
-  if ((display !== "contents" && !el.checkVisibility()) || el.getAttribute("aria-hidden") === "true" || el.hasAttribute("inert")) return visitHidden(el, sink);
+  if (
+    (display !== "contents" && !el.checkVisibility()) ||
+    el.getAttribute("aria-hidden") === "true" ||
+    el.hasAttribute("inert")
+  )
+    return visitHidden(el, sink);
   const inline = display === "inline" || display === "contents";
   const overflow = inline ? "visible" : style.overflowY;
   const clips = overflow !== "visible" && el !== document.body && el !== document.documentElement && tag !== "input";
@@ -151,10 +183,23 @@ function visit(el, sink, outer) {
   const { cursor } = style;
   const control = CONTROL_ROLES.has(role);
   const clickable = shown && !control && role !== "iframe" && reactsToPointer(el, cursor, outer);
-  const scrollable = shown && clips && !control && (overflow === "auto" || overflow === "scroll") && el.scrollHeight > el.clientHeight + 1;
+  const scrollable =
+    shown &&
+    clips &&
+    !control &&
+    (overflow === "auto" || overflow === "scroll") &&
+    el.scrollHeight > el.clientHeight + 1;
   const labelled = el instanceof HTMLLabelElement ? el.control : null;
-  const givesName = !!labelled && !labelled.matches("[aria-label],[aria-labelledby]") && (labelled.checkVisibility() || isToggleInput(labelled));
-  const context = { muted: outer.muted || givesName, inControl: outer.inControl || (control && role !== "listbox"), cursor, depth: outer.depth + 1 };
+  const givesName =
+    !!labelled &&
+    !labelled.matches("[aria-label],[aria-labelledby]") &&
+    (labelled.checkVisibility() || isToggleInput(labelled));
+  const context = {
+    muted: outer.muted || givesName,
+    inControl: outer.inControl || (control && role !== "listbox"),
+    cursor,
+    depth: outer.depth + 1,
+  };
 
   if (control || clickable || scrollable || STRUCTURE_ROLES.has(role)) {
     visitNode(el, role, sink, context, { control, clickable, scrollable });
@@ -175,25 +220,37 @@ function visitNode(el, role, sink, context, is) {
   item.name = nameOf(el, item.role);
   item.states = statesOf(el, item.role) + (is.scrollable ? " scrollable" : "");
   const muted = context.muted;
-  const namedByContent = NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
+  const namedByContent =
+    NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
   if (item.name.length > MAX_NAME && NAMED_BY_CONTENT.has(item.role)) item.name = shorten(item.name, 80);
   if (el instanceof HTMLSelectElement) item.children = optionItems(el);
-  else if (role !== "iframe" && !el.matches("input,textarea,img,progress,meter") && !(role === "textbox" && isEditable(el))) {
+  else if (
+    role !== "iframe" &&
+    !el.matches("input,textarea,img,progress,meter") &&
+    !(role === "textbox" && isEditable(el))
+  ) {
     /** @type {Sink} */ const inner = { items: item.children, text: "", holder: el };
     visitChildren(el, inner, { ...context, muted: namedByContent || (muted && !is.clickable) }, true);
     endLine(inner);
   }
-  if (!item.name && !is.control && (is.clickable || role === "row" || role === "listitem")) nameByText(item, is.clickable);
+  if (!item.name && !is.control && (is.clickable || role === "row" || role === "listitem"))
+    nameByText(item, is.clickable);
   dropRepeatedText(item);
 
   const [first] = item.children;
   const wrapsOneControl = !item.name && item.children.length === 1 && first.id > 0;
-  const withRef = is.control || is.scrollable || (is.clickable && !wrapsOneControl && (item.name !== "" || boxesOf(el).length > 0)) || (role === "row" && !!item.name && item.children.some((child) => child.id));
+  const withRef =
+    is.control ||
+    is.scrollable ||
+    (is.clickable && !wrapsOneControl && (item.name !== "" || boxesOf(el).length > 0)) ||
+    (role === "row" && !!item.name && item.children.some((child) => child.id));
   if (withRef && !item.name && !item.children.length && !el.matches("input,select,textarea")) item.states += hintOf(el);
   if (role === "iframe") item.id = remember(el, role, item.name);
 
-  if (withRef || role === "iframe" || (item.name && !(muted && role === "img")) || item.states.includes("value=")) emit(sink, item, withRef);
-  else if (item.children.length && (KEPT_UNNAMED.has(role) || (item.children.length > 1 && role !== "img"))) emit(sink, item, false);
+  if (withRef || role === "iframe" || (item.name && !(muted && role === "img")) || item.states.includes("value="))
+    emit(sink, item, withRef);
+  else if (item.children.length && (KEPT_UNNAMED.has(role) || (item.children.length > 1 && role !== "img")))
+    emit(sink, item, false);
   else if (item.children.length) {
     endLine(sink);
     for (const child of item.children) sink.items.push(child);
@@ -202,7 +259,11 @@ function visitNode(el, role, sink, context, is) {
 
 /** An unnamed icon is told apart by what its author called it. @param {Element} el */
 function hintOf(el) {
-  const hint = el.getAttribute("id") || el.getAttribute("href") || (el.firstElementChild ?? el).getAttribute("class") || el.getAttribute("class");
+  const hint =
+    el.getAttribute("id") ||
+    el.getAttribute("href") ||
+    (el.firstElementChild ?? el).getAttribute("class") ||
+    el.getAttribute("class");
   return hint ? ` hint=${quote(shorten(squeeze(hint), 40))}` : "";
 }
 
@@ -228,7 +289,9 @@ function walkPage() {
 /** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
 function encodeLines(items, depth = 0, lines = []) {
   for (const item of items) {
-    lines.push(`${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`);
+    lines.push(
+      `${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
+    );
     encodeLines(item.children, depth + 1, lines);
   }
   return lines;

@@ -97,7 +97,7 @@ fn hit(link: ElementRef, layout: &Layout, page: &Url) -> Option<Hit> {
         .flat_map(|carrier| ["data-mdurl", "data-url"].map(|name| carrier.attr(name)))
         .flatten()
         .find(|url| web_url::is_web(url));
-    let is_inner_link = href.origin() == page.origin();
+    let is_inner_link = !web_url::is_web(link.attr("href").unwrap_or_default()) && href.origin() == page.origin();
     let is_wrapped = is_inner_link || href.path().ends_with("/link");
     let url =
         unwrap_bing(&href).or(stated.filter(|_| is_wrapped || link.attr("data-mdurl").is_some()).map(str::to_owned));

@@ -1,0 +1,67 @@
+// Times what no peer has: growth with page size, fetch_text, and what the bridge adds.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { setInterval } from "node:timers/promises";
+import { connect, inRepo, median, ourVariables, PROGRAM, serve, timed } from "./lib.mjs";
+import { pageAt } from "./pages.mjs";
+import { confinedBrowser } from "./peers.mjs";
+
+const site = await serve(pageAt);
+const env = ourVariables();
+
+/** @param {string} row @param {number} runs @param {() => Promise<unknown>} work */
+async function report(row, runs, work) {
+  const times = [];
+  for (let run = 0; run < runs; run++) times.push(await timed(work));
+  console.log(`| ${row} | ${median(times).toFixed(1)} |`);
+}
+
+/** @param {string} mode @param {string} prefix @param {import("./peers.mjs").Server} server */
+async function smallForm(mode, prefix, server) {
+  await server.call(`${prefix}navigate`, { url: `${site}/form` });
+  const snapshot = () => server.call(`${prefix}snapshot`, { mode: "full" });
+  await report(`Snapshot, small form, ${mode}`, 41, snapshot);
+  const ref = /checkbox.*?\[(e\d+)\]/.exec(await snapshot())?.[1];
+  await report(`Click, ${mode}`, 41, async () =>
+    assert.match(await server.call(`${prefix}click`, { ref }), /\+ checkbox/),
+  );
+}
+
+console.log("| Work | Median (ms) |\n|---|---|");
+const server = await connect(PROGRAM, [], env);
+for (const elements of [5000, 50_000]) {
+  await server.call("navigate", { url: `${site}/table?elements=${elements}` });
+  await report(`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`, 9, async () =>
+    assert.match(await server.call("snapshot", { find: "The end" }), /The end/),
+  );
+}
+await smallForm("private", "", server);
+await report("`fetch_text`, small static article", 21, async () =>
+  assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
+);
+await server.close();
+
+const profile = join(env.HOME, "everyday");
+const command = (/** @type {string[]} */ ...args) => execFileSync(PROGRAM, ["bridge", ...args], { env, stdio: "pipe" });
+command("setup", "--no-clients", "--user-data-dir", profile);
+const flags = [
+  "--headless",
+  `--user-data-dir=${profile}`,
+  `--load-extension=${join(env.EDGE_BRIDGE_HOME, "extension")}`,
+  "about:blank",
+];
+const browser = spawn(process.execPath, [inRepo("fixtures/browsers/everyday.mjs"), confinedBrowser, ...flags], {
+  env: { ...env, PATH: process.env.PATH },
+});
+const bridge = await connect(PROGRAM, ["bridge", "mcp"], env);
+for await (const giveUpAt of setInterval(100, Date.now() + 30_000)) {
+  if (await bridge.call("edge_status").catch(() => assert.ok(Date.now() < giveUpAt, "the extension never connected")))
+    break;
+}
+await smallForm("bridge", "edge_", bridge);
+await report("Snapshot, small form, as a `bridge` command", 41, async () => command("snapshot", "--full"));
+await bridge.close();
+browser.stdin.end();
+await once(browser, "exit");
