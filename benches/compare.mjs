@@ -2,14 +2,14 @@
 // Arguments narrow it to the servers whose names hold them.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { median, scratch, serve, timed } from "./lib.mjs";
+import { median, scratch, serve, think, timed } from "./lib.mjs";
 import { FIELDS, pageAt } from "./pages.mjs";
 import { ours, PEERS } from "./peers.mjs";
 
 /** @typedef {import("./peers.mjs").Peer} Peer */
 /** @typedef {import("./peers.mjs").Server} Server */
 
-const [COLD_RUNS, SLOW_RUNS, RUNS] = [5, 7, 21];
+const [COLD_RUNS, SLOW_RUNS, RUNS] = [5, 15, 31];
 const site = await serve(pageAt);
 
 /** Resident memory of the processes that run in `home`, but for the browser's. @param {string} home */
@@ -68,6 +68,7 @@ async function measure(peer) {
   /** @param {string} row @param {number} runs @param {(run: number) => Promise<unknown>} work @param {(run: number) => Promise<unknown>} [check] */
   async function repeat(row, runs, work, check) {
     for (let run = 0; run < runs; run++) {
+      await think();
       note(row, await timed(() => work(run)));
       await check?.(run);
     }

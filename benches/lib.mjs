@@ -117,3 +117,6 @@ export async function timed(work) {
   await work();
   return performance.now() - started;
 }
+
+/** A model thinks between calls. Without a pause, a tight loop would also lock onto the browser's frames. */
+export const think = () => new Promise((resolve) => setTimeout(resolve, 60 + Math.random() * 17));

@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setInterval } from "node:timers/promises";
-import { connect, inRepo, median, ourVariables, PROGRAM, serve, timed } from "./lib.mjs";
+import { connect, inRepo, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
 import { confinedBrowser } from "./peers.mjs";
 
@@ -14,7 +14,7 @@ const env = ourVariables();
 /** @param {string} row @param {number} runs @param {() => Promise<unknown>} work */
 async function report(row, runs, work) {
   const times = [];
-  for (let run = 0; run < runs; run++) times.push(await timed(work));
+  for (let run = 0; run < runs; run++) times.push(await think().then(() => timed(work)));
   console.log(`| ${row} | ${median(times).toFixed(1)} |`);
 }
 
@@ -31,16 +31,16 @@ async function smallForm(mode, prefix, server) {
 
 console.log("| Work | Median (ms) |\n|---|---|");
 const server = await connect(PROGRAM, [], env);
+await smallForm("private", "", server);
+await report("`fetch_text`, small static article", 21, async () =>
+  assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
+);
 for (const elements of [5000, 50_000]) {
   await server.call("navigate", { url: `${site}/table?elements=${elements}` });
   await report(`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`, 9, async () =>
     assert.match(await server.call("snapshot", { find: "The end" }), /The end/),
   );
 }
-await smallForm("private", "", server);
-await report("`fetch_text`, small static article", 21, async () =>
-  assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
-);
 await server.close();
 
 const profile = join(env.HOME, "everyday");

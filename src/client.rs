@@ -18,7 +18,7 @@ use crate::{
 
 enum Mode {
     Private(Arc<PrivateClient>),
-    Bridge(bridge::Client),
+    Bridge(Box<bridge::Client>),
 }
 
 pub struct Client {
@@ -33,7 +33,7 @@ impl Client {
 
     pub fn bridge(settings: Settings, caller: bridge::Caller, profile: Option<String>) -> Arc<Self> {
         Arc::new(Self {
-            mode: Mode::Bridge(bridge::Client::new(settings.bridge_home.clone(), caller, profile)),
+            mode: Mode::Bridge(Box::new(bridge::Client::new(settings.bridge_home.clone(), caller, profile))),
             settings,
         })
     }

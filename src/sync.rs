@@ -41,6 +41,13 @@ impl<T> Shared<T> {
 /// Runs when dropped, so that a cancelled call cleans up as a finished one does.
 pub struct OnDrop<F: FnMut()>(pub F);
 
+impl<F: FnMut()> OnDrop<F> {
+    /// For a clean-up that has been done another way. Only for closures that own nothing: they are not dropped.
+    pub fn disarm(self) {
+        std::mem::forget(self);
+    }
+}
+
 impl<F: FnMut()> Drop for OnDrop<F> {
     fn drop(&mut self) {
         (self.0)();

@@ -202,7 +202,7 @@ pub async fn search(
             &result,
         ))
     };
-    Ok(report(printer, queries.len(), stream::iter(&queries).then(|query| ask(query)), list_results).await)
+    Ok(report(printer, queries.len(), stream::iter(&queries).then(&ask), list_results).await)
 }
 
 pub async fn probe(client: Arc<Client>, text: String, printer: Printer) -> Result<Exit> {

@@ -16,12 +16,14 @@ use crate::{
     cdp::Session,
     error::{Code, Error, Result},
     files::{self, names},
+    launch::Browser,
     page::{Download, Page},
     sync::Shared,
     text,
 };
 
 const STAGING_FOLDER: &str = "edge-profile-mcp downloads";
+const CRASHING_VERSIONS: [&str; 3] = ["Edg/152.", "Edg/153.", "Edg/154."];
 const MAX_BYTES: f64 = 2e9;
 const MAX_RUNNING: usize = 20;
 const MAX_SAME_NAME: u32 = 10_000;
@@ -29,6 +31,7 @@ const MAX_SAME_NAME: u32 = 10_000;
 pub struct Downloads {
     browser: Session,
     staging: PathBuf,
+    may_crash: bool,
     running: Shared<HashMap<String, (Arc<Download>, PathBuf)>>,
 }
 
@@ -54,10 +57,21 @@ fn save(staged: &Path, folder: &Path, suggested: &str) -> io::Result<PathBuf> {
 }
 
 impl Downloads {
-    pub fn new(browser: Session, profile: &Path) -> Self {
-        let staging = profile.join(STAGING_FOLDER);
+    pub fn new(browser: &Browser) -> Self {
+        let staging = browser.profile.path.join(STAGING_FOLDER);
         fs::remove_dir_all(&staging).ok();
-        Self { browser, staging, running: Shared::default() }
+        let may_crash = CRASHING_VERSIONS.iter().any(|version| browser.product.starts_with(version));
+        Self { browser: browser.connection.session(""), staging, may_crash, running: Shared::default() }
+    }
+
+    pub fn explain(&self, error: Error) -> Error {
+        if error.code != Code::BrowserClosed || !self.may_crash {
+            return error;
+        }
+        Error {
+            message: format!("{error} If a download had just begun: Edge 152 to 154 can crash on one, so update Edge."),
+            ..error
+        }
     }
 
     pub async fn allow(&self, allowed: bool) -> Result<()> {

@@ -194,10 +194,20 @@ async fn share(mut listener: Listener, targets: Arc<Targets>, hand_overs: mpsc::
             hand_overs: hand_overs.clone(),
             taking: OnceCell::new(),
         });
-        tokio::spawn(ipc::serve(stream, move |call| {
-            let guest = guest.clone();
-            async move { (guest.answer(call).await, guest.seat.get().map_or(0, |seat| seat.last_number())) }
-        }));
+        tokio::spawn(async move {
+            let answer = |call| {
+                let guest = guest.clone();
+                async move { (guest.answer(call).await, guest.seat.get().map_or(0, |seat| seat.last_number())) }
+            };
+            // A guest goes with the browser, unless it is the one that takes the profile over.
+            let dismissed = async {
+                guest.targets.browser.connection.closed().await;
+                if guest.taking.initialized() {
+                    std::future::pending::<()>().await;
+                }
+            };
+            tokio::select! { () = ipc::serve(stream, answer) => {}, () = dismissed => {} }
+        });
     }
 }
 
@@ -218,12 +228,22 @@ impl Link {
 
     pub async fn run(&self, request: Request, options: SeatOptions, last_tab: u32, progress: &Progress) -> Reply {
         match self {
-            Link::Own(Own { seat, .. }) => (steps::run(&**seat, request, progress).await, seat.last_number()),
+            Link::Own(Own { seat, targets, .. }) => {
+                let result = steps::run(&**seat, request, progress).await;
+                (result.map_err(|error| targets.downloads.explain(error)), seat.last_number())
+            }
             Link::Guest(peer) => {
                 let reply = peer
                     .call(Call::Run { request: Box::new(request), options, last_tab, limit: progress.to_lend() })
                     .await;
-                reply.unwrap_or_else(|| (Err(Code::BrowserClosed.because("The process that shared its browser has ended, and the tabs are gone. The next call starts a browser.")), 0))
+                reply.unwrap_or_else(|| {
+                    (
+                        Err(Code::BrowserClosed.because(
+                            "The shared browser was closed, and its tabs are gone. The next call starts a browser.",
+                        )),
+                        0,
+                    )
+                })
             }
         }
     }

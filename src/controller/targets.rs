@@ -57,7 +57,7 @@ impl Targets {
         refs.keep_in(browser.profile.path.join(REF_COUNTER_FILE));
         let session = browser.connection.session("");
         let targets = Arc::new_cyclic(|targets: &Weak<Self>| Self {
-            downloads: Downloads::new(session.clone(), &browser.profile.path),
+            downloads: Downloads::new(browser),
             research: Research::new(targets.clone()),
             browser: session.clone(),
             headless,

@@ -29,6 +29,12 @@ const AUTOMATED: [&str; 8] = [
     "--disable-search-engine-choice-screen",
 ];
 
+/// They make every navigation build a new frame host, and keep old pages alive.
+const SLOW_FEATURES: [&str; 2] = ["BackForwardCache", "RenderDocument"];
+/// Without a window these have nobody to serve, yet the address bar's pop-ups alone take a process.
+const WINDOW_FEATURES: [&str; 6] =
+    ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "Translate", "MediaRouter", "PaintHolding"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Headless,
@@ -61,11 +67,13 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     let mut enabled = Vec::new();
     if purpose != Purpose::Login {
         flags.extend(AUTOMATED.map(String::from));
+        disabled.extend(SLOW_FEATURES.map(String::from));
         enabled.push("CDPScreenshotNewSurface".to_owned());
     }
     flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
     if purpose == Purpose::Headless {
         flags.push("--window-size=1280,900".into());
+        disabled.extend(WINDOW_FEATURES.map(String::from));
     }
     if as_root {
         flags.push("--no-sandbox".into());
@@ -112,7 +120,7 @@ mod tests {
         let flags = line(r#"--disable-features=A --rules="MAP * ~NOTFOUND" '--dir=C:\a b'"#).unwrap();
         let disabled: Vec<_> =
             flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
-        assert_eq!(disabled, ["--disable-features=msImplicitSignin,AutoDeElevate,A"]);
+        assert_eq!(disabled, ["--disable-features=msImplicitSignin,AutoDeElevate,BackForwardCache,RenderDocument,A"]);
         for wanted in ["--rules=MAP * ~NOTFOUND", r"--dir=C:\a b", "--disable-sync"] {
             assert!(flags.contains(&wanted.into()), "{wanted}");
         }

@@ -11,7 +11,7 @@ use super::{
     Driver, geometry,
     op::{Button, Point, Target},
     outcome::Done,
-    pointer::{Aim, mouse},
+    pointer::{Aim, Intent, mouse},
     target::Found,
 };
 use crate::{
@@ -47,8 +47,9 @@ impl Driver<'_> {
 
     pub(super) async fn drag(&self, from: &Target, to: &Target, steps: u32) -> Result<Done> {
         let session = &self.page.session;
-        let (goal, _) =
-            self.on_target(to, |found, attempt| async move { self.aim(&found, attempt, to, true).await }).await?;
+        let (goal, _) = self
+            .on_target(to, |found, attempt| async move { self.aim(&found, attempt, to, Intent::Point).await })
+            .await?;
         self.state().drag_data = None;
         session.send(SetInterceptDragsParams::new(true));
         let is_held = &AtomicBool::new(false);
@@ -65,7 +66,7 @@ impl Driver<'_> {
             session.send(SetInterceptDragsParams::new(false));
         });
         let grab = |found: Found, attempt| async move {
-            let (point, description) = self.aim(&found, attempt, from, false).await?;
+            let (point, description) = self.aim(&found, attempt, from, Intent::Grab).await?;
             self.move_mouse(point, None).await?;
             self.ask::<()>(&found.world, "guardPress", json!({"id": found.id})).await?;
             self.note_input();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use chromiumoxide::cdp::{
     browser_protocol::{
+        dom,
         emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams},
         fetch, network,
         page::{self, AddScriptToEvaluateOnNewDocumentParams, SetLifecycleEventsEnabledParams},
@@ -105,11 +106,12 @@ impl Page {
             max_post_data_size: Some(1),
             ..Default::default()
         });
+        session.send(dom::EnableParams::default());
         session.send(auto_attach());
         session.send(SetFocusEmulationEnabledParams::new(true));
         if let Home::Private { headless } = self.home {
             session.send(AddScriptToEvaluateOnNewDocumentParams {
-                world_name: Some("edge-profile-mcp guard".into()),
+                world_name: Some(super::world::WORLD_NAME.into()),
                 run_immediately: Some(true),
                 ..AddScriptToEvaluateOnNewDocumentParams::new(SCHEME_GUARD)
             });
@@ -132,7 +134,7 @@ impl Page {
                 state.frame(&self.main_frame).navigating = None;
             }),
             "Inspector.targetReloadedAfterCrash" if is_root => self.state.update(|state| state.crashed = false),
-            "Page.screencastFrame" => {}
+            method if method == "Page.screencastFrame" || method.starts_with("DOM.") => {}
             method if method.starts_with("Network.") || method.starts_with("Fetch.") => {
                 self.on_network_event(session, event)
             }

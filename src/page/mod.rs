@@ -75,6 +75,7 @@ pub struct Page {
     pub id: Value,
     pub session: Session,
     pub main_frame: String,
+    me: Weak<Page>,
     home: Home,
     refs: Arc<RefCounter>,
     state: Shared<State>,
@@ -90,7 +91,8 @@ impl Page {
     ) -> Arc<Self> {
         let mut state = State { title: main_frame.title.clone(), ..State::default() };
         state.location.url = if main_frame.url.is_empty() { "about:blank".into() } else { main_frame.url.clone() };
-        let page = Arc::new(Self {
+        let page = Arc::new_cyclic(|me| Self {
+            me: me.clone(),
             id,
             session,
             main_frame: main_frame.target_id.clone(),

@@ -56,7 +56,7 @@ impl Driver<'_> {
     }
 
     pub(super) async fn act(&self, action: Action) -> Result<Value> {
-        let before = self.capture(Effort::Quick, true).await?;
+        let before = self.baseline().await?;
         let mark = self.mark();
         let effort =
             if matches!(action, Action::Hover(_) | Action::Scroll { .. }) { Effort::Walk } else { Effort::Quick };
@@ -221,6 +221,9 @@ impl Driver<'_> {
         }
         if state.navigating(&self.page.main_frame).is_some_and(|going| going.phase != Phase::Requested) {
             outcome["loading"] = json!(true);
+        }
+        if state.file_chooser.take().is_some() {
+            state.journal.note("This opens a file chooser. Use the upload tool on the same target.");
         }
         let pending: Vec<_> = Self::pending_requests(&state).take(5).collect();
         if !pending.is_empty() {

@@ -1,11 +1,8 @@
 //! Clicks, hovers and scrolling, as trusted input that is seen to land.
 
-use chromiumoxide::cdp::browser_protocol::{
-    input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton},
-    page::SetInterceptFileChooserDialogParams,
-};
+use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
 use futures::future::try_join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
@@ -26,6 +23,16 @@ pub struct Aim {
     #[serde(flatten)]
     pub point: FramePoint,
     pub description: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Intent {
+    /// In the main frame, aiming also sets the guard.
+    Click,
+    Grab,
+    /// A disabled element will do.
+    Point,
 }
 
 #[derive(Deserialize)]
@@ -84,9 +91,9 @@ impl Driver<'_> {
         found: &Found,
         attempt: Attempt,
         target: &Target,
-        even_disabled: bool,
+        intent: Intent,
     ) -> Result<(Point, String)> {
-        let request = json!({"id": found.id, "attempt": attempt.number, "waitedMs": attempt.waited.as_millis() as u64, "evenDisabled": even_disabled, "highlight": target.highlight});
+        let request = json!({"id": found.id, "attempt": attempt.number, "waitedMs": attempt.waited.as_millis() as u64, "intent": intent, "highlight": target.highlight});
         let Aim { point, description } = self.ask(&found.world, "aim", request).await?;
         let point = self.answered(geometry::to_viewport(&found.world, point)).await?;
         // No script can see through frames, but the hover state shows where the browser sends the pointer.
@@ -120,6 +127,7 @@ impl Driver<'_> {
             OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
         let guards: Vec<_> = world
             .and_ancestors()
+            .filter(|_| !outer.is_empty())
             .map(|each| {
                 each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
             })
@@ -136,6 +144,9 @@ impl Driver<'_> {
                     .because("The page navigated by itself before the click landed. Take a new snapshot.")),
             };
         };
+        if outer.is_empty() {
+            lift.disarm();
+        }
         let mut miss = verdict.miss;
         for world in outer.into_iter().filter(|_| !verdict.seen) {
             miss.push_str(&self.ask::<Verdict>(world, "pressVerdict", Value::Null).await?.miss);
@@ -155,27 +166,11 @@ impl Driver<'_> {
         button: Button,
         count: u8,
     ) -> Result<String> {
-        let (point, description) = self.aim(found, attempt, target, false).await?;
+        let (point, description) = self.aim(found, attempt, target, Intent::Click).await?;
         if !self.guarded_click(found, point, button, count).await? {
             self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
         }
         Ok(description)
-    }
-
-    /// Keeps the system's file dialog, which no tool could close, from opening while the result lives.
-    pub(super) fn catch_file_chooser(&self) -> impl Sized + use<> {
-        let mut state = self.state();
-        state.file_chooser = None;
-        let sessions: Vec<_> = state
-            .frames
-            .values()
-            .filter_map(|frame| frame.session.clone())
-            .chain([self.page.session.clone()])
-            .collect();
-        let set =
-            move |on| sessions.iter().for_each(|session| session.send(SetInterceptFileChooserDialogParams::new(on)));
-        set(true);
-        OnDrop(move || set(false))
     }
 
     async fn at_point(&self, point: Point) -> Result<Done> {
@@ -202,10 +197,6 @@ impl Driver<'_> {
                 done
             }
         };
-        let mut state = self.state();
-        if state.file_chooser.is_some() {
-            state.journal.note("This opens a file chooser. Use the upload tool on the same target.");
-        }
         Ok(done)
     }
 
@@ -220,7 +211,7 @@ impl Driver<'_> {
         let step = |found: Found, attempt| async move {
             self.ask::<()>(&found.world, "guardHover", json!({"id": found.id})).await?;
             self.note_input();
-            let (point, description) = self.aim(&found, attempt, target, true).await?;
+            let (point, description) = self.aim(&found, attempt, target, Intent::Point).await?;
             self.move_mouse(point, None).await?;
             // What the hover reveals may at once cover the element, so the event counts as well as the state.
             if !self.ask::<bool>(&found.world, "hoverLanded", Value::Null).await? {

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     Driver, Home,
@@ -18,6 +19,8 @@ const MAX_FRAME_DEPTH: usize = 10;
 const MAX_FRAMES_IN_ONE: usize = 100;
 /// Tries, for a page that navigates while it is read.
 const TRIES: usize = 5;
+/// The look that ended one action serves to begin the next, if that follows this soon.
+const FRESH_LOOK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
@@ -51,14 +54,17 @@ impl Driver<'_> {
                 json!({"thorough": effort != Effort::Quick, "surveyed": surveyed, "resend": known.is_none()}),
             )
         };
-        let mut capture = if effort == Effort::Survey {
-            Capture { needs_survey: true, ..Capture::default() }
-        } else {
-            ask(false).await?
+        // A survey seldom finds anything new in a page that has not grown, so the walk is sent along with it.
+        let survey = (effort == Effort::Survey || known.is_none()).then(|| world.survey());
+        let mut capture =
+            if known.is_some() { ask(false).await? } else { Capture { needs_survey: true, ..Capture::default() } };
+        let has_learnt = match survey {
+            Some(survey) => survey.await?,
+            None => capture.needs_survey && world.survey().await?,
         };
-        if capture.needs_survey {
-            world.survey().await?;
-            capture = ask(true).await?;
+        if has_learnt || capture.needs_survey {
+            let again = ask(true).await?;
+            capture = Capture { lines: again.lines.or(capture.lines), ..again };
         }
         if world.parent.is_none() {
             self.state().title = text::shorten(&capture.title, 300);
@@ -117,9 +123,25 @@ impl Driver<'_> {
         loop {
             match async { self.capture_tree(self.main_world().await?, effort, frames).await }.await {
                 Err(error) if error.transient && tries < TRIES => tries += 1,
-                Ok(lines) if frames => return Ok(self.state().last_lines.insert(lines).clone()),
+                Ok(lines) if frames => {
+                    let mut state = self.state();
+                    state.last_looked_at = Some(Instant::now());
+                    return Ok(state.last_lines.insert(lines).clone());
+                }
                 result => return result,
             }
+        }
+    }
+
+    /// The lines that an action's changes are counted from.
+    pub(super) async fn baseline(&self) -> Result<Arc<Lines>> {
+        let fresh = {
+            let state = self.state();
+            state.last_lines.clone().filter(|_| state.last_looked_at.is_some_and(|at| at.elapsed() < FRESH_LOOK))
+        };
+        match fresh {
+            Some(lines) => Ok(lines),
+            None => self.capture(Effort::Quick, true).await,
         }
     }
 
@@ -132,7 +154,9 @@ impl Driver<'_> {
     }
 
     pub(super) async fn snapshot(&self, request: &SnapshotRequest) -> Result<Value> {
-        let lines = self.capture(Effort::Survey, request.frames).await?;
+        // A later page of an unchanged snapshot needs no new walk.
+        let lines =
+            self.capture(if request.offset > 0 { Effort::Quick } else { Effort::Survey }, request.frames).await?;
         if let Some(root) = request.subtree {
             self.world_of(root)?;
         }

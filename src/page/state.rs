@@ -109,6 +109,7 @@ pub struct State {
     pub last_frame_number: u32,
     /// The latest whole snapshot of the current document.
     pub last_lines: Option<Arc<Lines>>,
+    pub last_looked_at: Option<Instant>,
     pub requests: HashMap<String, Request>,
     pub network_busy_at: Option<Instant>,
     pub redrawing_request_at: Option<Instant>,
@@ -120,6 +121,8 @@ pub struct State {
     pub expected_popups: VecDeque<String>,
     /// The input whose file chooser was caught.
     pub file_chooser: Option<i64>,
+    /// Counts the actions, running or just ended, for whose sake file choosers are caught.
+    pub chooser_catchers: u32,
     pub drag_data: Option<Value>,
     /// When the running call last sent input.
     pub input_at: Option<Instant>,

@@ -62,83 +62,121 @@ struct Listens {
     write: bool,
 }
 
-async fn listeners_by_node(world: &World, object: &Handle) -> Result<HashMap<i64, Listens>> {
-    let reply = world
-        .session
-        .call(GetEventListenersParams {
-            depth: Some(-1),
-            pierce: Some(true),
-            ..GetEventListenersParams::new(object.id.clone())
-        })
-        .await?;
-    let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
-    for listener in reply["listeners"].as_array().into_iter().flatten() {
-        kinds
-            .entry(listener["backendNodeId"].as_i64().unwrap_or_default())
-            .or_default()
-            .extend(listener["type"].as_str());
+fn listeners_by_node(world: &World, object: &Handle) -> impl Future<Output = Result<HashMap<i64, Listens>>> + use<> {
+    let reply = world.session.call(GetEventListenersParams {
+        depth: Some(-1),
+        pierce: Some(true),
+        ..GetEventListenersParams::new(object.id.clone())
+    });
+    async {
+        let reply = reply.await?;
+        let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
+        for listener in reply["listeners"].as_array().into_iter().flatten() {
+            kinds
+                .entry(listener["backendNodeId"].as_i64().unwrap_or_default())
+                .or_default()
+                .extend(listener["type"].as_str());
+        }
+        let listens = |kinds: &HashSet<&str>| Listens {
+            pointer: kinds.len() < DELEGATING_ROOT_KINDS && POINTER_EVENTS.iter().any(|kind| kinds.contains(kind)),
+            write: WRITE_EVENTS.iter().any(|kind| kinds.contains(kind)),
+        };
+        Ok(kinds.iter().map(|(&node, kinds)| (node, listens(kinds))).collect())
     }
-    let listens = |kinds: &HashSet<&str>| Listens {
-        pointer: kinds.len() < DELEGATING_ROOT_KINDS && POINTER_EVENTS.iter().any(|kind| kinds.contains(kind)),
-        write: WRITE_EVENTS.iter().any(|kind| kinds.contains(kind)),
-    };
-    Ok(kinds.iter().map(|(&node, kinds)| (node, listens(kinds))).collect())
 }
 
 impl World {
-    pub async fn survey(&self) -> Result<()> {
-        let (listeners, shadows) = tokio::join!(self.survey_listeners(), self.survey_shadow_roots());
-        self.release_adopted();
-        listeners.and(shadows)
+    /// True where our script has learnt something. Its first calls are sent at once.
+    pub fn survey(&self) -> impl Future<Output = Result<bool>> {
+        let both = futures::future::try_join(self.survey_listeners(), self.survey_shadow_roots());
+        async { both.await.map(|(listeners, roots)| listeners || roots) }
     }
 
-    pub async fn survey_listeners(&self) -> Result<()> {
-        let found = listeners_by_node(self, &self.node(0).await?).await?;
-        let is_new = |entry: &(i64, Listens)| {
-            entry.1 != Listens::default() && !self.cache.lock().surveyed.listeners.contains(entry)
-        };
-        let new: Vec<_> = found.into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
-        if new.is_empty() {
-            return Ok(());
+    pub fn survey_listeners(&self) -> impl Future<Output = Result<bool>> {
+        let found = listeners_by_node(self, &self.document);
+        async move {
+            let is_new = |entry: &(i64, Listens)| {
+                entry.1 != Listens::default() && !self.cache.lock().surveyed.listeners.contains(entry)
+            };
+            let new: Vec<_> = found.await?.into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
+            if new.is_empty() {
+                return Ok(false);
+            }
+            let _release = OnDrop(|| self.release_adopted("listeners"));
+            let objects =
+                join_all(new.iter().map(|(node, _)| self.adopt("listeners", json!({"backendNodeId": node})))).await;
+            let (kinds, objects): (Vec<_>, Vec<_>) = new
+                .iter()
+                .zip(&objects)
+                .filter_map(|((_, listens), object)| Some((*listens, object.as_deref()?)))
+                .unzip();
+            self.call_with::<()>("noteListeners", json!(kinds), &objects).await?;
+            let known = &mut self.cache.lock().surveyed.listeners;
+            if known.len() > MAX_REMEMBERED {
+                known.clear();
+            }
+            known.extend(new);
+            Ok(true)
         }
-        let objects = join_all(new.iter().map(|(node, _)| self.adopt(json!({"backendNodeId": node})))).await;
-        let (kinds, objects): (Vec<_>, Vec<_>) =
-            new.iter().zip(&objects).filter_map(|((_, listens), object)| Some((*listens, object.as_deref()?))).unzip();
-        self.call_with::<()>("noteListeners", json!(kinds), &objects).await?;
-        let known = &mut self.cache.lock().surveyed.listeners;
-        if known.len() > MAX_REMEMBERED {
-            known.clear();
-        }
-        known.extend(new);
-        Ok(())
     }
 
-    async fn survey_shadow_roots(&self) -> Result<()> {
+    /// The children of every shadow root in this process: the search's id, and their number.
+    fn search_shadow_children(&self) -> impl Future<Output = Result<(String, u64)>> + use<> {
+        let search = self.session.call(PerformSearchParams::new(":host>*"));
+        async {
+            search.await.map(|found| {
+                (
+                    found["searchId"].as_str().unwrap_or_default().into(),
+                    found["resultCount"].as_u64().unwrap_or_default(),
+                )
+            })
+        }
+    }
+
+    fn survey_shadow_roots(&self) -> impl Future<Output = Result<bool>> {
+        let search = self.search_shadow_children();
+        async move {
+            let (id, count) = search.await?;
+            if count == 0 {
+                return Ok(false);
+            }
+            self.session.send(DiscardSearchResultsParams::new(id));
+            // The rest may be in other frames of this process; only a change in their number is worth another look.
+            let is_as_before = self.parent.is_some() && self.cache.lock().surveyed.shadow_children == count;
+            if is_as_before || self.call::<u64>("shadowChildCount", Value::Null).await? == count {
+                return Ok(false);
+            }
+            self.adopt_shadow_children().await?;
+            self.cache.lock().surveyed.shadow_children = count;
+            Ok(true)
+        }
+    }
+
+    async fn adopt_shadow_children(&self) -> Result<()> {
         let session = &self.session;
+        let _turn = self.node_ids.lock().await;
         session.send(GetDocumentParams { depth: Some(0), pierce: None });
-        let search = session.call(PerformSearchParams::new(":host>*")).await?;
-        let (id, count) =
-            (search["searchId"].as_str().unwrap_or_default(), search["resultCount"].as_u64().unwrap_or_default());
-        // While it is on, the DOM domain reports every change of the page.
-        let _quiet = OnDrop(|| {
-            session.send(DiscardSearchResultsParams::new(id));
+        // Once it has given out node ids, the DOM domain reports every change of the page until it is reset.
+        let _reset = OnDrop(|| {
             session.send(dom::DisableParams::default());
+            session.send(dom::EnableParams::default());
+            self.release_adopted("roots");
         });
-        if count == 0 || self.call::<u64>("shadowChildCount", Value::Null).await? == count {
-            return Ok(());
-        }
-        // The rest may be in other frames of this process; only a change in their number is worth another look.
-        if self.parent.is_some() && self.cache.lock().surveyed.shadow_children == count {
+        let (id, count) = self.search_shadow_children().await?;
+        if count == 0 {
             return Ok(());
         }
         let found = session.call(GetSearchResultsParams::new(id, 0, count.min(MAX_NEW_NODES as u64) as i64)).await?;
-        let objects =
-            join_all(found["nodeIds"].as_array().into_iter().flatten().map(|node| self.adopt(json!({"nodeId": node}))))
-                .await;
-        let objects: Vec<_> = objects.iter().flatten().map(String::as_str).collect();
-        self.call_with::<()>("noteShadowChildren", Value::Null, &objects).await?;
-        self.cache.lock().surveyed.shadow_children = count;
-        Ok(())
+        let objects = join_all(
+            found["nodeIds"].as_array().into_iter().flatten().map(|node| self.adopt("roots", json!({"nodeId": node}))),
+        )
+        .await;
+        self.call_with(
+            "noteShadowChildren",
+            Value::Null,
+            &objects.iter().flatten().map(String::as_str).collect::<Vec<_>>(),
+        )
+        .await
     }
 }
 
@@ -146,9 +184,14 @@ impl Driver<'_> {
     /// A window's listeners are listed only to the page's own world.
     pub(super) async fn window_listens_to_writes(&self, world: &World) -> Result<bool> {
         let Some(context) = self.state().frame(&world.frame).main_context else { return Ok(true) };
-        let window =
-            world.session.call_named("Runtime.evaluate", json!({"expression": "window", "contextId": context})).await?;
-        Ok(listeners_by_node(world, &Handle::of(&world.session, &window["result"])?)
+        let find = async || {
+            let window = world
+                .session
+                .call_named("Runtime.evaluate", json!({"expression": "window", "contextId": context}))
+                .await?;
+            Handle::of(&world.session, &window["result"])
+        };
+        Ok(listeners_by_node(world, world.window.get_or_try_init(find).await?)
             .await?
             .values()
             .any(|listens| listens.write))

@@ -50,10 +50,14 @@ impl Driver<'_> {
         Some(Ref { frame: found.world.number, number: ranges.number_of(found.id)? })
     }
 
-    async fn find(&self, target: &Target) -> Result<Found> {
+    /// With `on_trust` a ref is not looked up: every step checks its element anyway.
+    async fn find(&self, target: &Target, on_trust: bool) -> Result<Found> {
         let (world, method, request) = match target.locator {
             Locator::Ref(reference) => {
                 let (world, id) = self.world_of(reference)?;
+                if on_trust {
+                    return Ok(Found { world, id, recovered: None });
+                }
                 (world, "resolveRef", json!({"id": id, "fallback": target.fallback}))
             }
             _ => (self.main_world().await?, "locate", json!(target.locator)),
@@ -78,9 +82,10 @@ impl Driver<'_> {
     ) -> Result<(Found, T)> {
         let (started, deadline) = (Instant::now(), self.progress.after(self.limits.timeout));
         let mut attempt = Attempt { number: 0, waited: Duration::ZERO };
+        let mut on_trust = true;
         loop {
             let tried = async {
-                let found = self.find(target).await?;
+                let found = self.find(target, on_trust).await?;
                 Ok((found.clone(), step(found, attempt).await?))
             };
             let error: Error = match tried.await {
@@ -89,6 +94,9 @@ impl Driver<'_> {
             };
             if !error.transient {
                 return Err(error);
+            }
+            if std::mem::take(&mut on_trust) && error.code == Code::StaleRef {
+                continue;
             }
             if Instant::now() >= deadline {
                 return Err(gave_up(error, started.elapsed()));

@@ -4,12 +4,14 @@ use std::{path::PathBuf, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
+use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use serde_json::{Value, json};
 
 use super::{
-    Driver,
+    Driver, Page,
     op::{Button, Target},
     outcome::Done,
+    state::State,
     target::Found,
     world::Handle,
 };
@@ -18,6 +20,8 @@ use crate::{
     sync::OnDrop,
 };
 
+/// A page may open its chooser a little after the click.
+const CHOOSER_LINGER: Duration = Duration::from_secs(1);
 const CHOOSER_WAIT: Duration = Duration::from_secs(2);
 /// For files that have to travel through the extension.
 const MAX_INLINE_BYTES: u64 = 25 << 20;
@@ -38,12 +42,42 @@ fn inline(files: &[PathBuf]) -> Result<Value> {
     files.iter().map(read).collect()
 }
 
+impl Page {
+    fn intercept_file_choosers(&self, state: &State, on: bool) {
+        let sessions = state.frames.values().filter_map(|frame| frame.session.as_ref()).chain([&self.session]);
+        sessions.for_each(|session| session.send(SetInterceptFileChooserDialogParams::new(on)));
+    }
+}
+
 impl Driver<'_> {
+    /// Keeps the system's file dialog, which no tool could close, from opening until a moment after the result is dropped.
+    pub(super) fn catch_file_chooser(&self) -> impl Sized + use<> {
+        let mut state = self.state();
+        state.file_chooser = None;
+        state.chooser_catchers += 1;
+        if state.chooser_catchers == 1 || state.frames.len() > 1 {
+            self.page.intercept_file_choosers(&state, true);
+        }
+        let page = self.page.me.clone();
+        OnDrop(move || {
+            let page = page.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep(CHOOSER_LINGER).await;
+                let Some(page) = page.upgrade() else { return };
+                let mut state = page.state.lock();
+                state.chooser_catchers -= 1;
+                if state.chooser_catchers == 0 {
+                    page.intercept_file_choosers(&state, false);
+                }
+            });
+        })
+    }
+
     pub(super) async fn upload(&self, target: &Target, files: &[PathBuf]) -> Result<Done> {
         let _caught = self.catch_file_chooser();
         let step = |found: Found, attempt| async move {
             let world = &found.world;
-            let _release = OnDrop(|| world.release_adopted());
+            let _release = OnDrop(|| world.release_adopted("upload"));
             let own_input: Option<Handle> =
                 match self.ask::<Option<u64>>(world, "findFileInput", json!({"id": found.id})).await? {
                     Some(id) => Some(self.answered(world.node(id)).await?),
@@ -60,8 +94,10 @@ impl Driver<'_> {
                         tokio::time::timeout(CHOOSER_WAIT, self.page.state.until(|state| state.file_chooser.take()))
                             .await
                             .map_err(|_| no_chooser())?;
-                    self.answered(async { world.adopt(json!({"backendNodeId": node})).await.ok_or_else(no_chooser) })
-                        .await?
+                    self.answered(async {
+                        world.adopt("upload", json!({"backendNodeId": node})).await.ok_or_else(no_chooser)
+                    })
+                    .await?
                 }
             };
             let objects = [input.as_str()];

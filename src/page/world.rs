@@ -8,6 +8,7 @@ use chromiumoxide::cdp::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use tokio::sync::{Mutex, OnceCell};
 
 use super::{Driver, console::describe_exception, refs::RefRanges, survey::Surveyed, tree::Lines};
 use crate::{
@@ -33,6 +34,9 @@ const SCRIPT: &str = concat!(
     "return engine; })()"
 );
 
+/// In the main frame the scheme guard has this name too, which saves making a second world.
+pub const WORLD_NAME: &str = "edge-profile-mcp";
+
 /// However short the caller's timeout, a busy page gets this long to answer a script.
 const MIN_STALL: Duration = Duration::from_secs(5);
 
@@ -44,6 +48,11 @@ pub struct World {
     pub parent: Option<Parent>,
     context: i64,
     engine: String,
+    pub document: Handle,
+    /// In the page's own world.
+    pub window: OnceCell<Handle>,
+    /// Held while node ids are in use: all frames of a session draw them from one table.
+    pub node_ids: Arc<Mutex<()>>,
     pub cache: Shared<Cache>,
 }
 
@@ -135,22 +144,21 @@ impl World {
         self.call_with(method, request, &[])
     }
 
-    /// The element with this id, or the document for 0.
     pub async fn node(&self, id: u64) -> Result<Handle> {
         let request = json!({"objectId": self.engine, "functionDeclaration": "function(id){return this.node(id)}", "arguments": [{"value": id}]});
         Handle::of(&self.session, &script_result(self.session.call_named("Runtime.callFunctionOn", request).await?)?)
     }
 
     /// Brings a node that the browser named into this world, until `release_adopted`.
-    pub fn adopt(&self, mut node: Value) -> impl Future<Output = Option<String>> + use<> {
+    pub fn adopt(&self, purpose: &str, mut node: Value) -> impl Future<Output = Option<String>> + use<> {
         node["executionContextId"] = json!(self.context);
-        node["objectGroup"] = json!(self.frame);
+        node["objectGroup"] = json!(format!("{purpose} {}", self.frame));
         let reply = self.session.call_named("DOM.resolveNode", node);
         async move { Some(reply.await.ok()?["object"]["objectId"].as_str()?.to_owned()) }
     }
 
-    pub fn release_adopted(&self) {
-        self.session.send(ReleaseObjectGroupParams::new(self.frame.clone()));
+    pub fn release_adopted(&self, purpose: &str) {
+        self.session.send(ReleaseObjectGroupParams::new(format!("{purpose} {}", self.frame)));
     }
 
     /// This world, then those of the frames around it.
@@ -219,7 +227,7 @@ impl Driver<'_> {
             (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
         };
         // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
-        let world_name = format!("edge-profile-mcp {}", if parent.is_some() { generation } else { 0 });
+        let world_name = if parent.is_some() { format!("{WORLD_NAME} {generation}") } else { WORLD_NAME.into() };
         let created = session
             .call(CreateIsolatedWorldParams {
                 world_name: Some(world_name),
@@ -227,10 +235,10 @@ impl Driver<'_> {
             })
             .await?;
         let context = created["executionContextId"].as_i64().unwrap_or_default();
-        let engine = script_result(
-            session.call_named("Runtime.evaluate", json!({"expression": SCRIPT, "contextId": context})).await?,
-        )?;
-        let engine = engine["objectId"].as_str().unwrap_or_default().to_owned();
+        let evaluate = |code| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
+        let (engine, document) = futures::try_join!(evaluate(SCRIPT), evaluate("document"))?;
+        let document = Handle::of(&session, &document["result"])?;
+        let engine = script_result(engine)?["objectId"].as_str().unwrap_or_default().to_owned();
         let mut state = self.state();
         // Context ids repeat between processes, so after a navigation this one may have been anybody's.
         if state.frame(frame).generation != generation {
@@ -240,6 +248,7 @@ impl Driver<'_> {
         }
         state.last_frame_number += u32::from(parent.is_some());
         let number = if parent.is_some() { state.last_frame_number } else { 0 };
+        let node_ids = parent.as_ref().map(|parent| parent.world.node_ids.clone()).unwrap_or_default();
         let world = Arc::new(World {
             session,
             frame: frame.to_owned(),
@@ -247,6 +256,9 @@ impl Driver<'_> {
             parent,
             context,
             engine,
+            document,
+            window: OnceCell::new(),
+            node_ids,
             cache: Shared::default(),
         });
         Ok(state.frame(frame).world.get_or_insert(world).clone())

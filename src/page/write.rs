@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     error::{Code, Error, Result},
+    sync::OnDrop,
     text,
 };
 
@@ -79,12 +80,6 @@ impl Written {
 
 impl Driver<'_> {
     async fn open_field(&self, found: &Found, write: &Write) -> Result<Field> {
-        let (surveyed, window) = tokio::join!(
-            self.answered(found.world.survey_listeners()),
-            self.answered(self.window_listens_to_writes(&found.world))
-        );
-        surveyed?;
-        found.world.release_adopted();
         let place = match (write.replace, &write.target) {
             (true, _) => "replace",
             (false, Some(_)) => "end",
@@ -93,17 +88,20 @@ impl Driver<'_> {
         let highlight = write.target.as_ref().is_some_and(|target| target.highlight);
         self.note_input();
         let request = json!({"id": found.id, "text": write.text.replace("\r\n", "\n"), "place": place, "byKeys": write.key_delay.is_some(), "highlight": highlight});
-        let mut field: Field = self.ask(&found.world, "openField", request).await?;
-        field.is_listened_to |= window.unwrap_or(true);
+        let listeners = self.answered(futures::future::try_join(
+            found.world.survey_listeners(),
+            self.window_listens_to_writes(&found.world),
+        ));
+        let (field, listeners) = tokio::join!(self.ask::<Field>(&found.world, "openField", request), listeners);
+        let mut field = field?;
+        // The script judged before it heard of any new listeners.
+        field.is_listened_to |= !matches!(listeners, Ok((false, false)));
         Ok(field)
     }
 
     async fn write_field(&self, found: Found, field: Field, write: &Write) -> Result<Written> {
         let world = &found.world;
-        let _lift = crate::sync::OnDrop({
-            let world = world.clone();
-            move || drop(world.call::<bool>("liftKeyGuard", Value::Null))
-        });
+        let lift = OnDrop(|| drop(world.call::<bool>("liftKeyGuard", Value::Null)));
         let typed_line = write.key_delay.and(field.value.strip_suffix('\n')).filter(|_| field.is_single_line);
         let text = typed_line.unwrap_or(&field.value);
         let expected = format!("{}{text}{}", field.prefix, field.suffix);
@@ -133,23 +131,17 @@ impl Driver<'_> {
             }
         }
         let read_again_at = field.is_listened_to.then(|| Instant::now() + READBACK_DELAY);
-        let (blocked, readback) =
-            tokio::join!(self.ask_after::<bool>(world, "liftKeyGuard", Value::Null), self.read_field(&found, &field));
-        if blocked? == Some(true) && write.key_delay.is_none() {
+        let closed: Option<(bool, Option<String>)> =
+            self.ask_after(world, "closeField", json!({"id": field.id})).await?;
+        lift.disarm();
+        let (blocked, readback) = closed.unwrap_or_default();
+        if blocked && write.key_delay.is_none() {
             return Err(Code::FocusLost.because(format!(
                 "The focus left {} before the text arrived, so the text was withheld. Take a snapshot and try again.",
                 field.description
             )));
         }
-        Ok(Written {
-            then_enter: typed_line.is_some(),
-            readback: readback?,
-            found,
-            field,
-            expected,
-            read_again_at,
-            attempts: 1,
-        })
+        Ok(Written { then_enter: typed_line.is_some(), readback, found, field, expected, read_again_at, attempts: 1 })
     }
 
     async fn read_field(&self, found: &Found, field: &Field) -> Result<Option<String>> {
@@ -239,7 +231,7 @@ impl Driver<'_> {
 
     /// Does the writes in order and overlaps their waits. Pushes an outcome for each, up to the first failure.
     pub(super) async fn write_all(&self, writes: &[Write], outcomes: &mut Vec<Value>) -> Result<()> {
-        let before = self.capture(Effort::Quick, true).await?;
+        let before = self.baseline().await?;
         let mark = self.mark();
         let (mut all, mut failure) = (Vec::<Written>::new(), None);
         for write in writes {
@@ -275,7 +267,9 @@ impl Driver<'_> {
                 if last.then_enter {
                     self.send_chord(&Chord::typing('\n')).await?;
                 }
-                self.settle(Some(&last.found.world)).await;
+                if last.then_enter || all.iter().any(|written| written.field.is_listened_to) {
+                    self.settle(Some(&last.found.world)).await;
+                }
             }
         }
         if let Some((last, earlier)) = all.split_last() {

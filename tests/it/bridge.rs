@@ -82,8 +82,8 @@ async fn four_agents_never_land_on_the_wrong_tab() {
 
 #[tokio::test]
 async fn eval_history_groups_and_large_messages() {
-    let (home, site, mut browser, agent) = begin().await;
-    let url = site.page("/visited", "<title>Visited</title><input type=file id=f>");
+    let (_home, site, mut browser, agent) = begin().await;
+    let url = site.page("/visited", "<title>Visited</title>");
     let tab = browser.open(&url).await;
     let eval = async |code: &str| agent.ok("edge_eval", json!({"code": code})).await;
     assert_eq!(eval("fetch('/data').then((r) => r.text())").await["result"], "data arrived");
@@ -94,11 +94,6 @@ async fn eval_history_groups_and_large_messages() {
     assert_eq!(eval(&format!("'{}'.length", "中".repeat(900_000))).await["result"], 900_000);
     assert_eq!(eval("'x'.repeat(3e6)").await["truncated"], true);
     has!(agent.fails("script_error", "edge_eval", json!({"code": "missing()"})).await, "ReferenceError");
-    agent.ok("edge_upload", json!({"selector": "#f", "files": [home.write("big.bin", vec![7; 3_000_000])]})).await;
-    assert_eq!(
-        eval("f.files[0].bytes().then((bytes) => bytes.filter((byte) => byte == 7).length)").await["result"],
-        3_000_000
-    );
 
     assert_eq!(agent.ok("edge_history_search", json!({"text": "visited"})).await["items"][0]["url"], url);
     assert_eq!(agent.ok("edge_history_delete", json!({"url": url})).await["deleted_visits"], 1);
@@ -228,10 +223,11 @@ async fn works_again(agent: &Agent, expected: &[&str]) -> Value {
 async fn it_recovers_from_a_lost_daemon_tab_or_browser() {
     let (home, site, mut browser, agent) = begin().await;
     let kept = browser.open(&titled(&site, "Kept")).await;
-    let old_ref = ref_in(&snapshot(&agent).await, "button", 0);
+    snapshot(&agent).await;
     browser.open(&titled(&site, "Front")).await;
     #[cfg(target_os = "linux")]
     {
+        let old_ref = ref_in(&snapshot(&agent).await, "button", 0);
         let daemon = agent.ok("edge_status", json!({})).await["daemon"]["pid"].as_u64().unwrap() as u32;
         assert!(!crate::support::processes::listens_on_tcp(daemon));
         tokio::join!(agent.fails("extension_offline", "edge_eval", json!({"code": "fetch('/hang')"})), async {
@@ -260,7 +256,7 @@ async fn it_recovers_from_a_lost_daemon_tab_or_browser() {
 }
 
 #[tokio::test]
-async fn it_recovers_from_a_reload_and_from_another_extensions_frame() {
+async fn it_recovers_from_another_extensions_frame() {
     let (home, site) = (Home::new(), Site::start().await);
     Everyday::set_up(&home, "everyday", &[]).await;
     let both = format!(
@@ -282,14 +278,36 @@ async fn it_recovers_from_a_reload_and_from_another_extensions_frame() {
     .await;
     agent.ok("edge_navigate", json!({"url": site.url("/Kept")})).await;
 
-    let pid = async || agent.call("edge_status", json!({})).await.map(|status| status["daemon"]["pid"].clone());
-    let before = pid().await;
-    browser.open(&titled(&site, "Front")).await;
+    browser.quit().await;
+}
+
+#[tokio::test]
+async fn it_outlasts_a_reload_and_uploads_without_file_access() {
+    let (home, site, mut browser, agent) = begin().await;
+    browser.open(&site.page("/", "<title>Kept</title><input type=file id=f>")).await;
+    let id = agent.ok("edge_status", json!({})).await["extension"]["id"].clone();
     browser.open("chrome://extensions").await;
-    browser.order(json!({"in": "://extensions", "code": "chrome.developerPrivate.updateProfileConfiguration({inDeveloperMode: true})"})).await;
-    browser.in_worker("setTimeout(() => chrome.runtime.reload(), 100)").await;
-    eventually("a new daemon serves", async || Some(pid().await).is_some_and(|now| now.is_ok() && now != before)).await;
+    let manage = |code: String| json!({"in": "://extensions", "code": code});
+    browser.order(manage("chrome.developerPrivate.updateProfileConfiguration({inDeveloperMode: true})".into())).await;
+    browser.order(manage(format!("chrome.management.setEnabled({id}, false)"))).await;
+    eventually("the daemon ends", async || home.list("bridge/run").is_empty()).await;
+    agent.fails("extension_offline", "edge_snapshot", json!({})).await;
+    browser.order(manage(format!("chrome.management.setEnabled({id}, true)"))).await;
+    let daemon = async || agent.call("edge_status", json!({})).await.ok().map(|status| status["daemon"]["pid"].clone());
+    eventually("a daemon serves", async || daemon().await.is_some()).await;
     has!(snapshot(&agent).await, "Kept");
+
+    let before = daemon().await;
+    browser
+        .order(manage(format!(
+            "chrome.developerPrivate.updateExtensionConfiguration({{extensionId: {id}, fileAccess: false}})"
+        )))
+        .await;
+    eventually("the extension reloads", async || daemon().await.is_some_and(|now| Some(now) != before)).await;
+    assert_eq!(browser.in_worker("chrome.extension.isAllowedFileSchemeAccess()").await, false);
+    agent.ok("edge_upload", json!({"selector": "#f", "files": [home.write("big.bin", vec![7; 3_000_000])]})).await;
+    let sevens = "f.files[0].bytes().then((bytes) => bytes.filter((byte) => byte == 7).length)";
+    assert_eq!(agent.ok("edge_eval", json!({"code": sevens})).await["result"], 3_000_000);
     browser.quit().await;
 }
 

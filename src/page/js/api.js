@@ -35,6 +35,7 @@ const methods = {
   viewport: measureViewport,
   scroll: scrollAction,
   resolveRef: ({ id, fallback }) => resolveRef(id, fallback),
+  closeField: ({ id }) => [liftKeyGuard(), readField({ id })],
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",
   pressLanded: () => pressLanded,
@@ -79,6 +80,6 @@ const engine = {
       throw error;
     }
   },
-  /** @param {number} id the id of an element, or 0 for the document */
-  node: (id) => (id ? knownById.get(id)?.el.deref() : document),
+  /** @param {number} id */
+  node: (id) => knownById.get(id)?.el.deref(),
 };

@@ -90,7 +90,7 @@ function roleOf(el) {
   if (el instanceof HTMLInputElement)
     return el.list && el.type !== "range" ? "combobox" : (INPUT_ROLES[el.type] ?? "textbox");
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
-  if (el.hasAttribute("contenteditable") && isEditable(el)) return "textbox";
+  if ((tag === "body" || el.hasAttribute("contenteditable")) && isEditable(el)) return "textbox";
   switch (tag) {
     case "a":
     case "area":

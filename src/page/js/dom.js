@@ -96,8 +96,28 @@ const hoveredElement = () => descend((root) => [...root.querySelectorAll(":hover
 /** @param {number} x @param {number} y */
 const elementAt = (x, y) => descend((root) => root.elementFromPoint(x, y));
 
+/** @param {HTMLAreaElement} area */
+function imageOf(area) {
+  const name = area.closest("map")?.name;
+  return [...document.images].find((image) => image.useMap === `#${name}`);
+}
+
+/** An area has no box of its own, only coordinates on its image. @param {HTMLAreaElement} area */
+function boxesOfArea(area) {
+  const image = imageOf(area)?.getClientRects()[0];
+  const numbers = area.coords.split(/[\s,;]+/).map(Number);
+  if (!image || numbers.length < 3) return image ? [image] : [];
+  const along = (/** @type {number} */ axis) =>
+    numbers.length === 3
+      ? [numbers[axis] - numbers[2], numbers[axis] + numbers[2]]
+      : numbers.filter((_, i) => i % 2 === axis);
+  const [left, top] = [Math.min(...along(0)), Math.min(...along(1))];
+  return [new DOMRect(image.x + left, image.y + top, Math.max(...along(0)) - left, Math.max(...along(1)) - top)];
+}
+
 /** @param {Element} el @returns {DOMRect[]} */
 function boxesOf(el) {
+  if (el instanceof HTMLAreaElement) return boxesOfArea(el);
   const drawn = (/** @type {DOMRectList} */ rects) => [...rects].filter((rect) => rect.width > 0 && rect.height > 0);
   const own = drawn(el.getClientRects());
   if (own.length || getComputedStyle(el).overflow !== "visible") return own;
@@ -110,7 +130,9 @@ function boxesOf(el) {
 /** @param {Element} el */
 const isVisible = (el) =>
   boxesOf(el).length > 0 &&
-  (el.checkVisibility({ visibilityProperty: true }) || getComputedStyle(el).display === "contents");
+  (el.checkVisibility({ visibilityProperty: true }) ||
+    el instanceof HTMLAreaElement ||
+    getComputedStyle(el).display === "contents");
 
 /** @param {Element} el */
 const isDisabled = (el) =>

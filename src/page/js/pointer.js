@@ -103,6 +103,7 @@ function probe(el, skip = 0) {
 
 /** Ways to scroll, until one clears the sticky bars. @param {Element} surface @returns {(() => void)[]} */
 function alignments(surface) {
+  if (surface instanceof HTMLAreaElement) surface = imageOf(surface) ?? surface;
   const anchor = surface.getClientRects().length
     ? surface
     : (surface.firstElementChild ?? parentOf(surface) ?? surface);
@@ -152,13 +153,18 @@ function describeCover(cover, el) {
 /** Rings the element with an animation, which leaves the DOM as it is. @param {Element} el */
 function ring(el) {
   const look = { outline: "3px solid #0a84ff", outlineOffset: "2px" };
-  (surfacesOf(el).find(isVisible) ?? el).animate([look, look], 700);
+  const animation = (surfacesOf(el).find(isVisible) ?? el).animate([look, look], 1);
+  // A running animation would have the page drawn again for every frame.
+  animation.pause();
+  ownTimer(() => animation.cancel(), 700);
 }
 
-/** @param {{id: number, attempt: number, waitedMs: number, evenDisabled: boolean, highlight: boolean}} request */
-async function aim({ id, attempt, waitedMs, evenDisabled, highlight }) {
+/** @param {{id: number, attempt: number, waitedMs: number, intent: "click" | "grab" | "point", highlight: boolean}} request */
+async function aim({ id, attempt, waitedMs, intent, highlight }) {
   let el = element(id);
-  requireUsable(el, evenDisabled);
+  if (el instanceof HTMLOptionElement && !isVisible(el))
+    throw wrongKind(el, "something to point at", "Use select on its list.");
+  requireUsable(el, intent === "point");
   const moves = alignments(surfacesOf(el).find(isVisible) ?? el);
   const framed = window !== top;
   // Only the enclosing frames know whether this one is in view, so each attempt shows it another way.
@@ -181,6 +187,7 @@ async function aim({ id, attempt, waitedMs, evenDisabled, highlight }) {
     );
   }
   if (highlight) ring(el);
+  if (intent === "click" && !framed) guardPress({ id });
   return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
 }
 

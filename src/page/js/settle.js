@@ -1,19 +1,40 @@
 // Notices what the page does, and waits for the redraws that an action started.
 
 /** A timer's delay cannot be read from here, so one that an action set is given this long to show. */
-const TIMER_GRACE_MS = 600;
+const TIMER_GRACE_MS = 500;
+/** And this long while the action has shown nothing yet, or only a sign that it is at work. */
+const LONG_TIMER_GRACE_MS = 1200;
+const AT_WORK = /ing\b|…|\.\.\.|wait|busy|spin|load|pending|中|正在|稍/i;
 /** Off-screen frames get no animation frames. */
 const FRAME_CAP_MS = 50;
 const MOVING_PROPERTIES =
   /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
 
-const changes = { version: 0, grew: true, lastAt: -Infinity, bursts: 0, moves: 0 };
+const changes = { version: 0, grew: true, lastAt: -Infinity, bursts: 0, moves: 0, looksDone: false };
 /** How often each node changed while no action ran: tickers and clocks. @type {WeakMap<Node, {count: number, at: number}>} */
 const idleChanges = new WeakMap();
 /** @type {Set<() => void>} */
 const changeWaiters = new Set();
-/** @type {{timers: number, frames: number, animations: Set<Animation>, bursts: number, owed: number, owedUntil: number, until: number} | null} */
+/** @type {{timers: number, frames: number, animations: Set<Animation>, bursts: number, owed: number, owedSince: number, until: number} | null} */
 let action = null;
+
+/** @param {MutationRecord} record */
+function showsWork({ target, attributeName, addedNodes }) {
+  if (attributeName)
+    return (
+      attributeName === "disabled" ||
+      AT_WORK.test(`${attributeName} ${Element.prototype.getAttribute.call(target, attributeName)}`)
+    );
+  return (addedNodes.length ? [...addedNodes] : target instanceof Text ? [target] : []).some((node) => {
+    const text =
+      node instanceof Element
+        ? node.childElementCount < 5
+          ? `${node.getAttribute("class")} ${node.textContent}`
+          : ""
+        : (node.nodeValue ?? "");
+    return text.length < 200 && AT_WORK.test(text);
+  });
+}
 
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
@@ -36,6 +57,7 @@ function noteMutations(records) {
   changes.version++;
   changes.lastAt = now;
   if (news) changes.bursts++;
+  if (news && !idle) changes.looksDone = !records.slice(0, 20).some(showsWork);
   for (const wake of changeWaiters) wake();
 }
 
@@ -137,13 +159,14 @@ function movesThings(animation) {
 /** Marks the moment from which what the page does counts as the action's doing. */
 function beginAction() {
   takeMutations();
+  changes.looksDone = false;
   action = {
     timers: pageTimerCount(),
     frames: pageFrameCount(),
     animations: new Set(document.getAnimations()),
     bursts: changes.bursts,
     owed: 0,
-    owedUntil: 0,
+    owedSince: 0,
     until: performance.now() + 2000,
   };
 }
@@ -169,14 +192,16 @@ async function settle({ budgetMs }) {
     if (round > 0) started.owed = Math.max(0, started.owed - bursts);
     if (timers && (round === 0 || bursts)) {
       started.owed += timers;
-      started.owedUntil = performance.now() + TIMER_GRACE_MS;
+      started.owedSince = performance.now();
     }
     emptyFrames = bursts ? 0 : emptyFrames + 1;
     const ending = document.getAnimations().filter((animation) => {
       const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
       return !started.animations.has(animation) && remaining < left() && movesThings(animation);
     });
-    const owedMs = started.owed ? started.owedUntil - performance.now() : 0;
+    const owedMs = started.owed
+      ? started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS) - performance.now()
+      : 0;
     if ((frames && emptyFrames < 4) || ending.length) await nextFrame();
     else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
     else if (!bursts) {

@@ -9,7 +9,7 @@ const MAX_NAME = 300;
 const MAX_TEXT_LINE = 2000;
 const MAX_OPTIONS = 300;
 const ACTING_CURSORS = words("pointer grab move col-resize row-resize ew-resize ns-resize");
-const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist");
+const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist area");
 const KEPT_UNNAMED = words(
   "alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree",
 );
@@ -138,6 +138,13 @@ function optionItems(select) {
   return items;
 }
 
+/** @param {HTMLImageElement} image @param {Sink} sink */
+function emitAreas(image, sink) {
+  for (const area of document.querySelectorAll("area")) {
+    if (area.href && imageOf(area) === image) emit(sink, newItem("link", nameOf(area, "link"), area), true);
+  }
+}
+
 /** Rows and role-less controls are named by their text, which then needs no lines of its own. @param {Item} item @param {boolean} clickable */
 function nameByText(item, clickable) {
   const isText = (/** @type {Item} */ child) =>
@@ -224,6 +231,7 @@ function visitNode(el, role, sink, context, is) {
     NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
   if (item.name.length > MAX_NAME && NAMED_BY_CONTENT.has(item.role)) item.name = shorten(item.name, 80);
   if (el instanceof HTMLSelectElement) item.children = optionItems(el);
+  else if (el instanceof HTMLImageElement && el.useMap) emitAreas(el, { items: item.children, text: "", holder: el });
   else if (
     role !== "iframe" &&
     !el.matches("input,textarea,img,progress,meter") &&

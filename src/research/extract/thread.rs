@@ -76,7 +76,8 @@ pub fn posts(page: &Document) -> Option<Vec<NodeRef<'_>>> {
     let amounts = Amounts::of_page(page);
     let opening = measure::main_block(page, &amounts, "comment comments reply")?;
     let Group { members: mut posts, .. } = bodies(groups(page, &amounts))?;
-    let is_all_of_it = |post: &&NodeRef| is_within(post, &opening) && amounts.of(post).prose == amounts.of(&opening).prose;
+    let is_all_of_it =
+        |post: &&NodeRef| is_within(post, &opening) && amounts.of(post).prose == amounts.of(&opening).prose;
     let opening = posts.iter().find(is_all_of_it).copied().unwrap_or(opening);
     let opens_the_group = posts.iter().any(|post| is_within(&opening, post));
     let is_in_forum =
