@@ -26,8 +26,9 @@ use crate::{
 };
 
 const TAKE_OVER_WAIT: Duration = Duration::from_secs(10);
-/// Research has no tabs to lose, so it goes on in the next browser.
-const RESEARCH_TRIES: usize = 3;
+/// Research has no tabs to lose, so it goes on in the next browser. A shared one may well close several times.
+const RESEARCH_TRIES: usize = 20;
+const RESEARCH_CRASHES: usize = 2;
 
 struct State {
     start: Start,
@@ -231,11 +232,16 @@ impl PrivateClient {
     }
 
     async fn research(&self, lookup: Lookup, progress: &Progress) -> Result<Output> {
-        let mut tries = 1;
+        let (mut tries, mut crashes) = (0, 0);
         loop {
-            match self.forward(Request::Research(lookup.clone()), progress).await {
-                Err(error) if error.code == Code::BrowserClosed && tries < RESEARCH_TRIES => tries += 1,
-                result => return result,
+            let result = self.forward(Request::Research(lookup.clone()), progress).await;
+            let Some(lost) = result.as_ref().err().filter(|error| error.code == Code::BrowserClosed) else {
+                return result;
+            };
+            tries += 1;
+            crashes += usize::from(lost.details.get("shared").is_none());
+            if tries == RESEARCH_TRIES || crashes > RESEARCH_CRASHES {
+                return result;
             }
         }
     }

@@ -62,7 +62,7 @@ pub struct Own {
 }
 
 pub enum Link {
-    Own(Own),
+    Own(Box<Own>),
     Guest(Peer<Reply>),
 }
 
@@ -90,7 +90,7 @@ impl Opening<'_> {
         loop {
             if let Some(profile) = Profile::try_lock(&path)? {
                 drop(giver);
-                return self.launch(&plan?, profile, headless).await.map(Link::Own);
+                return self.launch(&plan?, profile, headless).await.map(|own| Link::Own(Box::new(own)));
             }
             let holder = Holder::of(&path);
             match self.approach(&path, holder.as_ref()).await? {
@@ -228,22 +228,21 @@ impl Link {
 
     pub async fn run(&self, request: Request, options: SeatOptions, last_tab: u32, progress: &Progress) -> Reply {
         match self {
-            Link::Own(Own { seat, targets, .. }) => {
-                let result = steps::run(&**seat, request, progress).await;
-                (result.map_err(|error| targets.downloads.explain(error)), seat.last_number())
+            Link::Own(own) => {
+                let result = steps::run(&*own.seat, request, progress).await;
+                (result.map_err(|error| own.targets.downloads.explain(error)), own.seat.last_number())
             }
             Link::Guest(peer) => {
                 let reply = peer
                     .call(Call::Run { request: Box::new(request), options, last_tab, limit: progress.to_lend() })
                     .await;
-                reply.unwrap_or_else(|| {
-                    (
-                        Err(Code::BrowserClosed.because(
-                            "The shared browser was closed, and its tabs are gone. The next call starts a browser.",
-                        )),
-                        0,
-                    )
-                })
+                reply
+                    .filter(|(result, _)| !result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed))
+                    .unwrap_or_else(|| {
+                        let message =
+                            "The shared browser was closed, and its tabs are gone. The next call starts a browser.";
+                        (Err(Code::BrowserClosed.because(message).with("shared", true)), 0)
+                    })
             }
         }
     }

@@ -6,6 +6,8 @@ use super::tree::Line;
 use crate::text;
 
 const MAX_CHARS: usize = 1500;
+/// A few lines are enough to tell what closed.
+const MAX_GONE_LINES: usize = 15;
 const MAX_LINE_CHARS: usize = 300;
 /// Kept free for the line that counts what was left out.
 const FOOTER_CHARS: usize = 50;
@@ -35,17 +37,23 @@ pub fn between(before: &[Line], after: &[Line]) -> Option<String> {
         .into_iter()
         .filter(|line| line.reference.is_none_or(|reference| !renewed.contains(&reference.number)));
     let mut marked: Vec<_> = came.into_iter().map(|line| ('+', line)).chain(went.map(|line| ('-', line))).collect();
-    if marked.is_empty() {
+    // Out of its tree, a bare `row` or `list` says nothing.
+    marked.retain(|(_, line)| line.text.contains(' '));
+    if marked.is_empty() && before.len() == after.len() {
         marked.extend(after.iter().map(|line| ('~', line)));
     }
     let (mut shown, mut room) = (Vec::new(), MAX_CHARS - FOOTER_CHARS);
+    let came_count = marked.iter().filter(|(mark, _)| *mark != '-').count();
     for (mark, line) in &marked {
         let entry = format!(
             "{mark} {}",
             text::shorten(&line.text, MAX_LINE_CHARS + if line.reference.is_some() { 100 } else { 0 })
         );
-        let Some(left) = room.checked_sub(entry.chars().count() + 1) else {
-            shown.push(format!("… {} more lines; take a snapshot", marked.len() - shown.len()));
+        let Some(left) =
+            room.checked_sub(entry.chars().count() + 1).filter(|_| shown.len() < came_count + MAX_GONE_LINES)
+        else {
+            let advice = if *mark == '-' { " went" } else { "; take a snapshot" };
+            shown.push(format!("… {} more lines{advice}", marked.len() - shown.len()));
             break;
         };
         room = left;

@@ -1,6 +1,8 @@
 //! What research needs of a page: its responses as they arrive, and to know when it has come to rest.
 
-use chromiumoxide::cdp::browser_protocol::{fetch::RequestStage, page::NavigateParams};
+use chromiumoxide::cdp::browser_protocol::{
+    fetch::RequestStage, network::SetBypassServiceWorkerParams, page::NavigateParams,
+};
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::Instant};
 
@@ -13,6 +15,8 @@ impl Page {
         let (sender, receiver) = mpsc::channel(8);
         if self.state.lock().interceptor.replace(sender).is_none() {
             self.session.send(events::pause_requests(Some(RequestStage::Response)));
+            // What a service worker answers is never paused.
+            self.session.send(SetBypassServiceWorkerParams::new(true));
         }
         receiver
     }

@@ -298,3 +298,21 @@ async fn links_come_from_scripts_frames_and_base() {
     );
     agent.end().await;
 }
+
+#[tokio::test]
+async fn a_site_with_a_service_worker_or_a_cached_page_is_read() {
+    let (_home, site, agent) = begin().await;
+    site.file(
+        "/worker.js",
+        &[("content-type", "text/javascript")],
+        "onfetch = (event) => event.respondWith(fetch(event.request))",
+    );
+    agent.go(site.page("/", "<script>navigator.serviceWorker.register('/worker.js'); navigator.serviceWorker.ready.then(() => document.write('Installed'))</script>")).await;
+    agent.ok("wait", json!({"text": "Installed"})).await;
+    let url = site.file("/news", &[("content-type", "text/html"), ("cache-control", "max-age=600")], "<p>Today");
+    for _ in 0..2 {
+        assert_eq!(text(&agent, &url).await["text"], "Today");
+    }
+    assert_eq!(agent.go(&url).await["status"], 200);
+    agent.end().await;
+}

@@ -13,6 +13,10 @@ function byCss(selector) {
   }
 }
 
+/** Component kits keep a copy of their options for screen readers, in a box of no size. @param {Element} el */
+const hidesContent = (el) =>
+  el.ariaHidden === "true" || (!el.clientWidth && el !== document.body && getComputedStyle(el).overflow === "hidden");
+
 /** @param {string} role @param {string} [name] */
 function byRole(role, name) {
   const wanted = name === undefined || name === null ? null : squeeze(name);
@@ -25,7 +29,7 @@ function byRole(role, name) {
     (el) =>
       roleOf(el) === role &&
       isVisible(el) &&
-      !el.closest("[aria-hidden=true]") &&
+      !closest(el, hidesContent) &&
       (wanted === null || nameOf(el, role) === wanted),
   );
 }

@@ -24,6 +24,13 @@ const MOTION_PATIENCE_MS = 1200;
 function surfacesOf(el) {
   const surfaces = [el];
   if (isToggleInput(el) || isFileInput(el)) surfaces.push(...labelsOf(el));
+  // A floating label lies over its field.
+  else if (el.matches("input,textarea"))
+    surfaces.push(
+      ...labelsOf(el).filter(
+        (label) => !label.contains(el) && overlap(label.getBoundingClientRect(), el.getBoundingClientRect()),
+      ),
+    );
   // Component kits draw a select's value, or a checkbox's tick, over the real input.
   if (el instanceof HTMLInputElement && el.getAttribute("role") === "combobox") {
     const height = el.getBoundingClientRect().height;

@@ -157,6 +157,13 @@ function nameByText(item, clickable) {
   item.children = item.children.filter((child) => !texts.includes(child));
 }
 
+/** @param {string} name @param {Item} child */
+const isSaidBy = (name, child) =>
+  (child.role === "text" || child.role === "img") &&
+  !child.id &&
+  !child.children.length &&
+  name.toLowerCase().includes(child.name.toLowerCase());
+
 /** @param {Item} item */
 function dropRepeatedText(item) {
   item.children = item.children.filter((child, i, all) => {
@@ -244,6 +251,7 @@ function visitNode(el, role, sink, context, is) {
   if (!item.name && !is.control && (is.clickable || role === "row" || role === "listitem"))
     nameByText(item, is.clickable);
   dropRepeatedText(item);
+  if (is.control || is.clickable) item.children = item.children.filter((child) => !isSaidBy(item.name, child));
 
   const [first] = item.children;
   const wrapsOneControl = !item.name && item.children.length === 1 && first.id > 0;

@@ -98,7 +98,7 @@ pub async fn in_browser(page: &Page, engine: Engine, query: &Query, progress: &P
     let mut is_asked = false;
     if let Some(field) = field {
         visit(&driver, home.clone()).await?;
-        if let Answer::Challenge = read(&driver, engine).await? {
+        if let Ok(Answer::Challenge) = read(&driver, engine).await {
             return Ok(Answer::Challenge);
         }
         is_asked = submit(page, field, &query.text, progress).await.is_ok();
