@@ -18,6 +18,7 @@ mod request;
 mod research;
 mod settings;
 mod setup;
+mod surrogates;
 mod sync;
 mod text;
 mod tools;

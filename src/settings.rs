@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, builder::BoolishValueParser};
+use clap::{Args, builder::FalseyValueParser};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -33,7 +33,7 @@ pub struct Flags {
     #[arg(long, global = true, env = "EDGE_AUTOMATION_HEADLESS", value_name = "1|0", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub headless: Option<String>,
     /// Neither use another process's browser nor lend ours
-    #[arg(long, global = true, env = "EDGE_AUTOMATION_NO_SHARE", value_parser = BoolishValueParser::new())]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_NO_SHARE", value_parser = FalseyValueParser::new())]
     pub no_share: bool,
     /// Bing's address [default: https://cn.bing.com]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_BING_URL", value_name = "URL")]

@@ -11,9 +11,9 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use tokio::sync::{mpsc, oneshot};
 
-use super::surrogates;
 use crate::{
     error::{Code, Error, Result},
+    surrogates,
     sync::{OnDrop, Shared},
 };
 

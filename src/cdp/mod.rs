@@ -2,6 +2,5 @@
 
 mod connection;
 pub mod pipe;
-mod surrogates;
 
 pub use connection::{Connection, Event, Framing, Session};

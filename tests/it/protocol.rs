@@ -70,17 +70,19 @@ async fn bad_arguments_are_named_and_start_nothing() {
 async fn junk_on_the_input_leaves_the_server_answering() {
     let initialize = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}});
     let lines = [
+        json!({"jsonrpc": "2.0", "id": 0, "method": "logging/setLevel", "params": {"level": "info"}}).to_string(),
         initialize.to_string(),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string(),
         "not json".into(),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "fill", "arguments": {"value": "x".repeat(20 << 20)}}}).to_string(),
         json!({"jsonrpc": "2.0", "id": 3, "method": "logging/setLevel", "params": {"level": "info"}}).to_string(),
-        json!({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": {"name": "close"}}).to_string(),
+        json!({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": {"name": "close", "arguments": null}}).to_string(),
+        r#"{"jsonrpc": "2.0", "id": 5, "method": "tools/call", "params": {"name": "close", "arguments": {"\ud83d": 1}}}"#.into(),
     ];
     let replies = Home::new().run_as(PROGRAM, &[], (lines.join("\r\n") + "\n").as_bytes()).await.exits(0).json();
     assert!(replies.iter().all(|reply| reply["jsonrpc"] == "2.0"));
     assert!(replies.iter().any(|reply| reply["id"] == 2 && reply["error"]["code"] == -32600), "{replies:?}");
-    for id in [1, 3, 4] {
+    for id in [0, 1, 3, 4, 5] {
         assert!(replies.iter().any(|reply| reply["id"] == id && reply["result"].is_object()), "{id}: {replies:?}");
     }
 }

@@ -1,12 +1,12 @@
 //! Takes the article out of a page. Readability finds it; what the browser drew, and the page's shape, correct it.
 
+mod article;
 mod furniture;
 mod measure;
 mod thread;
 mod write;
 
 use dom_query::Document;
-use dom_smoothie::{Config, Readability};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -54,11 +54,8 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
     }
     let unframed = write(&[page.root()]);
     furniture::remove_extras(&page);
-    let config = Config { keep_classes: true, char_threshold: 200, ..Config::default() };
-    let article = Readability::with_document(page.clone(), None, Some(config)).and_then(|mut reader| reader.parse());
-    let article = Document::from(article.map(|article| article.content).unwrap_or_default());
-    furniture::trim_article(&article);
-    let core = furniture::core(&page, &article);
+    let found = article::find(&page);
+    let core = article::core(&page, &found);
     let prose: usize = core.iter().map(|part| measure::Amounts::within(part).of(part).prose).sum();
     let text = match Writer::write(&core, format, base.as_ref()) {
         text if prose >= MIN_ARTICLE => text,
@@ -79,5 +76,34 @@ pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: 
                     > 3 * measure::weight(&drawn.text) + if drawn.text.is_empty() { 0 } else { THIN_PAGE }
             })
             .unwrap_or(drawn),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_of_the_article_that_are_named_like_furniture_stay() {
+        let prose =
+            "<p>The committee met on Monday, heard the experts, and agreed on the wording of the new guideline.</p>"
+                .repeat(4);
+        let drawn = format!(
+            "<title>A new guideline is agreed</title><article><h2 id=related-work>Related work</h2>{prose}<p>As <span class=author>Li Lei</span> wrote, and as others confirmed later on, the dose matters most.</p>\
+             <pre><span class=hljs-comment>// why</span></pre><table><tr><th>Drug<th class=comment>Remark<tr><td>A<td class=comment>With food</table>\
+             <p>附件：<a href=/plan.pdf>实施方案与任务分工表（二〇二六年版）</a></p></article><div hidden>{}</div>",
+            "<p>A long hidden draft, which says far more than the page that is shown and is never drawn at all.</p>"
+                .repeat(30)
+        );
+        let text = extract(
+            &Sources { url: "http://a.test/".into(), drawn: Some(drawn), source: String::new() },
+            Format::Text,
+            false,
+        )
+        .text;
+        for part in ["Related work", "As Li Lei wrote", "// why", "A | With food", "实施方案"] {
+            assert!(text.contains(part), "{part} is not in {text}");
+        }
+        assert!(!text.contains("hidden draft"));
     }
 }

@@ -1,5 +1,7 @@
 //! Serves a tool table over MCP on standard input and output.
 
+mod input;
+
 use std::sync::Arc;
 
 use rmcp::{
@@ -56,16 +58,6 @@ impl ServerHandler for Server {
             .with_instructions(self.0.table().instructions)
     }
 
-    /// Some clients send this whether or not logging was offered.
-    #[expect(deprecated)]
-    async fn set_level(
-        &self,
-        _: rmcp::model::SetLevelRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<(), ErrorData> {
-        Ok(())
-    }
-
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
@@ -93,7 +85,7 @@ impl ServerHandler for Server {
 
 /// Returns at the end of input.
 pub async fn serve(client: Arc<Client>) {
-    match Server(client).serve(rmcp::transport::stdio()).await {
+    match Server(client).serve((input::mended(), tokio::io::stdout())).await {
         Ok(running) => drop(running.waiting().await),
         Err(cause) => tracing::info!("no MCP session began: {cause}"),
     }
