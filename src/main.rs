@@ -26,7 +26,15 @@ mod web_url;
 
 use std::process::ExitCode;
 
+/// Windows gives the main thread 1 MB, which the futures of an unoptimised build overflow.
+const STACK_BYTES: usize = 16 << 20;
+
 fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+}
+
+fn run() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     if arguments.get(1).is_some_and(|first| first == research::worker::ARGUMENT) {
         research::worker::main();

@@ -48,8 +48,8 @@ pub struct World {
     pub parent: Option<Parent>,
     context: i64,
     engine: String,
+    /// These two are in the page's own world. Listing listeners from ours crashes the renderer on some pages.
     pub document: Handle,
-    /// In the page's own world.
     pub window: OnceCell<Handle>,
     /// Held while node ids are in use: all frames of a session draw them from one table.
     pub node_ids: Arc<Mutex<()>>,
@@ -109,6 +109,15 @@ fn script_result(mut reply: Value) -> Result<Value> {
             .because(format!("Reading the page failed: {}", crate::text::shorten(&describe_exception(details), 300)))),
         None => Ok(reply["result"].take()),
     }
+}
+
+async fn in_main_world(session: &Session, node: Handle) -> Result<Handle> {
+    let described = session
+        .call(DescribeNodeParams { object_id: Some(node.id.clone().into()), depth: Some(0), ..Default::default() })
+        .await?;
+    let resolved =
+        session.call_named("DOM.resolveNode", json!({"backendNodeId": described["node"]["backendNodeId"]})).await?;
+    Handle::of(session, &resolved["object"])
 }
 
 impl World {
@@ -237,7 +246,7 @@ impl Driver<'_> {
         let context = created["executionContextId"].as_i64().unwrap_or_default();
         let evaluate = |code| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
         let (engine, document) = futures::try_join!(evaluate(SCRIPT), evaluate("document"))?;
-        let document = Handle::of(&session, &document["result"])?;
+        let document = in_main_world(&session, Handle::of(&session, &document["result"])?).await?;
         let engine = script_result(engine)?["objectId"].as_str().unwrap_or_default().to_owned();
         let mut state = self.state();
         // Context ids repeat between processes, so after a navigation this one may have been anybody's.

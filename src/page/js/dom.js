@@ -14,12 +14,14 @@ const notYet = (reason) => new Refusal("not_actionable", reason, { transient: tr
 /** @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
-/** A form's fields shadow its properties, so the tree is read through the prototype's getters. @param {string} name @returns {(node: Node) => any} */
-const nodeGetter = (name) =>
-  Function.prototype.call.bind(/** @type {Function} */ (Object.getOwnPropertyDescriptor(Node.prototype, name)?.get));
-const parentNodeOf = nodeGetter("parentNode");
-const firstChildOf = nodeGetter("firstChild");
-const nextSiblingOf = nodeGetter("nextSibling");
+/** A form's fields shadow its properties, so a form is read through the prototype. @param {Node} form @param {string} name */
+const unshadowed = (form, name) => Reflect.get(Node.prototype, name, form);
+/** @type {(node: Node) => any} */
+const parentNodeOf = (node) => (node instanceof HTMLFormElement ? unshadowed(node, "parentNode") : node.parentNode);
+/** @type {(node: Node) => any} */
+const firstChildOf = (node) => (node instanceof HTMLFormElement ? unshadowed(node, "firstChild") : node.firstChild);
+/** @type {(node: Node) => any} */
+const nextSiblingOf = (node) => (node instanceof HTMLFormElement ? unshadowed(node, "nextSibling") : node.nextSibling);
 
 const SHADOWABLE =
   "checkVisibility children classList closest contains getAttribute hasAttribute localName matches parentElement querySelector querySelectorAll textContent".split(
@@ -149,7 +151,11 @@ const isFileInput = (el) => el instanceof HTMLInputElement && el.type === "file"
 const isEditable = (el) => el instanceof HTMLElement && el.isContentEditable;
 
 /** @param {string} text */
-const squeeze = (text) => text.replace(/[\s\u0085]+/g, " ").trim();
+const squeeze = (text) =>
+  text
+    .replace(/[\u00ad\u200b]/g, "")
+    .replace(/[\s\u0085]+/g, " ")
+    .trim();
 
 /** @param {string} text @param {number} limit */
 const shorten = (text, limit) =>
