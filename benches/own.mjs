@@ -11,37 +11,22 @@ import { confinedBrowser } from "./peers.mjs";
 const site = await serve(pageAt);
 const env = ourVariables();
 
-/** @param {string} row @param {number} runs @param {() => Promise<unknown>} work */
-async function report(row, runs, work) {
-  const times = [];
-  for (let run = 0; run < runs; run++) times.push(await think().then(() => timed(work)));
-  console.log(`| ${row} | ${median(times).toFixed(1)} |`);
+/** The rows take turns, so that a busy moment weighs on all alike. @param {number} runs @param {Record<string, () => Promise<unknown>>} rows */
+async function report(runs, rows) {
+  const all = Object.entries(rows).map(([row, work]) => ({ row, work, times: /** @type {number[]} */ ([]) }));
+  for (let run = 0; run < runs; run++)
+    for (const { work, times } of all) times.push(await think().then(() => timed(work)));
+  for (const { row, times } of all) console.log(`| ${row} | ${median(times).toFixed(1)} |`);
 }
 
 /** @param {string} mode @param {string} prefix @param {import("./peers.mjs").Server} server */
 async function smallForm(mode, prefix, server) {
   await server.call(`${prefix}navigate`, { url: `${site}/form` });
   const snapshot = () => server.call(`${prefix}snapshot`, { mode: "full" });
-  await report(`Snapshot, small form, ${mode}`, 41, snapshot);
   const ref = /checkbox.*?\[(e\d+)\]/.exec(await snapshot())?.[1];
-  await report(`Click, ${mode}`, 41, async () =>
-    assert.match(await server.call(`${prefix}click`, { ref }), /\+ checkbox/),
-  );
+  const click = async () => assert.match(await server.call(`${prefix}click`, { ref }), /\+ checkbox/);
+  return { [`Snapshot, small form, ${mode}`]: snapshot, [`Click, ${mode}`]: click };
 }
-
-console.log("| Work | Median (ms) |\n|---|---|");
-const server = await connect(PROGRAM, [], env);
-await smallForm("private", "", server);
-await report("`fetch_text`, small static article", 21, async () =>
-  assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
-);
-for (const elements of [5000, 50_000]) {
-  await server.call("navigate", { url: `${site}/table?elements=${elements}` });
-  await report(`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`, 9, async () =>
-    assert.match(await server.call("snapshot", { find: "The end" }), /The end/),
-  );
-}
-await server.close();
 
 const profile = join(env.HOME, "everyday");
 const command = (/** @type {string[]} */ ...args) => execFileSync(PROGRAM, ["bridge", ...args], { env, stdio: "pipe" });
@@ -60,8 +45,26 @@ for await (const giveUpAt of setInterval(100, Date.now() + 30_000)) {
   if (await bridge.call("edge_status").catch(() => assert.ok(Date.now() < giveUpAt, "the extension never connected")))
     break;
 }
-await smallForm("bridge", "edge_", bridge);
-await report("Snapshot, small form, as a `bridge` command", 41, async () => command("snapshot", "--full"));
+const server = await connect(PROGRAM, [], env);
+console.log("| Work | Median (ms) |\n|---|---|");
+await report(61, {
+  ...(await smallForm("private", "", server)),
+  ...(await smallForm("bridge", "edge_", bridge)),
+  "Snapshot, small form, as a `bridge` command": async () => command("snapshot", "--full"),
+});
 await bridge.close();
 browser.stdin.end();
 await once(browser, "exit");
+
+await report(21, {
+  "`fetch_text`, small static article": async () =>
+    assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
+});
+for (const elements of [5000, 50_000]) {
+  await server.call("navigate", { url: `${site}/table?elements=${elements}` });
+  await report(9, {
+    [`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`]: async () =>
+      assert.match(await server.call("snapshot", { find: "The end" }), /The end/),
+  });
+}
+await server.close();

@@ -29,8 +29,9 @@ const AUTOMATED: [&str; 8] = [
     "--disable-search-engine-choice-screen",
 ];
 
-/// They make every navigation build a new frame host, and keep old pages alive.
-const SLOW_FEATURES: [&str; 2] = ["BackForwardCache", "RenderDocument"];
+/// They keep old pages alive, build a new frame host for every navigation, and hold scripts back after input.
+const SLOW_FEATURES: [&str; 4] =
+    ["BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance", "DeferRendererTasksAfterInput"];
 /// Without a window these have nobody to serve, yet the address bar's pop-ups alone take a process.
 const WINDOW_FEATURES: [&str; 6] =
     ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "Translate", "MediaRouter", "PaintHolding"];
@@ -120,7 +121,10 @@ mod tests {
         let flags = line(r#"--disable-features=A --rules="MAP * ~NOTFOUND" '--dir=C:\a b'"#).unwrap();
         let disabled: Vec<_> =
             flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
-        assert_eq!(disabled, ["--disable-features=msImplicitSignin,AutoDeElevate,BackForwardCache,RenderDocument,A"]);
+        assert_eq!(
+            disabled,
+            [&*format!("--disable-features=msImplicitSignin,AutoDeElevate,{},A", SLOW_FEATURES.join(","))]
+        );
         for wanted in ["--rules=MAP * ~NOTFOUND", r"--dir=C:\a b", "--disable-sync"] {
             assert!(flags.contains(&wanted.into()), "{wanted}");
         }

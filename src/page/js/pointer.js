@@ -193,8 +193,8 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
       named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`,
     );
   }
-  if (highlight) ring(el);
-  if (intent === "click" && !framed) guardPress({ id });
+  if (intent === "click" && !framed) guardPress({ id, highlight });
+  else if (highlight) ring(el);
   return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
 }
 
@@ -221,8 +221,8 @@ let press = { id: 0, seen: false, miss: "", clicked: false, position: "" };
 /** Settles inside the first event, before a navigation can take the document away. @type {Promise<boolean>} */
 let pressLanded = Promise.resolve(false);
 
-/** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {{id: number}} request */
-function guardPress({ id }) {
+/** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {{id: number, highlight?: boolean}} request */
+function guardPress({ id, highlight }) {
   beginAction();
   press = { id, seen: false, miss: "", clicked: false, position: "" };
   const state = press;
@@ -242,6 +242,8 @@ function guardPress({ id }) {
       else if (!reach(hit, target)) state.miss = hit ? describeCover(hit, target) : "the element moved away";
       else state.position = positionOf(target);
       landing.resolve(!state.miss);
+      // Drawn any earlier, the ring would make the press wait for a frame of its own.
+      if (highlight && target && !state.miss) ring(target);
     }
     if (state.miss) return swallow(event);
     if (!target || state.clicked || !/click|contextmenu/.test(event.type)) return;
