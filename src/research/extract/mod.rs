@@ -67,16 +67,20 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
 
 pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: bool) -> Extracted {
     let from_source = || read(source, url, format, whole, false);
-    match drawn.as_ref().map(|drawn| read(drawn, url, format, whole, true)) {
-        None => from_source(),
-        Some(drawn) if measure::weight(&drawn.text) >= THIN_PAGE => drawn,
-        Some(drawn) => Some(from_source())
-            .filter(|source| {
-                measure::weight(&source.text)
-                    > 3 * measure::weight(&drawn.text) + if drawn.text.is_empty() { 0 } else { THIN_PAGE }
-            })
-            .unwrap_or(drawn),
+    let Some(drawn) = drawn.as_ref().map(|drawn| read(drawn, url, format, whole, true)) else { return from_source() };
+    let shown = measure::weight(&drawn.text);
+    let to_beat = 3 * shown + if shown == 0 { 0 } else { THIN_PAGE };
+    // Counting what lies between the tags saves parsing a source that cannot win.
+    let between_tags = || {
+        source
+            .split('<')
+            .map(|piece| measure::weight(piece.split_once('>').map_or(piece, |(_, text)| text)))
+            .sum::<usize>()
+    };
+    if shown >= THIN_PAGE || between_tags() <= to_beat {
+        return drawn;
     }
+    Some(from_source()).filter(|source| measure::weight(&source.text) > to_beat).unwrap_or(drawn)
 }
 
 #[cfg(test)]
