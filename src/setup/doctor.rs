@@ -63,7 +63,7 @@ fn check_folders(settings: &Settings) -> Vec<Finding> {
             Some(folder) => ordinary("downloads", folder, "EDGE_AUTOMATION_DOWNLOAD_DIR"),
             None => Level::Note.on(
                 "downloads",
-                "refused, unless a client's config allows them. `setup --download-dir DIR` does that.",
+                "no folder is set in this shell. Clients use the one in their own config, from `setup --download-dir DIR`.",
             ),
         },
         match &settings.upload_dir {

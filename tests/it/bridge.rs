@@ -198,14 +198,16 @@ async fn the_users_dialogs_are_left_alone_and_idle_tabs_let_go() {
     browser.open(&titled(&site, "Other")).await;
     has!(snapshot(&agent).await, "Idle");
     browser.in_worker(&format!("chrome.tabs.update({tab}, {{active: true}})")).await;
-    browser.order(json!({"in": "/Idle", "code": "setTimeout(() => confirm('Mine?'), 100)"})).await;
-    eventually("the dialog is left open", async || {
+    // The snapshots also keep the tab attached until the dialog comes.
+    let is_left_open = async || {
         agent
             .call("edge_snapshot", json!({}))
             .await
             .is_err_and(|error| error["error"].to_string().contains("The user caused it"))
-    })
-    .await;
+    };
+    snapshot(&agent).await;
+    let users_doing = json!({"in": "/Idle", "code": "setTimeout(() => confirm('Mine?'), 100)"});
+    tokio::join!(eventually("the dialog is left open", is_left_open), browser.order(users_doing));
     browser.quit().await;
 }
 
