@@ -83,7 +83,11 @@ impl<'a> Agent<'a> {
                 return steps::run(self, request, progress).await;
             };
             let id = self.tab(tab.as_deref()).await?;
-            if self.lease(Some(&id.to_string()), progress).await.is_err_and(|error| error.code == Code::TabUnavailable)
+            if self.daemon.tabs.page(id).is_none()
+                && self
+                    .lease(Some(&id.to_string()), progress)
+                    .await
+                    .is_err_and(|error| error.code == Code::TabUnavailable)
             {
                 self.leave_browser_page(id).await?;
             }
@@ -200,10 +204,14 @@ impl<'a> Agent<'a> {
                     .guarded(true, true, std::future::pending::<Result<()>>())
                     .await
                     .err(),
-                None => None,
+                None => std::future::pending().await,
             }
         };
-        let dialog = tokio::select! { biased; result = &mut removed => return result.map(|_| json!({"success": true, "tab": tab})), dialog = timeout(CLOSE_LIMIT, asks), if page.is_some() => dialog.ok().flatten(), () = tokio::time::sleep(CLOSE_LIMIT) => None };
+        let dialog = tokio::select! {
+            biased;
+            result = &mut removed => return result.map(|_| json!({"success": true, "tab": tab})),
+            dialog = timeout(CLOSE_LIMIT, asks) => dialog.ok().flatten(),
+        };
         match (
             timeout(Duration::from_millis(500), removed).await,
             dialog.filter(|error| error.code == Code::DialogOpen),

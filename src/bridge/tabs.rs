@@ -101,16 +101,25 @@ impl Tabs {
         self.state.lock().tabs.get(&id)?.page.clone().filter(|page| !page.has_ended())
     }
 
+    /// Reloads a discarded tab. The extension relays no event for the end of a load.
+    async fn revive(&self, id: u64) -> Result<Value> {
+        self.api("tabs.reload", json!([id])).await?;
+        let (deadline, mut ticks) = (Instant::now() + ATTACH_LIMIT, tokio::time::interval(Duration::from_millis(25)));
+        loop {
+            ticks.tick().await;
+            let tab = self.get(id).await?;
+            if (tab["discarded"] == false && tab["status"] == "complete") || Instant::now() > deadline {
+                return Ok(tab);
+            }
+        }
+    }
+
     async fn attach(&self, id: u64) -> Result<Arc<Page>> {
         let tab = self.get(id).await?;
+        let was_discarded = tab["discarded"] == true;
+        let tab = if was_discarded { self.revive(id).await? } else { tab };
         let unavailable =
             |problem: String| Code::TabUnavailable.because(format!("Tab {id} {problem}.")).with("tab", summary(&tab));
-        if tab["discarded"] == true {
-            self.api("tabs.reload", json!([id])).await?;
-            return Err(unavailable(
-                "was discarded by the browser, and is now being reloaded. Take a new snapshot".into(),
-            ));
-        }
         let session = self.state.update(|state| {
             state.attaches += 1;
             format!("tab-{id}-{}", state.attaches)
@@ -146,6 +155,9 @@ impl Tabs {
             self.refs.clone(),
         );
         page.keep_drawing();
+        if was_discarded {
+            page.note("The browser had discarded this tab, so it was reloaded and unsaved input is gone.".into());
+        }
         Ok(page)
     }
 
