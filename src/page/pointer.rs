@@ -133,7 +133,9 @@ impl Driver<'_> {
             })
             .collect();
         let landed = world.call::<bool>("pressLanded", Value::Null);
-        self.answered(try_join_all(guards)).await?;
+        // Input travels apart from scripts: unless `landed` is known to have arrived, a navigation could overtake it.
+        let arrived = world.call::<bool>("isLoaded", Value::Null);
+        self.answered(futures::future::try_join(try_join_all(guards), arrived)).await?;
         self.note_input();
         self.send_clicks(point, button, count).await?;
         let Some(verdict) = self.ask_after::<Verdict>(world, "pressVerdict", Value::Null).await? else {
