@@ -9,7 +9,7 @@ import { ours, PEERS } from "./peers.mjs";
 /** @typedef {import("./peers.mjs").Peer} Peer */
 /** @typedef {import("./peers.mjs").Server} Server */
 
-const [COLD_RUNS, SLOW_RUNS, RUNS] = [5, 15, 31];
+const [COLD_RUNS, SLOW_RUNS, RUNS] = [5, 21, 31];
 const site = await serve(pageAt);
 
 /** Resident memory of the processes that run in `home`, but for the browser's. @param {string} home */
@@ -61,16 +61,16 @@ function driver(peer, server) {
   return { call, snapshot, refOf, fillForm, stop };
 }
 
-/** @param {Peer} peer */
-async function measure(peer) {
-  /** @type {Record<string, number[]>} */ const figures = {};
+/** Measures one server, and yields after each timed step so that the next server has its turn. @param {Peer} peer @param {Record<string, number[]>} figures */
+async function* measure(peer, figures) {
   const note = (/** @type {string} */ row, /** @type {number} */ value) => (figures[row] ??= []).push(value);
   /** @param {string} row @param {number} runs @param {(run: number) => Promise<unknown>} work @param {(run: number) => Promise<unknown>} [check] */
-  async function repeat(row, runs, work, check) {
+  async function* repeat(row, runs, work, check) {
     for (let run = 0; run < runs; run++) {
       await think();
       note(row, await timed(() => work(run)));
       await check?.(run);
+      yield;
     }
   }
   const home = scratch();
@@ -86,52 +86,57 @@ async function measure(peer) {
     if (run) note("Spawn to first snapshot (ms)", performance.now() - started);
     note("Tool list (KB)", Buffer.byteLength(JSON.stringify(tools)) / 1000);
     await stop();
+    yield;
   }
   const server = await peer.start(home);
   if (peer === ours) await server.call("start", { max_snapshot_chars: 200_000 });
   const { call, snapshot, refOf, fillForm, stop } = driver(peer, server);
-  await repeat(
+  await call(peer.navigate(`${site}/form`));
+  yield;
+  yield* repeat(
     "Navigate, small page (ms)",
     RUNS,
     (run) => call(peer.navigate(`${site}/form?${run}`)),
     async () => assert.match(await snapshot(), /Sign up/),
   );
-  await repeat("Snapshot, small form (ms)", RUNS, () => snapshot());
+  yield* repeat("Snapshot, small form (ms)", RUNS, () => snapshot());
   let page = await snapshot();
   const isChecked = () => /checkbox.*Remember.*checked(?!=false)/.test(page);
-  await repeat(
+  yield* repeat(
     "Click that starts nothing (ms)",
     RUNS,
     () => call(peer.click(refOf(page, "Remember"))),
     async (run) => ((page = await snapshot()), assert.equal(isChecked(), run % 2 === 0)),
   );
-  await repeat(
+  yield* repeat(
     "Fill (ms)",
     RUNS,
     (run) => call(peer.fill(refOf(page, "Name"), `text${run}`)),
     async (run) => assert.ok((page = await snapshot()).includes(`text${run}`)),
   );
-  await repeat("Screenshot (ms)", RUNS, async () => assert.match(await call(peer.screenshot), /\[image\]|\.png/));
-  await repeat("Form task, call by call (ms)", SLOW_RUNS, (run) => fillForm("/form", run, false));
-  await repeat("React form task, in the fewest calls (ms)", SLOW_RUNS, (run) => fillForm("/react", run, true));
+  yield* repeat("Screenshot (ms)", RUNS, async () => assert.match(await call(peer.screenshot), /\[image\]|\.png/));
+  yield* repeat("Form task, call by call (ms)", SLOW_RUNS, (run) => fillForm("/form", run, false));
+  yield* repeat("React form task, in the fewest calls (ms)", SLOW_RUNS, (run) => fillForm("/react", run, true));
   await call(peer.navigate(`${site}/table?elements=5000`));
-  await repeat("Snapshot, 5,000 elements (ms)", SLOW_RUNS, async () =>
+  yield;
+  yield* repeat("Snapshot, 5,000 elements (ms)", SLOW_RUNS, async () =>
     assert.match(await snapshot(), /Order 999[^]*The end/),
   );
   note("Server memory (MB)", megabytes(home));
   await stop();
-  return Object.fromEntries(Object.entries(figures).map(([row, values]) => [row, median(values)]));
 }
 
 const wanted = process.argv.slice(2);
 const peers = PEERS.filter(({ name }) => !wanted.length || wanted.some((part) => name.includes(part)));
-/** @type {Record<string, number>[]} */ const results = [];
-for (const peer of peers) results.push(await measure(peer));
+/** @type {Record<string, number[]>[]} */ const results = peers.map(() => ({}));
+// Taking turns, the servers share the machine's slow and fast moments.
+const running = new Set(peers.map((peer, i) => measure(peer, results[i])));
+while (running.size) for (const steps of running) if ((await steps.next()).done) running.delete(steps);
 console.log(
   `| Work | ${peers.map(({ name }) => name).join(" | ")} | Share of the best peer |\n|---|${"---|".repeat(peers.length + 1)}`,
 );
 for (const row of Object.keys(results[0])) {
-  const [own, ...others] = results.map((result) => result[row]);
+  const [own, ...others] = results.map((result) => median(result[row]));
   console.log(
     `| ${row} | ${[own, ...others].map((value) => value.toFixed(value < 20 ? 1 : 0)).join(" | ")} | ${(own / Math.min(...others)).toFixed(2)} |`,
   );

@@ -19,13 +19,16 @@ async function report(runs, rows) {
   for (const { row, times } of all) console.log(`| ${row} | ${median(times).toFixed(1)} |`);
 }
 
-/** @param {string} mode @param {string} prefix @param {import("./peers.mjs").Server} server */
-async function smallForm(mode, prefix, server) {
-  await server.call(`${prefix}navigate`, { url: `${site}/form` });
+/** Opens a page in both modes, to click its first control of a role. @param {string} path @param {string} role */
+const inBothModes = async (path, role) => [await open(server, "", path, role), await open(bridge, "edge_", path, role)];
+
+/** @param {import("./peers.mjs").Server} server @param {string} prefix @param {string} path @param {string} role */
+async function open(server, prefix, path, role) {
+  await server.call(`${prefix}navigate`, { url: `${site}${path}` });
   const snapshot = () => server.call(`${prefix}snapshot`, { mode: "full" });
-  const ref = /checkbox.*?\[(e\d+)\]/.exec(await snapshot())?.[1];
-  const click = async () => assert.match(await server.call(`${prefix}click`, { ref }), /\+ checkbox/);
-  return { [`Snapshot, small form, ${mode}`]: snapshot, [`Click, ${mode}`]: click };
+  const ref = new RegExp(`${role}.*?\\[(e\\d+)\\]`).exec(await snapshot())?.[1];
+  const click = async () => assert.ok((await server.call(`${prefix}click`, { ref })).includes(`+ ${role}`));
+  return { snapshot, click };
 }
 
 const profile = join(env.HOME, "everyday");
@@ -47,10 +50,18 @@ for await (const giveUpAt of setInterval(100, Date.now() + 30_000)) {
 }
 const server = await connect(PROGRAM, [], env);
 console.log("| Work | Median (ms) |\n|---|---|");
+const [form, bridgedForm] = await inBothModes("/form", "checkbox");
 await report(61, {
-  ...(await smallForm("private", "", server)),
-  ...(await smallForm("bridge", "edge_", bridge)),
+  "Snapshot, small form, private": form.snapshot,
+  "Snapshot, small form, bridge": bridgedForm.snapshot,
   "Snapshot, small form, as a `bridge` command": async () => command("snapshot", "--full"),
+  "Click that starts nothing, private": form.click,
+  "Click that starts nothing, bridge": bridgedForm.click,
+});
+const [counter, bridgedCounter] = await inBothModes("/counter", "button");
+await report(201, {
+  "Click that a script answers, private": counter.click,
+  "Click that a script answers, bridge": bridgedCounter.click,
 });
 await bridge.close();
 browser.stdin.end();
@@ -60,11 +71,12 @@ await report(21, {
   "`fetch_text`, small static article": async () =>
     assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
 });
-for (const elements of [5000, 50_000]) {
+const other = await connect(PROGRAM, [], ourVariables());
+/** @param {import("./peers.mjs").Server} server @param {number} elements */
+async function table(server, elements) {
   await server.call("navigate", { url: `${site}/table?elements=${elements}` });
-  await report(9, {
-    [`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`]: async () =>
-      assert.match(await server.call("snapshot", { find: "The end" }), /The end/),
-  });
+  const find = async () => assert.match(await server.call("snapshot", { find: "The end" }), /The end/);
+  return { [`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`]: find };
 }
-await server.close();
+await report(21, { ...(await table(server, 5000)), ...(await table(other, 50_000)) });
+await Promise.all([server.close(), other.close()]);

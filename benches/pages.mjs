@@ -17,6 +17,7 @@ export function pageAt(path) {
       () => `<title>Form</title><h1>Sign up</h1><form action=/done>${FIELDS.map((name) => `<p><label>${name} <input name=${name}></label>`).join("")}
       <p><label>Plan <select name=Plan><option>free<option>pro</select></label><p><label><input type=checkbox> Remember</label><p><button>Send</button></form>`,
     "/done": () => `<title>Done</title><p>Sent ${[...searchParams.values()].join(" ")}`,
+    "/counter": () => "<title>Counter</title><button onclick=this.textContent++>0</button>",
     "/react": () => "<title>Form</title><div id=root></div><script src=/form.js></script>",
     "/form.js": () => readFileSync(inRepo("fixtures/widgets/dist/form.js")),
     "/table": () => table(Number(searchParams.get("elements"))),
