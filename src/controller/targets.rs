@@ -18,6 +18,7 @@ use crate::{
     error::{Code, Result},
     launch::Browser,
     page::{self, Home, Page, RefCounter, TargetInfo},
+    platform,
     research::{Research, TabSource},
     sync::Shared,
     web_url,
@@ -219,16 +220,19 @@ impl Targets {
         });
         let page = task.await.map_err(|cause| Code::Internal.because(format!("Opening a tab failed: {cause}.")))??;
         if is_first && !self.headless {
-            self.maximize(&page).await.ok();
+            self.enlarge(&page, WindowState::Maximized).await.ok();
+        } else if is_first && !platform::has_display() {
+            // The browser paints its toolbar even for nobody, which is a tenth of the time of a page load.
+            self.enlarge(&page, WindowState::Fullscreen).await.ok();
         }
         Ok(page)
     }
 
-    /// `--start-maximized` holds only for a start-up window, and we ask for none.
-    async fn maximize(&self, page: &Page) -> Result<Value> {
+    /// The flags for this hold only for a start-up window, and we ask for none.
+    async fn enlarge(&self, page: &Page, state: WindowState) -> Result<Value> {
         let window =
             self.browser.call(GetWindowForTargetParams { target_id: Some(page.main_frame.clone().into()) }).await?;
-        let bounds = Bounds { window_state: Some(WindowState::Maximized), ..Bounds::default() };
+        let bounds = Bounds { window_state: Some(state), ..Bounds::default() };
         self.browser
             .call(SetWindowBoundsParams::new(WindowId::new(window["windowId"].as_i64().unwrap_or_default()), bounds))
             .await

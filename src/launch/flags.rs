@@ -73,7 +73,7 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     }
     flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
     if purpose == Purpose::Headless {
-        flags.push("--window-size=1280,900".into());
+        flags.extend(["--window-size=1280,900", "--screen-info={1280x900}"].map(String::from));
         disabled.extend(WINDOW_FEATURES.map(String::from));
     }
     if as_root {
