@@ -1,20 +1,24 @@
 //! Selects, checkboxes and radios, checked after the page has had its say.
 
+use futures::{FutureExt, future::try_join};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Driver,
     op::{Button, Target},
+    outcome::Done,
     target::Found,
 };
 use crate::error::{Code, Error, Result};
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Selected {
     id: u64,
     value: String,
     description: String,
+    left_no_trace: bool,
 }
 
 #[derive(Deserialize)]
@@ -33,16 +37,14 @@ impl Driver<'_> {
         loop {
             let step = |found: Found, _| async move {
                 self.note_input();
-                self.ask::<Selected>(
-                    &found.world,
-                    "selectOption",
-                    json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight}),
-                )
-                .await
+                let request = json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight});
+                let is_deaf = found.world.is_deaf().map(Ok);
+                self.answered(try_join(is_deaf, found.world.call::<Selected>("selectOption", request))).await
             };
-            let (found, selected) = self.on_target(target, step).await?;
+            let (found, (is_deaf, selected)) = self.on_target(target, step).await?;
             attempts += 1;
-            let mut fields = self.settled(self.done(&found, &selected.description)).await;
+            let is_inert = is_deaf && selected.left_no_trace;
+            let mut fields = self.settled(Done { is_inert, ..self.done(&found, &selected.description) }).await;
             let expected = vec![selected.value];
             // Where the choice took the page away, the value is the one that it left with.
             let readback = self
@@ -75,7 +77,7 @@ impl Driver<'_> {
         let step = |found: Found, attempt| async move {
             let toggle: Toggle = self.ask(&found.world, "findToggle", json!({"id": found.id, "value": value})).await?;
             if toggle.state == checked {
-                return Ok(toggle);
+                return Ok((toggle, true));
             }
             if toggle.is_radio && !checked {
                 return Err(Error::invalid(
@@ -84,18 +86,18 @@ impl Driver<'_> {
                 ));
             }
             let found = Found { id: toggle.id, ..found };
-            self.click_found(&found, attempt, target, Button::Left, 1).await?;
+            let mut clicked = self.click_found(&found, attempt, target, Button::Left, 1).await?;
             // From the mixed state a click leads to only one of the other two.
             if toggle.state == "mixed"
                 && self.ask_after::<Value>(&found.world, "toggleState", json!({"id": toggle.id})).await?
                     == Some(json!(!checked))
             {
-                self.click_found(&found, attempt, target, Button::Left, 1).await?;
+                clicked.is_inert &= self.click_found(&found, attempt, target, Button::Left, 1).await?.is_inert;
             }
-            Ok(toggle)
+            Ok((toggle, clicked.is_inert))
         };
-        let (found, toggle) = self.on_target(target, step).await?;
-        let done = self.done(&found, &toggle.description);
+        let (found, (toggle, is_inert)) = self.on_target(target, step).await?;
+        let done = Done { is_inert, ..self.done(&found, &toggle.description) };
         let mut fields = if toggle.state == checked { done.fields } else { self.settled(done).await };
         fields["checked"] = match self
             .ask_after::<Option<Value>>(&found.world, "toggleState", json!({"id": toggle.id}))

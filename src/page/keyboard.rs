@@ -73,7 +73,7 @@ impl Driver<'_> {
             None => {
                 let world = self.focused().await?.world;
                 self.ask::<()>(&world, "beginAction", Value::Null).await?;
-                Done { world, fields: json!({}) }
+                Done::new(world, json!({}))
             }
         };
         self.note_input();

@@ -20,6 +20,7 @@ mod readback;
 mod reading;
 mod refs;
 mod screenshot;
+mod script;
 mod secrets;
 mod snapshot;
 mod state;
@@ -43,7 +44,7 @@ pub use events::{TargetInfo, auto_attach, blocked_note, release};
 pub use keys::Chord;
 pub use refs::RefCounter;
 use serde_json::{Value, json};
-use tokio::time::Instant;
+use tokio::{sync::OnceCell, time::Instant};
 
 use self::{
     op::{Action, Limits, Op, Write},
@@ -204,7 +205,7 @@ impl Page {
     }
 
     pub fn drive<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
-        Driver { page: self, progress, limits }
+        Driver { page: self, progress, limits, before: OnceCell::new() }
     }
 }
 
@@ -213,6 +214,7 @@ pub struct Driver<'a> {
     pub page: &'a Page,
     progress: &'a Progress,
     limits: Limits,
+    before: OnceCell<Arc<tree::Lines>>,
 }
 
 impl Driver<'_> {

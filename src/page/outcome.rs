@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     Driver, changes,
-    op::Action,
+    op::{Action, Locator, Spot, Target},
     snapshot::Effort,
     state::{Phase, State},
     target::Found,
@@ -31,6 +31,14 @@ pub struct Mark {
 pub struct Done {
     pub world: Arc<World>,
     pub fields: Value,
+    /// No script heard it and it left no trace, so there is no redraw to wait for.
+    pub is_inert: bool,
+}
+
+impl Done {
+    pub fn new(world: Arc<World>, fields: Value) -> Self {
+        Self { world, fields, is_inert: false }
+    }
 }
 
 impl Driver<'_> {
@@ -52,16 +60,25 @@ impl Driver<'_> {
             fields["recovered"] =
                 json!({"step": step, "ref": self.ref_of(found).map(|reference| reference.to_string())});
         }
-        Done { world: found.world.clone(), fields }
+        Done::new(found.world.clone(), fields)
     }
 
     pub(super) async fn act(&self, action: Action) -> Result<Value> {
-        let before = self.baseline().await?;
+        // Finding anything but a ref needs the survey that the baseline brings.
+        if !matches!(action, Action::Click { spot: Spot::On(Target { locator: Locator::Ref(_), .. }), .. }) {
+            self.baseline().await?;
+        }
         let mark = self.mark();
-        let effort =
+        let mut effort =
             if matches!(action, Action::Hover(_) | Action::Scroll { .. }) { Effort::Walk } else { Effort::Quick };
         let fields = match action {
-            Action::Click { spot, button, count } => self.settled(self.click(&spot, button, count).await?).await,
+            Action::Click { spot, button, count } => {
+                let done = self.click(&spot, button, count).await?;
+                if done.is_inert {
+                    effort = Effort::Spared;
+                }
+                self.settled(done).await
+            }
             Action::Hover(spot) => self.settled(self.hover(&spot).await?).await,
             Action::Press { target, chord } => self.settled(self.press(target.as_ref(), &chord).await?).await,
             Action::Scroll { target, by } => self.settled(self.scroll(target.as_ref(), by).await?).await,
@@ -70,11 +87,11 @@ impl Driver<'_> {
             Action::Select { target, value, label } => self.select(&target, value, label).await?,
             Action::Check { target, checked, value } => self.check(&target, checked, value).await?,
         };
-        Ok(self.outcome(&mark, Some((&before, effort)), fields).await)
+        Ok(self.outcome(&mark, Some((self.baseline().await?, effort)), fields).await)
     }
 
     pub(super) async fn settled(&self, done: Done) -> Value {
-        self.settle(Some(&done.world)).await;
+        self.settle((!done.is_inert).then_some(&done.world)).await;
         done.fields
     }
 

@@ -1,7 +1,10 @@
 //! Clicks, hovers and scrolling, as trusted input that is seen to land.
 
 use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
-use futures::future::try_join_all;
+use futures::{
+    FutureExt,
+    future::{try_join, try_join_all},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,6 +13,7 @@ use super::{
     geometry::{self, FramePoint},
     op::{Button, Point, Spot, Target},
     outcome::Done,
+    snapshot::Capture,
     target::{Attempt, Found},
     world::World,
 };
@@ -36,10 +40,19 @@ pub enum Intent {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Verdict {
     seen: bool,
+    /// The element got a click event, and not the press alone.
     clicked: bool,
     miss: String,
+    capture: Option<Capture>,
+}
+
+pub struct Clicked {
+    pub description: String,
+    /// Nothing can follow from it, and the main frame's lines have been taken.
+    pub is_inert: bool,
 }
 
 pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, count: u8) -> DispatchMouseEventParams {
@@ -119,29 +132,29 @@ impl Driver<'_> {
         problem.map_or(Ok(()), |problem| Err(not_yet(problem)))
     }
 
-    /// True where the element got a click event, and not the press alone.
-    async fn guarded_click(&self, found: &Found, point: Point, button: Button, count: u8) -> Result<bool> {
+    /// None where the press landed, and took its document away.
+    async fn guarded_click(
+        &self,
+        found: &Found,
+        is_deaf: bool,
+        landed: impl Future<Output = Result<bool>>,
+        send: impl Future<Output = Result<()>>,
+    ) -> Result<Option<Verdict>> {
         let world = &*found.world;
         let outer: Vec<&World> = world.and_ancestors().skip(1).collect();
         let lift =
             OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
-        let guards: Vec<_> = world
-            .and_ancestors()
-            .filter(|_| !outer.is_empty())
-            .map(|each| {
-                each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
-            })
-            .collect();
-        let landed = world.call::<bool>("pressLanded", Value::Null);
-        // Input travels apart from scripts: unless `landed` is known to have arrived, a navigation could overtake it.
-        let arrived = world.call::<bool>("isLoaded", Value::Null);
-        self.answered(futures::future::try_join(try_join_all(guards), arrived)).await?;
+        let guards = world.and_ancestors().filter(|_| !outer.is_empty()).map(|each| {
+            each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
+        });
+        self.answered(try_join_all(guards)).await?;
         self.note_input();
-        self.send_clicks(point, button, count).await?;
-        let Some(verdict) = self.ask_after::<Verdict>(world, "pressVerdict", Value::Null).await? else {
+        send.await?;
+        let capture = json!(is_deaf.then(|| json!({"known": world.cache.lock().serial})));
+        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", capture).await? else {
             drop(lift);
             return match self.answered(landed).await {
-                Ok(true) => Ok(true),
+                Ok(true) => Ok(None),
                 _ => Err(Code::StaleSnapshot
                     .because("The page navigated by itself before the click landed. Take a new snapshot.")),
             };
@@ -149,13 +162,12 @@ impl Driver<'_> {
         if outer.is_empty() {
             lift.disarm();
         }
-        let mut miss = verdict.miss;
         for world in outer.into_iter().filter(|_| !verdict.seen) {
-            miss.push_str(&self.ask::<Verdict>(world, "pressVerdict", Value::Null).await?.miss);
+            verdict.miss.push_str(&self.ask::<Verdict>(world, "pressVerdict", Value::Null).await?.miss);
         }
-        match (miss.is_empty(), verdict.seen) {
-            (false, _) => Err(not_yet(miss)),
-            (true, true) => Ok(verdict.clicked),
+        match (verdict.miss.is_empty(), verdict.seen) {
+            (false, _) => Err(not_yet(verdict.miss)),
+            (true, true) => Ok(Some(verdict)),
             (true, false) => Err(Code::NotActionable.because("The click never reached the element: a frame or a browser prompt took it. Take a screenshot to see which.")),
         }
     }
@@ -167,31 +179,40 @@ impl Driver<'_> {
         target: &Target,
         button: Button,
         count: u8,
-    ) -> Result<String> {
-        let (point, description) = self.aim(found, attempt, target, Intent::Click).await?;
-        if !self.guarded_click(found, point, button, count).await? {
+    ) -> Result<Clicked> {
+        let world = &*found.world;
+        let prepare = || async {
+            // Input travels apart from scripts, and a navigation could overtake this. The aim's answer shows that it has arrived.
+            let landed = world.call::<bool>("nextLanding", Value::Null);
+            let is_deaf = self.answered(world.is_deaf().map(Ok));
+            Ok((landed, try_join(is_deaf, self.aim(found, attempt, target, Intent::Click)).await?))
+        };
+        let (landed, (is_deaf, (point, description))) = self.behind_baseline(prepare).await?;
+        let verdict = self.guarded_click(found, is_deaf, landed, self.send_clicks(point, button, count)).await?;
+        if verdict.as_ref().is_some_and(|verdict| !verdict.clicked) {
             self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
         }
-        Ok(description)
+        let is_inert = verdict.and_then(|verdict| verdict.capture).is_some_and(|capture| self.absorb(world, capture));
+        Ok(Clicked { description, is_inert })
     }
 
     async fn at_point(&self, point: Point) -> Result<Done> {
         let world = self.main_world().await?;
         let description: String = self.ask(&world, "describePoint", json!(point)).await?;
         self.note_input();
-        Ok(Done { world, fields: json!({"target": description}) })
+        Ok(Done::new(world, json!({"target": description})))
     }
 
     pub(super) async fn click(&self, spot: &Spot, button: Button, count: u8) -> Result<Done> {
         let _caught = self.catch_file_chooser();
         let done = match spot {
             Spot::On(target) => {
-                let (found, description) = self
+                let (found, Clicked { description, is_inert }) = self
                     .on_target(target, |found, attempt| async move {
                         self.click_found(&found, attempt, target, button, count).await
                     })
                     .await?;
-                self.done(&found, &description)
+                Done { is_inert, ..self.done(&found, &description) }
             }
             Spot::At(point) => {
                 let done = self.at_point(*point).await?;
@@ -245,6 +266,6 @@ impl Driver<'_> {
         if (by.is_some() || target.is_none()) && fields["scrolled"] == json!({"x": 0, "y": 0}) {
             self.state().journal.note("Nothing moved: there is no more to scroll that way.");
         }
-        Ok(Done { world, fields })
+        Ok(Done::new(world, fields))
     }
 }

@@ -1,6 +1,6 @@
 //! Gathers the lines of every frame into one tree.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
 use serde::Deserialize;
@@ -24,6 +24,8 @@ const FRESH_LOOK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
+    /// The main frame's lines have just come, with the answer to an action.
+    Spared,
     /// Trusts that a large page is as it was unless it has mutated.
     Quick,
     /// Walks it anyway: hovering and focus change styles alone.
@@ -34,8 +36,9 @@ pub enum Effort {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Capture {
+pub struct Capture {
     needs_survey: bool,
+    serial: u64,
     title: String,
     lines: Option<String>,
 }
@@ -45,33 +48,43 @@ impl Driver<'_> {
         tree::decode(encoded, world.number, &mut world.cache.lock().refs, &self.page.refs)
     }
 
-    async fn capture_world(&self, world: &World, effort: Effort) -> Result<Arc<Lines>> {
-        // Taken, so that a cancelled capture cannot leave us with older lines than the script believes.
-        let known = world.cache.lock().lines.take();
-        let ask = |surveyed| {
-            world.call::<Capture>(
-                "capture",
-                json!({"thorough": effort != Effort::Quick, "surveyed": surveyed, "resend": known.is_none()}),
-            )
-        };
-        // A survey seldom finds anything new in a page that has not grown, so the walk is sent along with it.
-        let survey = (effort == Effort::Survey || known.is_none()).then(|| world.survey());
-        let mut capture =
-            if known.is_some() { ask(false).await? } else { Capture { needs_survey: true, ..Capture::default() } };
-        let has_learnt = match survey {
-            Some(survey) => survey.await?,
-            None => capture.needs_survey && world.survey().await?,
-        };
-        if has_learnt || capture.needs_survey {
-            let again = ask(true).await?;
-            capture = Capture { lines: again.lines.or(capture.lines), ..again };
+    /// Keeps what the script sent. False where it wants a survey first.
+    pub(super) fn absorb(&self, world: &World, capture: Capture) -> bool {
+        if capture.needs_survey {
+            return false;
         }
         if world.parent.is_none() {
             self.state().title = text::shorten(&capture.title, 300);
         }
-        let lines = capture.lines.map(|encoded| Arc::new(self.decode(world, &encoded))).or(known).unwrap_or_default();
-        world.cache.lock().lines = Some(lines.clone());
-        Ok(lines)
+        if let Some(encoded) = capture.lines {
+            let lines = Arc::new(self.decode(world, &encoded));
+            let mut cache = world.cache.lock();
+            (cache.lines, cache.serial) = (lines, capture.serial);
+        }
+        true
+    }
+
+    async fn capture_world(&self, world: &World, effort: Effort) -> Result<Arc<Lines>> {
+        let is_known = world.cache.lock().serial > 0;
+        if effort == Effort::Spared && is_known && world.parent.is_none() {
+            return Ok(world.cache.lock().lines.clone());
+        }
+        let ask = async |surveyed: bool| {
+            let (known, thorough) = (world.cache.lock().serial, matches!(effort, Effort::Walk | Effort::Survey));
+            let request = json!({"known": known, "thorough": thorough, "surveyed": surveyed});
+            world.call("capture", request).await.map(|capture| self.absorb(world, capture))
+        };
+        // A survey seldom finds anything new in a page that has not grown, so the walk is sent along with it.
+        let survey = (effort == Effort::Survey).then(|| world.survey());
+        let is_current = is_known && ask(false).await?;
+        let has_learnt = match survey {
+            Some(survey) => survey.await?,
+            None => !is_current && world.survey().await?,
+        };
+        if has_learnt || !is_current {
+            ask(true).await?;
+        }
+        Ok(world.cache.lock().lines.clone())
     }
 
     fn capture_tree(&self, world: Arc<World>, effort: Effort, frames: bool) -> BoxFuture<'_, Result<Arc<Lines>>> {
@@ -133,16 +146,35 @@ impl Driver<'_> {
         }
     }
 
-    /// The lines that an action's changes are counted from.
-    pub(super) async fn baseline(&self) -> Result<Arc<Lines>> {
-        let fresh = {
-            let state = self.state();
-            state.last_lines.clone().filter(|_| state.last_looked_at.is_some_and(|at| at.elapsed() < FRESH_LOOK))
+    /// The lines that this call's changes are counted from.
+    pub(super) async fn baseline(&self) -> Result<&Lines> {
+        let take = async || {
+            let fresh = {
+                let state = self.state();
+                state.last_lines.clone().filter(|_| state.last_looked_at.is_some_and(|at| at.elapsed() < FRESH_LOOK))
+            };
+            match fresh {
+                Some(lines) => Ok(lines),
+                None => self.capture(Effort::Quick, true).await,
+            }
         };
-        match fresh {
-            Some(lines) => Ok(lines),
-            None => self.capture(Effort::Quick, true).await,
+        Ok(self.before.get_or_try_init(take).await?)
+    }
+
+    /// Sends a step that can be repeated along with the baseline, and again if that was not done before it.
+    pub(super) async fn behind_baseline<T, F: Future<Output = Result<T>>>(&self, step: impl Fn() -> F) -> Result<T> {
+        let mut baseline = pin!(self.baseline());
+        // Frames are read only after the page around them.
+        if self.state().frames.len() <= 1 {
+            let mut early = pin!(step());
+            tokio::select! {
+                biased;
+                taken = &mut baseline => return taken.map(|_| early)?.await,
+                _ = &mut early => {}
+            }
         }
+        baseline.await?;
+        step().await
     }
 
     /// The worlds of all frames that show something, the main frame's first.

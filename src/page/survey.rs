@@ -6,14 +6,14 @@ use chromiumoxide::cdp::browser_protocol::{
     dom::{self, DiscardSearchResultsParams, GetDocumentParams, GetSearchResultsParams, PerformSearchParams},
     dom_debugger::GetEventListenersParams,
 };
-use futures::future::join_all;
+use futures::{
+    FutureExt,
+    future::{join, join_all},
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{
-    Driver,
-    world::{Handle, World},
-};
+use super::world::{Handle, World};
 use crate::{error::Result, sync::OnDrop};
 
 /// Each node costs a call; the next survey goes on where this one stopped.
@@ -53,6 +53,7 @@ const WRITE_EVENTS: [&str; 12] = [
 #[derive(Default)]
 pub struct Surveyed {
     listeners: HashSet<(i64, Listens)>,
+    has_listeners: bool,
     shadow_children: u64,
 }
 
@@ -98,7 +99,9 @@ impl World {
             let is_new = |entry: &(i64, Listens)| {
                 entry.1 != Listens::default() && !self.cache.lock().surveyed.listeners.contains(entry)
             };
-            let new: Vec<_> = found.await?.into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
+            let found = found.await?;
+            self.cache.lock().surveyed.has_listeners |= !found.is_empty();
+            let new: Vec<_> = found.into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
             if new.is_empty() {
                 return Ok(false);
             }
@@ -117,6 +120,28 @@ impl World {
             }
             known.extend(new);
             Ok(true)
+        }
+    }
+
+    /// None where they cannot be listed. The call is sent at once.
+    fn window_listeners(&self) -> impl Future<Output = Option<HashMap<i64, Listens>>> + use<> {
+        let found = self.window.as_ref().map(|window| listeners_by_node(self, window));
+        async { found?.await.ok() }
+    }
+
+    pub fn window_listens_to_writes(&self) -> impl Future<Output = bool> + use<> {
+        self.window_listeners().map(|found| found.is_none_or(|found| found.values().any(|listens| listens.write)))
+    }
+
+    /// True for a main frame in which no script listens to anything. The calls are sent at once.
+    pub fn is_deaf(&self) -> impl Future<Output = bool> {
+        let may_be = self.parent.is_none() && !self.cache.lock().surveyed.has_listeners;
+        let found = may_be.then(|| join(listeners_by_node(self, &self.document), self.window_listeners()));
+        async move {
+            let Some(found) = found else { return false };
+            let is_deaf = matches!(found.await, (Ok(nodes), Some(window)) if nodes.is_empty() && window.is_empty());
+            self.cache.lock().surveyed.has_listeners |= !is_deaf;
+            is_deaf
         }
     }
 
@@ -177,23 +202,5 @@ impl World {
             &objects.iter().flatten().map(String::as_str).collect::<Vec<_>>(),
         )
         .await
-    }
-}
-
-impl Driver<'_> {
-    /// A window's listeners are listed only to the page's own world.
-    pub(super) async fn window_listens_to_writes(&self, world: &World) -> Result<bool> {
-        let Some(context) = self.state().frame(&world.frame).main_context else { return Ok(true) };
-        let find = async || {
-            let window = world
-                .session
-                .call_named("Runtime.evaluate", json!({"expression": "window", "contextId": context}))
-                .await?;
-            Handle::of(&world.session, &window["result"])
-        };
-        Ok(listeners_by_node(world, world.window.get_or_try_init(find).await?)
-            .await?
-            .values()
-            .any(|listens| listens.write))
     }
 }

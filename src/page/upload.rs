@@ -86,7 +86,7 @@ impl Driver<'_> {
             let input = match &own_input {
                 Some(input) => input.id.clone(),
                 None => {
-                    let description = self.click_found(&found, attempt, target, Button::Left, 1).await?;
+                    let description = self.click_found(&found, attempt, target, Button::Left, 1).await?.description;
                     let no_chooser = || {
                         Code::NotActionable.because(format!("{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."))
                     };

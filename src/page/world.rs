@@ -8,31 +8,14 @@ use chromiumoxide::cdp::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::Mutex;
 
-use super::{Driver, console::describe_exception, refs::RefRanges, survey::Surveyed, tree::Lines};
+use super::{Driver, console::describe_exception, refs::RefRanges, script::SCRIPT, survey::Surveyed, tree::Lines};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
     sync::Shared,
 };
-
-const SCRIPT: &str = concat!(
-    "(() => { 'use strict';\n",
-    include_str!("js/dom.js"),
-    include_str!("js/aria.js"),
-    include_str!("js/rows.js"),
-    include_str!("js/refs.js"),
-    include_str!("js/settle.js"),
-    include_str!("js/snapshot.js"),
-    include_str!("js/locate.js"),
-    include_str!("js/pointer.js"),
-    include_str!("js/scroll.js"),
-    include_str!("js/fields.js"),
-    include_str!("js/reading.js"),
-    include_str!("js/api.js"),
-    "return engine; })()"
-);
 
 /// In the main frame the scheme guard has this name too, which saves making a second world.
 pub const WORLD_NAME: &str = "edge-profile-mcp";
@@ -50,7 +33,8 @@ pub struct World {
     engine: String,
     /// These two are in the page's own world. Listing listeners from ours crashes the renderer on some pages.
     pub document: Handle,
-    pub window: OnceCell<Handle>,
+    /// None where the page may run no scripts.
+    pub window: Option<Handle>,
     /// Held while node ids are in use: all frames of a session draw them from one table.
     pub node_ids: Arc<Mutex<()>>,
     pub cache: Shared<Cache>,
@@ -67,7 +51,9 @@ pub struct Parent {
 #[derive(Default)]
 pub struct Cache {
     pub refs: RefRanges,
-    pub lines: Option<Arc<Lines>>,
+    /// The latest lines, and the script's number for them: 0 before the first.
+    pub lines: Arc<Lines>,
+    pub serial: u64,
     pub surveyed: Surveyed,
     /// Frame ids and nodes, by the id of the `<iframe>`.
     children: HashMap<u64, (String, i64)>,
@@ -244,9 +230,17 @@ impl Driver<'_> {
             })
             .await?;
         let context = created["executionContextId"].as_i64().unwrap_or_default();
-        let evaluate = |code| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
-        let (engine, document) = futures::try_join!(evaluate(SCRIPT), evaluate("document"))?;
-        let document = in_main_world(&session, Handle::of(&session, &document["result"])?).await?;
+        let evaluate =
+            |code, context| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
+        let handle = async |reply: Result<Value>| Handle::of(&session, &reply?["result"]);
+        let own_document = evaluate("document", context);
+        let window = self.state().frame(frame).main_context.map(|main| evaluate("window", main));
+        let (engine, document, window) = futures::join!(
+            evaluate(SCRIPT.as_str(), context),
+            async { in_main_world(&session, handle(own_document.await).await?).await },
+            async { handle(window?.await).await.ok() },
+        );
+        let (engine, document) = (engine?, document?);
         let engine = script_result(engine)?["objectId"].as_str().unwrap_or_default().to_owned();
         let mut state = self.state();
         // Context ids repeat between processes, so after a navigation this one may have been anybody's.
@@ -266,7 +260,7 @@ impl Driver<'_> {
             context,
             engine,
             document,
-            window: OnceCell::new(),
+            window,
             node_ids,
             cache: Shared::default(),
         });

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::{FutureExt, future::try_join};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -88,11 +89,9 @@ impl Driver<'_> {
         let highlight = write.target.as_ref().is_some_and(|target| target.highlight);
         self.note_input();
         let request = json!({"id": found.id, "text": write.text.replace("\r\n", "\n"), "place": place, "byKeys": write.key_delay.is_some(), "highlight": highlight});
-        let listeners = self.answered(futures::future::try_join(
-            found.world.survey_listeners(),
-            self.window_listens_to_writes(&found.world),
-        ));
-        let (field, listeners) = tokio::join!(self.ask::<Field>(&found.world, "openField", request), listeners);
+        let world = &found.world;
+        let listeners = self.answered(try_join(world.survey_listeners(), world.window_listens_to_writes().map(Ok)));
+        let (field, listeners) = tokio::join!(self.ask::<Field>(world, "openField", request), listeners);
         let mut field = field?;
         // The script judged before it heard of any new listeners.
         field.is_listened_to |= !matches!(listeners, Ok((false, false)));
@@ -274,7 +273,7 @@ impl Driver<'_> {
         }
         if let Some((last, earlier)) = all.split_last() {
             outcomes.extend(earlier.iter().map(|written| self.plain_outcome(self.report(written))));
-            outcomes.push(self.outcome(&mark, Some((&before, Effort::Quick)), self.report(last)).await);
+            outcomes.push(self.outcome(&mark, Some((before, Effort::Quick)), self.report(last)).await);
         }
         failure.map_or(Ok(()), Err)
     }

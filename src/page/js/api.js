@@ -22,6 +22,7 @@ const methods = {
   liftKeyGuard,
   locate,
   nextFrame,
+  nextLanding,
   openField,
   pause,
   pressVerdict,
@@ -38,7 +39,6 @@ const methods = {
   closeField: ({ id }) => [liftKeyGuard(), readField({ id })],
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",
-  pressLanded: () => pressLanded,
   shadowChildCount: () =>
     allRoots()
       .slice(1)

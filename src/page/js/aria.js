@@ -109,7 +109,7 @@ function roleOf(el) {
   }
 }
 
-/** Built once for each walk, because `input.labels` scans the whole document every time. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+/** Cached, because `input.labels` scans the whole document every time. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
 const labelIndex = new Map();
 
 /** @param {Element} el */
@@ -126,9 +126,9 @@ function labelsOf(el) {
   return index.get(el) ?? [];
 }
 
-/** @param {Element} el @param {string} pseudo */
+/** @param {Element} el @param {"::before" | "::after"} pseudo */
 function generatedText(el, pseudo) {
-  const { content } = getComputedStyle(el, pseudo);
+  const { content } = styleOf(el, pseudo);
   const text = content.endsWith('"') ? /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] : "";
   // Icon fonts draw private-use characters, which say nothing.
   return text?.replace(/\\(.)/g, "$1").replace(/[\ue000-\uf8ff]/g, "") ?? "";
@@ -136,8 +136,9 @@ function generatedText(el, pseudo) {
 
 /** @param {Element} el @param {Element} named the element whose name is wanted @param {boolean} evenHidden @returns {string} */
 function contentText(el, named, evenHidden = false, depth = 0) {
-  let text = "";
-  for (const child of childrenOf(el)) {
+  const whole = leafText(el);
+  let text = whole ?? "";
+  for (const child of whole === null ? childrenOf(el) : []) {
     if (child instanceof Text) text += child.data;
     if (
       !(child instanceof Element) ||
@@ -146,7 +147,7 @@ function contentText(el, named, evenHidden = false, depth = 0) {
       /^(script|style|template|noscript)$/.test(child.localName)
     )
       continue;
-    const style = getComputedStyle(child);
+    const style = styleOf(child);
     if (
       !evenHidden &&
       (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true")
@@ -227,7 +228,7 @@ function editorText(el) {
       child.matches("[aria-hidden=true],[data-slate-placeholder],[contenteditable=false][class*=laceholder]")
     )
       continue;
-    const { display } = getComputedStyle(child);
+    const { display } = styleOf(child);
     if (child.localName === "br") text += child.nextSibling ? "\n" : "";
     else if (display.startsWith("inline")) text += editorText(child);
     else if (display !== "none") text += `${text && !text.endsWith("\n") ? "\n" : ""}${editorText(child)}\n`;

@@ -32,6 +32,11 @@ const SHADOWABLE =
 const isShadowedForm = (node) =>
   node instanceof HTMLFormElement && SHADOWABLE.some((name) => Object.hasOwn(node, name));
 
+const STYLE_KEYS = { "": Symbol(), "::before": Symbol(), "::after": Symbol() };
+
+/** The object is live and costly to make, so it is kept on the element, where the page cannot see it. @param {any} el @param {keyof STYLE_KEYS} pseudo @returns {CSSStyleDeclaration} */
+const styleOf = (el, pseudo = "") => (el[STYLE_KEYS[pseudo]] ??= getComputedStyle(el, pseudo));
+
 /** @param {Element} el */
 const shadowOf = (el) => (el instanceof HTMLFormElement ? null : (el.shadowRoot ?? closedRoots.get(el) ?? null));
 
@@ -56,6 +61,13 @@ function childrenOf(el) {
   }
   return children;
 }
+
+/**
+ * The whole text of an element that has no other content. Reading it spares making an object for each text node,
+ * which is what slows a large page down.
+ * @param {Element} el @returns {string | null}
+ */
+const leafText = (el) => (el.firstElementChild || el.localName === "slot" || shadowOf(el) ? null : el.textContent);
 
 /** @param {Element | null} start @param {(el: Element) => unknown} test */
 function closest(start, test) {
@@ -122,7 +134,7 @@ function boxesOf(el) {
   if (el instanceof HTMLAreaElement) return boxesOfArea(el);
   const drawn = (/** @type {DOMRectList} */ rects) => [...rects].filter((rect) => rect.width > 0 && rect.height > 0);
   const own = drawn(el.getClientRects());
-  if (own.length || getComputedStyle(el).overflow !== "visible") return own;
+  if (own.length || styleOf(el).overflow !== "visible") return own;
   // `display: contents`, and parents of floats, are drawn only as their children.
   const range = document.createRange();
   range.selectNodeContents(shadowOf(el) ?? el);
@@ -134,7 +146,7 @@ const isVisible = (el) =>
   boxesOf(el).length > 0 &&
   (el.checkVisibility({ visibilityProperty: true }) ||
     el instanceof HTMLAreaElement ||
-    getComputedStyle(el).display === "contents");
+    styleOf(el).display === "contents");
 
 /** @param {Element} el */
 const isDisabled = (el) =>
@@ -181,7 +193,7 @@ function visibleText(el) {
   for (const child of childrenOf(el)) {
     if (child instanceof Text) text += child.data.replace(/\s+/g, " ");
     if (!(child instanceof Element)) continue;
-    const { display } = getComputedStyle(child);
+    const { display } = styleOf(child);
     if (display === "none") continue;
     text += display.startsWith("inline") || display === "contents" ? visibleText(child) : `\n${visibleText(child)}\n`;
   }

@@ -58,10 +58,11 @@ async function takeFocus(el) {
 
 /** A person cannot write under an overlay that hides the whole field, though a floating label is no obstacle. @param {Element} el */
 function requireUncovered(el) {
-  if (!probe(el).point) alignments(el)[0]();
+  if (probe(el).point) return;
+  alignments(el)[0]();
   const { point, cover } = probe(el);
   if (point || !cover || within(el, cover) || alignments(el).some((move) => (move(), probe(el).point))) return;
-  const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute/.test(getComputedStyle(at).position));
+  const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute/.test(styleOf(at).position));
   if (
     layer &&
     layer.localName !== "label" &&
@@ -290,7 +291,7 @@ function selectOption({ id, value, label = null, highlight }) {
   el.focus();
   for (const other of options) other.selected = other === option;
   announce(el);
-  return { id: idOf(el), value: option.value, description: describe(el) };
+  return { id: idOf(el), value: option.value, description: describe(el), leftNoTrace: leftNoTrace() };
 }
 
 /** @param {{id: number}} request */

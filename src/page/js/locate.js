@@ -15,7 +15,7 @@ function byCss(selector) {
 
 /** Component kits keep a copy of their options for screen readers, in a box of no size. @param {Element} el */
 const hidesContent = (el) =>
-  el.ariaHidden === "true" || (!el.clientWidth && el !== document.body && getComputedStyle(el).overflow === "hidden");
+  el.ariaHidden === "true" || (!el.clientWidth && el !== document.body && styleOf(el).overflow === "hidden");
 
 /** @param {string} role @param {string} [name] */
 function byRole(role, name) {

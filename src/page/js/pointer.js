@@ -1,22 +1,10 @@
-// Finds a point at which the pointer really reaches an element, and guards the click that follows.
+// Finds a point at which the pointer really reaches an element.
 
 /** @typedef {{x: number, y: number}} Point */
 
 const SAMPLES = [0.5, 0.25, 0.75, 0.08, 0.92];
 const NESTED_CONTROLS =
   "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[onclick]";
-const PRESS_EVENTS = [
-  "pointerdown",
-  "mousedown",
-  "pointerup",
-  "mouseup",
-  "click",
-  "auxclick",
-  "dblclick",
-  "contextmenu",
-];
-/** A guard lifts itself, so that a caller that died cannot leave the page deaf to its user. */
-const GUARD_MS = 3000;
 /** After this long a target that never rests is clicked on the move; the guard catches a miss. */
 const MOTION_PATIENCE_MS = 1200;
 
@@ -45,7 +33,7 @@ function surfacesOf(el) {
       surfaces.push(box);
   }
   const host = el.parentElement?.closest("button,a[href]");
-  if (host && getComputedStyle(el).pointerEvents === "none") surfaces.push(host);
+  if (host && styleOf(el).pointerEvents === "none") surfaces.push(host);
   return surfaces;
 }
 
@@ -62,10 +50,7 @@ function reach(hit, el) {
 function clippersOf(el) {
   const clippers = [];
   for (let at = parentOf(el); at && at !== document.documentElement; at = parentOf(at)) {
-    if (
-      getComputedStyle(at).overflow !== "visible" &&
-      (at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth)
-    )
+    if (styleOf(at).overflow !== "visible" && (at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth))
       clippers.push(at);
   }
   return clippers;
@@ -153,7 +138,7 @@ function requireUsable(el, evenDisabled = false) {
 /** A cover is named by its outermost positioned box: the banner, not a word in it. @param {Element} cover @param {Element} el */
 function describeCover(cover, el) {
   if (within(el, cover)) return `${describe(el)} takes no pointer events; ${describe(cover)} gets them`;
-  const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute|sticky/.test(getComputedStyle(at).position));
+  const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute|sticky/.test(styleOf(at).position));
   return `${describe(el)} is covered by ${describe(layer ?? cover)}`;
 }
 
@@ -193,106 +178,9 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
       named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`,
     );
   }
-  if (intent === "click" && !framed) guardPress({ id, highlight });
+  if (intent === "click" && !framed) guardPress({ id, highlight, scrolled });
   else if (highlight) ring(el);
   return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
-}
-
-/** @type {AbortController | null} */
-let guardLife = null;
-
-/** Listens ahead of the page to trusted events, until the next guard or `GUARD_MS`. @param {string[]} types @param {(event: Event) => void} listener */
-function startGuard(types, listener) {
-  guardLife?.abort();
-  const life = (guardLife = new AbortController());
-  ownTimer(() => life.abort(), GUARD_MS);
-  for (const type of types)
-    addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: life.signal });
-  return life.signal;
-}
-
-/** @param {Event} event */
-function swallow(event) {
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-let press = { id: 0, seen: false, miss: "", clicked: false, position: "" };
-/** Settles inside the first event, before a navigation can take the document away. @type {Promise<boolean>} */
-let pressLanded = Promise.resolve(false);
-
-/** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {{id: number, highlight?: boolean}} request */
-function guardPress({ id, highlight }) {
-  beginAction();
-  press = { id, seen: false, miss: "", clicked: false, position: "" };
-  const state = press;
-  const target = id ? element(id) : null;
-  const hitBy = (/** @type {MouseEvent} */ event) => {
-    const first = /** @type {Element} */ (event.composedPath()[0]);
-    return closedRoots.has(first) ? elementAt(event.clientX, event.clientY) : first;
-  };
-  const landing = Promise.withResolvers();
-  pressLanded = landing.promise;
-  const life = startGuard(PRESS_EVENTS, (event) => {
-    const hit = hitBy(/** @type {MouseEvent} */ (event));
-    if (!state.seen) {
-      state.seen = true;
-      if (!target) state.miss = `its frame is covered by ${hit ? describe(hit) : "another element"}`;
-      else if (!liveElement(id) || isDisabled(target)) state.miss = "the element changed as it was pressed";
-      else if (!reach(hit, target)) state.miss = hit ? describeCover(hit, target) : "the element moved away";
-      else state.position = positionOf(target);
-      landing.resolve(!state.miss);
-      // Drawn any earlier, the ring would make the press wait for a frame of its own.
-      if (highlight && target && !state.miss) ring(target);
-    }
-    if (state.miss) return swallow(event);
-    if (!target || state.clicked || !/click|contextmenu/.test(event.type)) return;
-    state.clicked = !!reach(hit, target);
-    if (!state.clicked && event.type === "click") swallow(event);
-  });
-  life.addEventListener("abort", () => landing.resolve(false));
-}
-
-/** Lifts the guard and tells what became of the press. */
-function pressVerdict() {
-  guardLife?.abort();
-  const el = press.id ? liveElement(press.id) : null;
-  // A listener older than the guard can hide the events from it; the hover state still shows where they went.
-  const hidden = !press.seen && !!el && !!reach(hoveredElement(), el);
-  const slipped =
-    press.seen &&
-    !press.miss &&
-    !press.clicked &&
-    !!el &&
-    !el.matches("[aria-haspopup],[aria-expanded]") &&
-    isVisible(el) &&
-    positionOf(el) !== press.position;
-  return {
-    seen: press.seen || hidden,
-    clicked: press.clicked || hidden,
-    miss: slipped ? "the element moved between press and release" : press.miss,
-  };
-}
-
-/** @param {{id: number}} request @returns {string | null} what the pointer is over, where that is not the element */
-function hoverMiss({ id }) {
-  const [el, hovered] = [knownById.get(id)?.el.deref(), hoveredElement()];
-  // A frame's element is not told of a pointer that is in another process.
-  if (el && (reach(hovered, el) || (roleOf(el) === "iframe" && !hovered))) return null;
-  return hovered ? describe(hovered) : "";
-}
-
-let hoverLanded = false;
-
-/** @param {{id: number}} request */
-function guardHover({ id }) {
-  beginAction();
-  const el = element(id);
-  hoverLanded = false;
-  startGuard(
-    ["pointerover", "pointermove"],
-    (event) => (hoverLanded ||= !!reach(/** @type {Element} */ (event.composedPath()[0]), el)),
-  );
 }
 
 let drag = { dropped: false, moves: 0 };

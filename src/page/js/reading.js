@@ -51,7 +51,7 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
     if (value) attributes += ` ${name}="${escapeHtml(shorten(value, 300))}"`;
   }
   if (el instanceof HTMLAnchorElement && el.href) attributes += ` href="${escapeHtml(el.href)}"`;
-  const style = hiddenAbove || tag === "html" || tag === "body" ? null : getComputedStyle(el);
+  const style = hiddenAbove || tag === "html" || tag === "body" ? null : styleOf(el);
   const hidden = !!style && (style.display === "none" || style.visibility === "hidden");
   if (hidden && tag !== "head") attributes += " hidden";
   if (style?.position === "fixed") attributes += " data-fixed";

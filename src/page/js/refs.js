@@ -27,10 +27,15 @@ let walkNumber = 0;
 /** @type {Route} */
 let route = { url: "", heading: "" };
 
-/** Forgets what was cached about the page's structure. */
-function lookAfresh() {
-  rowCache.clear();
-  labelIndex.clear();
+let cachedVersion = NaN;
+
+/** Forgets what was cached about the page's structure, unless that was at the same `version` of it. */
+function lookAfresh(version = NaN) {
+  if (version !== cachedVersion) {
+    rowCache.clear();
+    labelIndex.clear();
+  }
+  cachedVersion = version;
   const heading = document.querySelector("main h1, main h2") ?? document.querySelector("h1, h2");
   route = { url: location.href, heading: heading?.textContent ?? "" };
 }

@@ -1,12 +1,14 @@
 // An element's surroundings: the rows, items and dialogs that say which "Delete" this is.
 
-/** @typedef {{el: Element, texts: string[], outer: Row | null}} Row */
+/** @typedef {{el: Element, texts: string[], outer: Row | null, surroundings?: string[][]}} Row */
 
 const ROW_SELECTOR =
   "tr,li,article,dialog,[role=row],[role=listitem],[role=option],[role=treeitem],[role=article],[role=dialog],[role=alertdialog]";
 const ROW_TEXTS = 6;
+/** @type {string[][]} */
+const NO_ROWS = [];
 
-/** Valid for one look at the page. @type {Map<Element, Row | null>} */
+/** Valid until `lookAfresh` clears it. @type {Map<Element, Row | null>} */
 const rowCache = new Map();
 
 /** @param {Element} el */
@@ -63,9 +65,10 @@ function rowOf(el) {
 
 /** The texts of the enclosing rows, innermost first. @param {Element} el */
 function surroundingsOf(el) {
-  const rows = [];
-  for (let row = rowOf(el); row && rows.length < 3; row = row.outer) rows.push(row.texts);
-  return rows;
+  const row = rowOf(el);
+  return row
+    ? (row.surroundings ??= [row, row.outer, row.outer?.outer].flatMap((each) => (each ? [each.texts] : [])))
+    : NO_ROWS;
 }
 
 /** @param {string} text */
@@ -93,6 +96,7 @@ function isSameRow(before, row, strict) {
 
 /** @param {string[][]} before @param {Element} el @param {boolean} strict true for a stand-in, false for the very same element */
 function hasSameSurroundings(before, el, strict) {
+  if (before === surroundingsOf(el)) return true;
   /** @type {Row[]} */ const rows = [];
   for (let row = rowOf(el); row; row = row.outer) rows.push(row);
   if (rows.length >= before.length && before.every((texts, i) => isSameRow(texts, rows[i], strict)))

@@ -6,8 +6,8 @@ function canScroll(el, sideways) {
   if (room < 1 || el === document.documentElement) return room >= 1 && el === document.scrollingElement;
   return (
     el === document.scrollingElement ||
-    (el !== document.body && /auto|scroll|hidden/.test(getComputedStyle(el)[sideways ? "overflowX" : "overflowY"])) ||
-    (el === document.body && getComputedStyle(document.documentElement).overflow !== "visible")
+    (el !== document.body && /auto|scroll|hidden/.test(styleOf(el)[sideways ? "overflowX" : "overflowY"])) ||
+    (el === document.body && styleOf(document.documentElement).overflow !== "visible")
   );
 }
 
@@ -15,9 +15,7 @@ function canScroll(el, sideways) {
 function mainScroller(sideways) {
   const page = document.scrollingElement ?? document.documentElement;
   if (canScroll(page, sideways)) return page;
-  const panes = queryAll("*").filter(
-    (el) => canScroll(el, sideways) && /auto|scroll/.test(getComputedStyle(el).overflow),
-  );
+  const panes = queryAll("*").filter((el) => canScroll(el, sideways) && /auto|scroll/.test(styleOf(el).overflow));
   return panes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page;
 }
 

@@ -15,7 +15,19 @@ const changes = { version: 0, grew: true, lastAt: -Infinity, bursts: 0, moves: 0
 const idleChanges = new WeakMap();
 /** @type {Set<() => void>} */
 const changeWaiters = new Set();
-/** @type {{timers: number, frames: number, animations: Set<Animation>, bursts: number, owed: number, owedSince: number, until: number} | null} */
+/**
+ * What the page had done when an action began, and what the action still waits for.
+ * @typedef {object} Action
+ * @property {number} timers
+ * @property {number} frames
+ * @property {Set<Animation>} animations
+ * @property {number} bursts
+ * @property {number} owed timers that it set, and that have shown nothing yet
+ * @property {number} owedSince
+ * @property {number} until
+ * @property {Promise<void> | null} drawn the frame after its latest input
+ */
+/** @type {Action | null} */
 let action = null;
 
 /** @param {MutationRecord} record */
@@ -82,6 +94,9 @@ function observe(root) {
 observe(document);
 for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
   addEventListener(type, () => changes.version++, true);
+// Asked for as the input arrives, the frame that `settle` needs is the very next one.
+for (const type of ["click", "keyup", "input"])
+  addEventListener(type, () => action && performance.now() < action.until && (action.drawn = nextFrame()), true);
 addEventListener("scroll", () => (changes.lastAt = performance.now()), { capture: true, passive: true });
 
 // Timer and frame ids are counted for the whole window, so a gap between two of ours is the page's doing.
@@ -168,7 +183,21 @@ function beginAction() {
     owed: 0,
     owedSince: 0,
     until: performance.now() + 2000,
+    drawn: null,
   };
+}
+
+/** Whether the action has left the DOM as it was, and set nothing moving. */
+function leftNoTrace() {
+  takeMutations();
+  const started = action;
+  return (
+    !!started &&
+    changes.bursts === started.bursts &&
+    document
+      .getAnimations()
+      .every((animation) => started.animations.has(animation) || animation.playState !== "running")
+  );
 }
 
 /** @param {{budgetMs: number}} request @returns {Promise<boolean>} true where the page came to rest */
@@ -178,6 +207,10 @@ async function settle({ budgetMs }) {
   const end = performance.now() + budgetMs;
   started.until = end;
   const left = () => end - performance.now();
+  // A page hears of scrolling, resizing and what came into view only as a frame is drawn.
+  let isDrawn = false;
+  const drawn = (started.drawn ?? nextFrame()).then(() => (isDrawn = true));
+  started.drawn = null;
   let emptyFrames = 0;
   for (let round = 0; left() > 0; round++) {
     await nextTask();
@@ -204,6 +237,7 @@ async function settle({ budgetMs }) {
       : 0;
     if ((frames && emptyFrames < 4) || ending.length) await nextFrame();
     else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
+    else if (!isDrawn) await drawn;
     else if (!bursts) {
       started.until = performance.now();
       return true;

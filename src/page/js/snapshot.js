@@ -97,6 +97,8 @@ function visitChildren(el, sink, context, textShown) {
     return;
   }
   const showsText = textShown && !context.muted && !(el instanceof HTMLDetailsElement && !el.open);
+  const own = leafText(el);
+  if (own !== null) return void (showsText && (sink.text += own));
   for (const child of childrenOf(el)) {
     if (child instanceof Element) visit(child, sink, context);
     else if (showsText && child instanceof Text) sink.text += child.data;
@@ -105,8 +107,8 @@ function visitChildren(el, sink, context, textShown) {
 
 /** Whether an element without a control's role reacts to the pointer. @param {Element} el @param {string} cursor @param {Context} context */
 function reactsToPointer(el, cursor, context) {
-  if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control))
-    return false;
+  const tag = el.localName;
+  if (tag === "body" || tag === "html" || (el instanceof HTMLLabelElement && el.control)) return false;
   if (pointerListeners.has(el) || el.hasAttribute("onclick")) return true;
   if (context.inControl) return false;
   if (
@@ -115,7 +117,7 @@ function reactsToPointer(el, cursor, context) {
     hoverTriggers.has(el)
   )
     return true;
-  const list = el.localName === "li" || el.localName === "tr" ? el.closest("ul,ol,tbody,table") : null;
+  const list = tag === "li" || tag === "tr" ? el.closest("ul,ol,tbody,table") : null;
   return (
     !!list && (pointerListeners.has(list) || (list.localName === "tbody" && pointerListeners.has(parentNodeOf(list))))
   );
@@ -178,7 +180,7 @@ function visit(el, sink, outer) {
   const tag = el.localName;
   if (UNDRAWN_TAGS.has(tag)) return;
   if (tag === "br") return void (sink.text += " ");
-  const style = getComputedStyle(el);
+  const style = styleOf(el);
   const { display } = style;
   if (
     (display !== "contents" && !el.checkVisibility()) ||
@@ -188,7 +190,7 @@ function visit(el, sink, outer) {
     return visitHidden(el, sink);
   const inline = display === "inline" || display === "contents";
   const overflow = inline ? "visible" : style.overflowY;
-  const clips = overflow !== "visible" && el !== document.body && el !== document.documentElement && tag !== "input";
+  const clips = overflow !== "visible" && tag !== "body" && tag !== "html" && tag !== "input";
   if (clips && (!el.clientHeight || !el.clientWidth)) return visitHidden(el, sink);
   const shown = style.visibility === "visible";
   if (!shown && tag === "input") return visitHidden(el, sink);
@@ -285,7 +287,9 @@ function hintOf(el) {
 
 /** @returns {Item[]} */
 function walkPage() {
-  lookAfresh();
+  takeMutations();
+  // Only a walk vouches for what is cached, since it observes every root that it enters.
+  lookAfresh(changes.version);
   walkNumber++;
   walkedItems = [];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
@@ -315,18 +319,19 @@ function encodeLines(items, depth = 0, lines = []) {
 
 /** A walk this quick is repeated even where nothing is known to have changed. */
 const CHEAP_WALK_MS = 10;
-let lastCapture = { lines: /** @type {string | null} */ (null), costMs: 0, version: -1 };
+let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
 
-/** `lines` is left out where it equals the last answer. @param {{thorough: boolean, surveyed: boolean, resend: boolean}} request */
-function capture({ thorough, surveyed, resend }) {
+/** `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, surveyed?: boolean}} request */
+function capture({ known, thorough, surveyed }) {
   takeMutations();
   if (!surveyed && changes.grew) return { needsSurvey: true };
   changes.grew = false;
-  const previous = resend ? null : lastCapture.lines;
   if (thorough || lastCapture.version !== changes.version || lastCapture.costMs < CHEAP_WALK_MS) {
     const started = performance.now();
     const lines = encodeLines(walkPage()).join("\n");
-    lastCapture = { lines, costMs: performance.now() - started, version: changes.version };
+    const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
+    lastCapture = { lines, serial, costMs: performance.now() - started, version: changes.version };
   }
-  return { title: document.title, lines: lastCapture.lines === previous ? undefined : lastCapture.lines };
+  const { lines, serial } = lastCapture;
+  return { title: document.title, serial, lines: serial === known ? undefined : lines };
 }
