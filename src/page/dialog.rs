@@ -9,8 +9,8 @@ use tokio::time::Instant;
 
 use super::{
     Driver, Home, Page,
+    capture::Effort,
     op::Answer,
-    snapshot::Effort,
     state::{State, push_bounded},
 };
 use crate::{

@@ -1,11 +1,14 @@
 //! The page engine: one tab, whichever transport reaches it.
 
+mod capture;
 mod changes;
 mod choose;
+mod click;
 mod console;
 mod dialog;
 mod download;
 mod drag;
+mod driver;
 mod eval;
 mod events;
 mod geometry;
@@ -22,6 +25,7 @@ mod refs;
 mod screenshot;
 mod script;
 mod secrets;
+mod settle;
 mod snapshot;
 mod state;
 mod survey;
@@ -33,31 +37,21 @@ mod world;
 mod write;
 
 use std::{
-    sync::{Arc, MutexGuard, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 pub use dialog::DialogPolicy;
 pub use download::Download;
+pub use driver::Driver;
 pub use events::{TargetInfo, auto_attach, blocked_note, release};
 pub use keys::Chord;
 pub use refs::RefCounter;
 use serde_json::{Value, json};
-use tokio::{sync::OnceCell, time::Instant};
 
-use self::{
-    op::{Action, Limits, Op, Write},
-    state::{Popup, State},
-};
-use crate::{
-    cdp::Session,
-    error::{Code, Error, Result},
-    output::Output,
-    progress::Progress,
-    sync::{OnDrop, Shared},
-    text,
-};
+use self::state::{Popup, State};
+use crate::{cdp::Session, error::Error, sync::Shared, text};
 
 /// A frozen page never answers, and can still be navigated away from.
 const WATCH_LIMIT: Duration = Duration::from_secs(10);
@@ -202,123 +196,5 @@ impl Page {
 
     pub fn has_ended(&self) -> bool {
         self.state.lock().ended.is_some()
-    }
-
-    pub fn drive<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
-        Driver { page: self, progress, limits, before: OnceCell::new() }
-    }
-}
-
-/// One call's use of a page.
-pub struct Driver<'a> {
-    pub page: &'a Page,
-    progress: &'a Progress,
-    limits: Limits,
-    before: OnceCell<Arc<tree::Lines>>,
-}
-
-impl Driver<'_> {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.page.state.lock()
-    }
-
-    fn timed_out(&self, problem: &str) -> Error {
-        let inflight = self.state().inflight();
-        Code::Timeout.because(format!("{problem}.")).with("url", self.page.url()).with("inflight", inflight)
-    }
-
-    /// Resolves when the page can no longer answer. Navigating is the one thing that a crashed page can do.
-    async fn interruption(&self, survives_crash: bool) -> Error {
-        let crashed = || Code::TabCrashed.because("The tab crashed. Navigate or reload to revive it.");
-        let own = self.page.state.until(|state| {
-            state
-                .ended
-                .clone()
-                .or_else(|| (state.crashed && !survives_crash).then(crashed))
-                .or_else(|| state.dialogs.blocking())
-        });
-        tokio::select! { biased; error = self.page.session.connection.closed() => error, error = own => error }
-    }
-
-    /// Runs `work` until it ends or the page is taken from under it.
-    pub async fn guarded<T>(
-        &self,
-        acts: bool,
-        survives_crash: bool,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        self.state().input_at = None;
-        self.state().dialogs.acting_calls += u32::from(acts);
-        let _leave = OnDrop(|| {
-            let dialogs = &mut self.state().dialogs;
-            dialogs.acting_calls -= u32::from(acts);
-            dialogs.last_acted = acts.then(Instant::now).or(dialogs.last_acted);
-        });
-        let work = async {
-            self.page.watched().await;
-            work.await
-        };
-        tokio::select! { biased; error = self.interruption(survives_crash) => Err(error), result = work => result }
-    }
-
-    fn masked(&self, result: Result<Value>) -> Result<Value> {
-        let secrets = &self.state().secrets;
-        result
-            .map(|mut value| {
-                secrets.mask_all(&mut value);
-                value
-            })
-            .map_err(|mut error| {
-                error.message = secrets.mask(&error.message);
-                error.details.values_mut().for_each(|detail| secrets.mask_all(detail));
-                error
-            })
-    }
-
-    /// A run of writes, whose waits overlap. Gives an outcome for each, up to the first failure.
-    pub async fn run_writes(&self, writes: &[Write]) -> (Vec<Value>, Option<Error>) {
-        let mut outcomes = Vec::new();
-        let result = self.guarded(true, false, self.write_all(writes, &mut outcomes)).await;
-        outcomes.iter_mut().for_each(|outcome| self.page.mask_secrets(outcome));
-        (outcomes, self.masked(result.map(Value::from)).err())
-    }
-
-    /// A press that closes its own tab has worked.
-    async fn act_to_the_end(&self, action: Action) -> Result<Value> {
-        let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
-        match self.guarded(true, false, self.act(action)).await {
-            Err(error) if error.code == Code::TabClosed && presses && self.state().input_at.is_some() => {
-                Ok(self.plain_outcome(json!({"tab_closed": true})))
-            }
-            result => result,
-        }
-    }
-
-    pub async fn run(&self, op: Op) -> Result<Output> {
-        let result = match op {
-            Op::Navigate(navigation) => {
-                let was_crashed = self.state().crashed;
-                self.guarded(true, was_crashed, self.navigate(&navigation)).await
-            }
-            Op::Snapshot(request) => self.guarded(false, false, self.snapshot(&request)).await,
-            Op::Screenshot(request) => {
-                return Ok(Output {
-                    value: Value::Null,
-                    images: vec![self.guarded(false, false, self.screenshot(&request)).await?],
-                });
-            }
-            Op::Act(action) => self.act_to_the_end(action).await,
-            Op::Write(write) => match self.run_writes(&[write]).await {
-                (_, Some(error)) => Err(error),
-                (mut outcomes, None) => Ok(outcomes.pop().unwrap_or_default()),
-            },
-            Op::Download { target, timeout } => self.guarded(true, false, self.download(target, timeout)).await,
-            Op::Wait(wait) => self.guarded(true, false, self.wait(&wait)).await,
-            Op::Console { clear } => Ok(self.state().console.report(clear)),
-            Op::Dialog { answer, prompt_text } => self.dialog(answer, prompt_text).await,
-            Op::Text(target) => self.guarded(false, false, self.text(target.as_ref())).await,
-            Op::Eval(code) => return self.guarded(true, false, self.eval(&code)).await.map(Output::from),
-        };
-        self.masked(result).map(Output::from)
     }
 }

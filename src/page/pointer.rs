@@ -1,10 +1,6 @@
-//! Clicks, hovers and scrolling, as trusted input that is seen to land.
+//! Brings the pointer to an element: aiming, hovering and scrolling.
 
 use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
-use futures::{
-    FutureExt,
-    future::{try_join, try_join_all},
-};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -13,14 +9,9 @@ use super::{
     geometry::{self, FramePoint},
     op::{Button, Point, Spot, Target},
     outcome::Done,
-    snapshot::Capture,
     target::{Attempt, Found},
-    world::World,
 };
-use crate::{
-    error::{Code, Error, Result},
-    sync::OnDrop,
-};
+use crate::error::{Code, Error, Result};
 
 #[derive(Deserialize)]
 pub struct Aim {
@@ -37,22 +28,6 @@ pub enum Intent {
     Grab,
     /// A disabled element will do.
     Point,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Verdict {
-    seen: bool,
-    /// The element got a click event, and not the press alone.
-    clicked: bool,
-    miss: String,
-    capture: Option<Capture>,
-}
-
-pub struct Clicked {
-    pub description: String,
-    /// Nothing can follow from it, and the main frame's lines have been taken.
-    pub is_inert: bool,
 }
 
 pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, count: u8) -> DispatchMouseEventParams {
@@ -72,30 +47,13 @@ pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, co
     }
 }
 
-fn not_yet(reason: String) -> Error {
+pub fn not_yet(reason: String) -> Error {
     Code::NotActionable.because(reason).transient()
 }
 
 impl Driver<'_> {
     pub(super) async fn move_mouse(&self, to: Point, held: Option<Button>) -> Result<()> {
         self.answered(self.page.session.call(mouse(DispatchMouseEventType::MouseMoved, to, held, 0))).await.map(drop)
-    }
-
-    /// Sent without awaiting each, which is faster and leaves no button held if the call is cancelled.
-    async fn send_clicks(&self, at: Point, button: Button, count: u8) -> Result<()> {
-        let session = &self.page.session;
-        let mut replies = vec![session.call(mouse(DispatchMouseEventType::MouseMoved, at, None, 0))];
-        for nth in 1..=count {
-            replies.extend(
-                [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
-                    .map(|kind| session.call(mouse(kind, at, Some(button), nth))),
-            );
-        }
-        match self.answered(try_join_all(replies)).await {
-            // A page that the click took away acknowledges nothing; its guard still tells what happened.
-            Err(error) if !error.transient => Err(error),
-            _ => Ok(()),
-        }
     }
 
     /// A point in the tab's viewport at which the pointer reaches the element.
@@ -132,95 +90,11 @@ impl Driver<'_> {
         problem.map_or(Ok(()), |problem| Err(not_yet(problem)))
     }
 
-    /// None where the press landed, and took its document away.
-    async fn guarded_click(
-        &self,
-        found: &Found,
-        is_deaf: bool,
-        landed: impl Future<Output = Result<bool>>,
-        send: impl Future<Output = Result<()>>,
-    ) -> Result<Option<Verdict>> {
-        let world = &*found.world;
-        let outer: Vec<&World> = world.and_ancestors().skip(1).collect();
-        let lift =
-            OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
-        let guards = world.and_ancestors().filter(|_| !outer.is_empty()).map(|each| {
-            each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
-        });
-        self.answered(try_join_all(guards)).await?;
-        self.note_input();
-        send.await?;
-        let capture = json!(is_deaf.then(|| json!({"known": world.cache.lock().serial})));
-        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", capture).await? else {
-            drop(lift);
-            return match self.answered(landed).await {
-                Ok(true) => Ok(None),
-                _ => Err(Code::StaleSnapshot
-                    .because("The page navigated by itself before the click landed. Take a new snapshot.")),
-            };
-        };
-        if outer.is_empty() {
-            lift.disarm();
-        }
-        for world in outer.into_iter().filter(|_| !verdict.seen) {
-            verdict.miss.push_str(&self.ask::<Verdict>(world, "pressVerdict", Value::Null).await?.miss);
-        }
-        match (verdict.miss.is_empty(), verdict.seen) {
-            (false, _) => Err(not_yet(verdict.miss)),
-            (true, true) => Ok(Some(verdict)),
-            (true, false) => Err(Code::NotActionable.because("The click never reached the element: a frame or a browser prompt took it. Take a screenshot to see which.")),
-        }
-    }
-
-    pub(super) async fn click_found(
-        &self,
-        found: &Found,
-        attempt: Attempt,
-        target: &Target,
-        button: Button,
-        count: u8,
-    ) -> Result<Clicked> {
-        let world = &*found.world;
-        let prepare = || async {
-            // Input travels apart from scripts, and a navigation could overtake this. The aim's answer shows that it has arrived.
-            let landed = world.call::<bool>("nextLanding", Value::Null);
-            let is_deaf = self.answered(world.is_deaf().map(Ok));
-            Ok((landed, try_join(is_deaf, self.aim(found, attempt, target, Intent::Click)).await?))
-        };
-        let (landed, (is_deaf, (point, description))) = self.behind_baseline(prepare).await?;
-        let verdict = self.guarded_click(found, is_deaf, landed, self.send_clicks(point, button, count)).await?;
-        if verdict.as_ref().is_some_and(|verdict| !verdict.clicked) {
-            self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
-        }
-        let is_inert = verdict.and_then(|verdict| verdict.capture).is_some_and(|capture| self.absorb(world, capture));
-        Ok(Clicked { description, is_inert })
-    }
-
-    async fn at_point(&self, point: Point) -> Result<Done> {
+    pub(super) async fn at_point(&self, point: Point) -> Result<Done> {
         let world = self.main_world().await?;
         let description: String = self.ask(&world, "describePoint", json!(point)).await?;
         self.note_input();
         Ok(Done::new(world, json!({"target": description})))
-    }
-
-    pub(super) async fn click(&self, spot: &Spot, button: Button, count: u8) -> Result<Done> {
-        let _caught = self.catch_file_chooser();
-        let done = match spot {
-            Spot::On(target) => {
-                let (found, Clicked { description, is_inert }) = self
-                    .on_target(target, |found, attempt| async move {
-                        self.click_found(&found, attempt, target, button, count).await
-                    })
-                    .await?;
-                Done { is_inert, ..self.done(&found, &description) }
-            }
-            Spot::At(point) => {
-                let done = self.at_point(*point).await?;
-                self.send_clicks(*point, button, count).await?;
-                done
-            }
-        };
-        Ok(done)
     }
 
     pub(super) async fn hover(&self, spot: &Spot) -> Result<Done> {

@@ -105,7 +105,7 @@ impl Driver<'_> {
             self.pause().await?;
             // The script may have been looking for something inside a root that it cannot see.
             if error.code == Code::TargetNotFound {
-                self.capture(super::snapshot::Effort::Quick, false).await?;
+                self.capture(super::capture::Effort::Quick, false).await?;
             }
             attempt = Attempt { number: attempt.number + 1, waited: started.elapsed() };
         }

@@ -8,8 +8,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{
     Driver,
+    capture::Effort,
     op::{Condition, Locator, Wait},
-    snapshot::Effort,
 };
 use crate::{error::Result, text};
 

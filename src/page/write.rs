@@ -9,11 +9,11 @@ use tokio::time::Instant;
 
 use super::{
     Driver,
+    capture::Effort,
     keys::Chord,
     op::Write,
     readback::{self, Match},
     secrets::MASK,
-    snapshot::Effort,
     target::Found,
 };
 use crate::{

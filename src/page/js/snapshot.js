@@ -20,34 +20,6 @@ const pointerListeners = new WeakSet();
 /** @type {Set<Element>} */ let hoverTriggers = new Set();
 let pageHasFileInputs = false;
 
-/** @type {WeakMap<CSSStyleSheet, string[]>} */
-const hoverSelectorCache = new WeakMap();
-
-/** Selectors of the elements that reveal another when hovered: menus made of CSS alone. @param {CSSStyleSheet} sheet */
-function hoverSelectors(sheet) {
-  /** @param {CSSRuleList} rules @returns {string[]} */
-  const scan = (rules) =>
-    [...rules].flatMap((rule) => {
-      if (!(rule instanceof CSSStyleRule)) return rule instanceof CSSGroupingRule ? scan(rule.cssRules) : [];
-      const reveals =
-        rule.selectorText.includes(":hover") &&
-        ((rule.style.display && rule.style.display !== "none") || rule.style.visibility === "visible");
-      return reveals
-        ? rule.selectorText.split(",").flatMap((selector) => /^([^()]+):hover[\s>+~]/.exec(selector)?.[1] ?? [])
-        : [];
-    });
-  let selectors = hoverSelectorCache.get(sheet);
-  if (!selectors) {
-    try {
-      selectors = scan(sheet.cssRules).filter((selector) => CSS.supports(`selector(${selector.trim()})`));
-    } catch {
-      selectors = []; // Another origin's sheet cannot be read.
-    }
-    hoverSelectorCache.set(sheet, selectors);
-  }
-  return selectors;
-}
-
 /** @param {string} role @param {string} name @param {Element} el @returns {Item} */
 const newItem = (role, name, el, states = "") => ({ role, name, el, id: 0, states, children: [] });
 
@@ -293,8 +265,7 @@ function walkPage() {
   walkNumber++;
   walkedItems = [];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
-  const selectors = [...document.styleSheets].flatMap(hoverSelectors);
-  hoverTriggers = new Set(selectors.length ? document.querySelectorAll(selectors.join()) : []);
+  hoverTriggers = findHoverTriggers();
   const top = document.documentElement;
   if (!top) return [];
   const root = newItem("", "", top);
@@ -304,34 +275,4 @@ function walkPage() {
   dropRepeatedText(root);
   forgetOldRefs(walkedItems.length);
   return root.children;
-}
-
-/** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
-function encodeLines(items, depth = 0, lines = []) {
-  for (const item of items) {
-    lines.push(
-      `${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
-    );
-    encodeLines(item.children, depth + 1, lines);
-  }
-  return lines;
-}
-
-/** A walk this quick is repeated even where nothing is known to have changed. */
-const CHEAP_WALK_MS = 10;
-let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
-
-/** `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, surveyed?: boolean}} request */
-function capture({ known, thorough, surveyed }) {
-  takeMutations();
-  if (!surveyed && changes.grew) return { needsSurvey: true };
-  changes.grew = false;
-  if (thorough || lastCapture.version !== changes.version || lastCapture.costMs < CHEAP_WALK_MS) {
-    const started = performance.now();
-    const lines = encodeLines(walkPage()).join("\n");
-    const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
-    lastCapture = { lines, serial, costMs: performance.now() - started, version: changes.version };
-  }
-  const { lines, serial } = lastCapture;
-  return { title: document.title, serial, lines: serial === known ? undefined : lines };
 }

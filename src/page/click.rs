@@ -1,0 +1,142 @@
+//! Clicks, as trusted input that is seen to land.
+
+use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType;
+use futures::{
+    FutureExt,
+    future::{try_join, try_join_all},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Driver,
+    capture::Capture,
+    op::{Button, Point, Spot, Target},
+    outcome::Done,
+    pointer::{Intent, mouse, not_yet},
+    target::{Attempt, Found},
+    world::World,
+};
+use crate::{
+    error::{Code, Result},
+    sync::OnDrop,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Verdict {
+    seen: bool,
+    /// The element got a click event, and not the press alone.
+    clicked: bool,
+    miss: String,
+    capture: Option<Capture>,
+}
+
+pub struct Clicked {
+    pub description: String,
+    /// Nothing can follow from it, and the main frame's lines have been taken.
+    pub is_inert: bool,
+}
+
+impl Driver<'_> {
+    /// Sent without awaiting each, which is faster and leaves no button held if the call is cancelled.
+    async fn send_clicks(&self, at: Point, button: Button, count: u8) -> Result<()> {
+        let session = &self.page.session;
+        let mut replies = vec![session.call(mouse(DispatchMouseEventType::MouseMoved, at, None, 0))];
+        for nth in 1..=count {
+            replies.extend(
+                [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
+                    .map(|kind| session.call(mouse(kind, at, Some(button), nth))),
+            );
+        }
+        match self.answered(try_join_all(replies)).await {
+            // A page that the click took away acknowledges nothing; its guard still tells what happened.
+            Err(error) if !error.transient => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// None where the press landed, and took its document away.
+    async fn guarded_click(
+        &self,
+        found: &Found,
+        is_deaf: bool,
+        landed: impl Future<Output = Result<bool>>,
+        send: impl Future<Output = Result<()>>,
+    ) -> Result<Option<Verdict>> {
+        let world = &*found.world;
+        let outer: Vec<&World> = world.and_ancestors().skip(1).collect();
+        let lift =
+            OnDrop(|| world.and_ancestors().for_each(|world| drop(world.call::<Value>("pressVerdict", Value::Null))));
+        let guards = world.and_ancestors().filter(|_| !outer.is_empty()).map(|each| {
+            each.call::<()>("guardPress", json!({"id": if each.frame == world.frame { found.id } else { 0 }}))
+        });
+        self.answered(try_join_all(guards)).await?;
+        self.note_input();
+        send.await?;
+        let capture = json!(is_deaf.then(|| json!({"known": world.cache.lock().serial})));
+        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", capture).await? else {
+            drop(lift);
+            return match self.answered(landed).await {
+                Ok(true) => Ok(None),
+                _ => Err(Code::StaleSnapshot
+                    .because("The page navigated by itself before the click landed. Take a new snapshot.")),
+            };
+        };
+        if outer.is_empty() {
+            lift.disarm();
+        }
+        for world in outer.into_iter().filter(|_| !verdict.seen) {
+            verdict.miss.push_str(&self.ask::<Verdict>(world, "pressVerdict", Value::Null).await?.miss);
+        }
+        match (verdict.miss.is_empty(), verdict.seen) {
+            (false, _) => Err(not_yet(verdict.miss)),
+            (true, true) => Ok(Some(verdict)),
+            (true, false) => Err(Code::NotActionable.because("The click never reached the element: a frame or a browser prompt took it. Take a screenshot to see which.")),
+        }
+    }
+
+    pub(super) async fn click_found(
+        &self,
+        found: &Found,
+        attempt: Attempt,
+        target: &Target,
+        button: Button,
+        count: u8,
+    ) -> Result<Clicked> {
+        let world = &*found.world;
+        let prepare = || async {
+            // Input travels apart from scripts, and a navigation could overtake this. The aim's answer shows that it has arrived.
+            let landed = world.call::<bool>("nextLanding", Value::Null);
+            let is_deaf = self.answered(world.is_deaf().map(Ok));
+            Ok((landed, try_join(is_deaf, self.aim(found, attempt, target, Intent::Click)).await?))
+        };
+        let (landed, (is_deaf, (point, description))) = self.behind_baseline(prepare).await?;
+        let verdict = self.guarded_click(found, is_deaf, landed, self.send_clicks(point, button, count)).await?;
+        if verdict.as_ref().is_some_and(|verdict| !verdict.clicked) {
+            self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
+        }
+        let is_inert = verdict.and_then(|verdict| verdict.capture).is_some_and(|capture| self.absorb(world, capture));
+        Ok(Clicked { description, is_inert })
+    }
+
+    pub(super) async fn click(&self, spot: &Spot, button: Button, count: u8) -> Result<Done> {
+        let _caught = self.catch_file_chooser();
+        let done = match spot {
+            Spot::On(target) => {
+                let (found, Clicked { description, is_inert }) = self
+                    .on_target(target, |found, attempt| async move {
+                        self.click_found(&found, attempt, target, button, count).await
+                    })
+                    .await?;
+                Done { is_inert, ..self.done(&found, &description) }
+            }
+            Spot::At(point) => {
+                let done = self.at_point(*point).await?;
+                self.send_clicks(*point, button, count).await?;
+                done
+            }
+        };
+        Ok(done)
+    }
+}

@@ -1,0 +1,31 @@
+// Encodes a walk's lines, and sends them only when they have changed.
+
+/** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
+function encodeLines(items, depth = 0, lines = []) {
+  for (const item of items) {
+    lines.push(
+      `${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
+    );
+    encodeLines(item.children, depth + 1, lines);
+  }
+  return lines;
+}
+
+/** A walk this quick is repeated even where nothing is known to have changed. */
+const CHEAP_WALK_MS = 10;
+let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
+
+/** `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, surveyed?: boolean}} request */
+function capture({ known, thorough, surveyed }) {
+  takeMutations();
+  if (!surveyed && changes.grew) return { needsSurvey: true };
+  changes.grew = false;
+  if (thorough || lastCapture.version !== changes.version || lastCapture.costMs < CHEAP_WALK_MS) {
+    const started = performance.now();
+    const lines = encodeLines(walkPage()).join("\n");
+    const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
+    lastCapture = { lines, serial, costMs: performance.now() - started, version: changes.version };
+  }
+  const { lines, serial } = lastCapture;
+  return { title: document.title, serial, lines: serial === known ? undefined : lines };
+}
