@@ -1,12 +1,39 @@
 //! Mends what some clients send and rmcp would refuse, or leave unanswered.
 
+use regex::bytes::Regex;
 use serde_json::{Value, json};
-use tokio::io::{self, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{self, AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use crate::surrogates;
 
-/// A longer line is passed on in pieces as it is, for rmcp to refuse.
-const MAX_LINE_BYTES: u64 = 16 << 20;
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+/// The method of the request that takes the place of a longer one.
+pub const OVERSIZED: &str = "edge-profile-mcp/oversized";
+/// How far from either end of a line its id is looked for.
+const END_BYTES: usize = 4096;
+
+/// Some clients put the id before the parameters, and some after them.
+fn id_in(head: &[u8], tail: &[u8]) -> Option<Value> {
+    const ID: &str = r#""id"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*")"#;
+    let find = |pattern: String, text| serde_json::from_slice(&Regex::new(&pattern).ok()?.captures(text)?[1]).ok();
+    find(format!(r"^[^{{]*\{{[^{{]*?{ID}"), head).or_else(|| find(format!(r"{ID}[^{{}}]*\}}\s*$"), tail))
+}
+
+/// Reads the rest of an overlong line, and gives a short request with its id, if it has one.
+async fn stand_in(mut line: Vec<u8>, input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u8>> {
+    let head = line[..END_BYTES].to_vec();
+    while !line.ends_with(b"\n") {
+        line.drain(..line.len().saturating_sub(END_BYTES));
+        if input.take(1 << 20).read_until(b'\n', &mut line).await? == 0 {
+            break;
+        }
+    }
+    let id = id_in(&head, &line[line.len().saturating_sub(END_BYTES)..]);
+    Ok(id
+        .map(|id| format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": OVERSIZED})))
+        .unwrap_or_default()
+        .into())
+}
 
 fn mend(line: &mut Vec<u8>) {
     surrogates::mend(line);
@@ -31,10 +58,11 @@ pub fn mended() -> impl AsyncRead {
         let mut input = BufReader::new(io::stdin());
         loop {
             let mut line = Vec::new();
-            if (&mut input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? == 0 {
-                return io::Result::Ok(());
+            match (&mut input).take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line).await? {
+                0 => return io::Result::Ok(()),
+                MAX_LINE_BYTES => line = stand_in(line, &mut input).await?,
+                _ => mend(&mut line),
             }
-            mend(&mut line);
             writer.write_all(&line).await?;
         }
     });

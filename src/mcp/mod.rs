@@ -7,8 +7,9 @@ use std::sync::Arc;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+        Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+        ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -80,6 +81,20 @@ impl ServerHandler for Server {
             result = self.0.call(&call.name, call.arguments.unwrap_or_default()) => result,
         };
         Ok(present(&call.name, result).into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, .. }: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        if method != input::OVERSIZED {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
+        }
+        let limit = input::MAX_LINE_BYTES >> 20;
+        let error = Code::TooLarge
+            .because(format!("The request is over {limit} MB, and nothing was done. Send less at a time."));
+        Err(ErrorData::invalid_request(error.message.clone(), Some(error.to_json())))
     }
 }
 

@@ -75,13 +75,19 @@ async fn junk_on_the_input_leaves_the_server_answering() {
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string(),
         "not json".into(),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "fill", "arguments": {"value": "x".repeat(20 << 20)}}}).to_string(),
+        json!({"method": "tools/call", "params": {"name": "fill", "arguments": {"value": "中".repeat(7 << 20), "id": 9}}, "jsonrpc": "2.0", "id": "last"}).to_string(),
+        json!({"jsonrpc": "2.0", "id": 6, "method": "no/such"}).to_string(),
         json!({"jsonrpc": "2.0", "id": 3, "method": "logging/setLevel", "params": {"level": "info"}}).to_string(),
         json!({"jsonrpc": "2.0", "id": 4, "method": "tools/call", "params": {"name": "close", "arguments": null}}).to_string(),
         r#"{"jsonrpc": "2.0", "id": 5, "method": "tools/call", "params": {"name": "close", "arguments": {"\ud83d": 1}}}"#.into(),
     ];
     let replies = Home::new().run_as(PROGRAM, &[], (lines.join("\r\n") + "\n").as_bytes()).await.exits(0).json();
     assert!(replies.iter().all(|reply| reply["jsonrpc"] == "2.0"));
-    assert!(replies.iter().any(|reply| reply["id"] == 2 && reply["error"]["code"] == -32600), "{replies:?}");
+    let error = |id: Value| &replies.iter().find(|reply| reply["id"] == id).expect("a reply")["error"];
+    for id in [json!(2), json!("last")] {
+        has!(error(id), "-32600", "over 16 MB", "too_large");
+    }
+    assert_eq!(error(json!(6))["code"], -32601);
     for id in [0, 1, 3, 4, 5] {
         assert!(replies.iter().any(|reply| reply["id"] == id && reply["result"].is_object()), "{id}: {replies:?}");
     }
