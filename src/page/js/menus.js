@@ -1,6 +1,6 @@
 // Menus made of CSS alone: the elements that reveal another when hovered.
 
-/** @type {WeakMap<CSSStyleSheet, string[]>} */
+/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[]}>} */
 const hoverSelectorCache = new WeakMap();
 
 /** @param {CSSStyleSheet} sheet */
@@ -16,16 +16,17 @@ function hoverSelectors(sheet) {
         ? rule.selectorText.split(",").flatMap((selector) => /^([^()]+):hover[\s>+~]/.exec(selector)?.[1] ?? [])
         : [];
     });
-  let selectors = hoverSelectorCache.get(sheet);
-  if (!selectors) {
-    try {
-      selectors = scan(sheet.cssRules).filter((selector) => CSS.supports(`selector(${selector.trim()})`));
-    } catch {
-      selectors = []; // Another origin's sheet cannot be read.
-    }
-    hoverSelectorCache.set(sheet, selectors);
+  try {
+    // Style libraries add rules to one sheet as the page grows.
+    const rules = sheet.cssRules.length;
+    const known = hoverSelectorCache.get(sheet);
+    if (known?.rules === rules) return known.selectors;
+    const selectors = scan(sheet.cssRules).filter((selector) => CSS.supports(`selector(${selector.trim()})`));
+    hoverSelectorCache.set(sheet, { rules, selectors });
+    return selectors;
+  } catch {
+    return []; // Another origin's sheet cannot be read.
   }
-  return selectors;
 }
 
 function findHoverTriggers() {
