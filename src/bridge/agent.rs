@@ -79,18 +79,6 @@ impl<'a> Agent<'a> {
             if self.session.is_some() {
                 self.own_tab().await.ok();
             }
-            let Request::Page { tab, op: Op::Navigate(Navigation { to: Destination::Url(_), .. }) } = &request else {
-                return steps::run(self, request, progress).await;
-            };
-            let id = self.tab(tab.as_deref()).await?;
-            if self.daemon.tabs.page(id).is_none()
-                && self
-                    .lease(Some(&id.to_string()), progress)
-                    .await
-                    .is_err_and(|error| error.code == Code::TabUnavailable)
-            {
-                self.leave_browser_page(id).await?;
-            }
             steps::run(self, request, progress).await
         };
         tokio::select! { biased; error = self.daemon.tabs.pausing() => Err(error), result = work => result }
@@ -173,9 +161,8 @@ impl<'a> Agent<'a> {
             self.await_blank(id).await?;
             let Some(url) = url else { return Ok(json!({"success": true, "tab": self.describe(id).await?})) };
             let navigate = Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded });
-            Ok(steps::run_on(self, &self.lease(Some(&id.to_string()), progress).await?.page, navigate, progress)
-                .await?
-                .value)
+            let lease = self.lease(Some(&id.to_string()), &navigate, progress).await?;
+            Ok(steps::run_on(self, &lease.page, navigate, progress).await?.value)
         };
         rest.await.map_err(|error: Error| Error { message: format!("Tab {id} was opened, and then: {error}"), ..error })
     }
@@ -252,10 +239,16 @@ impl<'a> Agent<'a> {
 }
 
 impl Host for Agent<'_> {
-    async fn lease(&self, tab: Option<&str>, progress: &Progress) -> Result<Lease> {
+    async fn lease(&self, tab: Option<&str>, op: &Op, progress: &Progress) -> Result<Lease> {
         let id = self.tab(tab).await?;
         let name = self.session.as_ref().map_or("command line", |session| &session.name);
-        let lease = self.daemon.tabs.lease(id, name, progress).await.map_err(|error| match error.code {
+        let mut lease = self.daemon.tabs.lease(id, name, progress).await;
+        let goes_elsewhere = matches!(op, Op::Navigate(Navigation { to: Destination::Url(_), .. }));
+        if goes_elsewhere && lease.as_ref().is_err_and(|error| error.code == Code::TabUnavailable) {
+            self.leave_browser_page(id).await?;
+            lease = self.daemon.tabs.lease(id, name, progress).await;
+        }
+        let lease = lease.map_err(|error| match error.code {
             Code::TabNotFound if self.pin().is_some_and(|pin| pin.tab == id) => Code::TabClosed
                 .because("The pinned tab was closed. List the tabs, then switch to one or open a new one."),
             _ => error,

@@ -257,7 +257,7 @@ impl Drop for Seat {
 }
 
 impl Host for Seat {
-    async fn lease(&self, tab: Option<&str>, progress: &Progress) -> Result<Lease> {
+    async fn lease(&self, tab: Option<&str>, _: &Op, progress: &Progress) -> Result<Lease> {
         let Tab { page, lock, .. } = self.choose(tab).await?;
         let held = lock.take(progress).await?;
         if page.has_ended() {

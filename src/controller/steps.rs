@@ -49,7 +49,8 @@ pub struct Lease {
 
 /// One client's view of a browser.
 pub trait Host: Sync {
-    fn lease(&self, tab: Option<&str>, progress: &Progress) -> impl Future<Output = Result<Lease>> + Send;
+    /// Takes a tab, for `op` and perhaps more.
+    fn lease(&self, tab: Option<&str>, op: &Op, progress: &Progress) -> impl Future<Output = Result<Lease>> + Send;
     fn limits(&self, op: &Op) -> Limits;
     /// Gives a result the form that this mode promises.
     fn shape(&self, page: &Page, result: Result<Value>) -> Result<Value>;
@@ -67,7 +68,7 @@ pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) 
 pub async fn run(host: &impl Host, request: Request, progress: &Progress) -> Result<Output> {
     match request {
         Request::Page { tab, op } => {
-            run_on(host, &host.lease(tab.as_deref(), progress).await?.page, op, progress).await
+            run_on(host, &host.lease(tab.as_deref(), &op, progress).await?.page, op, progress).await
         }
         Request::Batch { tab, steps } => {
             let mut batch = Batch { progress, tab, lease: None, results: Vec::new(), output: Output::default() };
@@ -98,11 +99,11 @@ fn as_fill<'a>(step: &'a Step, on: &Option<String>) -> Option<&'a Write> {
 }
 
 impl Batch<'_> {
-    async fn page(&mut self, host: &impl Host, tab: Option<String>) -> Result<Arc<Page>> {
+    async fn page(&mut self, host: &impl Host, tab: Option<String>, op: &Op) -> Result<Arc<Page>> {
         let tab = tab.or_else(|| self.tab.clone());
         let lease = match self.lease.take().filter(|(held, _)| *held == tab) {
             Some((_, lease)) => lease,
-            None => host.lease(tab.as_deref(), self.progress).await?,
+            None => host.lease(tab.as_deref(), op, self.progress).await?,
         };
         Ok(self.lease.insert((tab, lease)).1.page.clone())
     }
@@ -135,7 +136,7 @@ impl Batch<'_> {
             };
             let fills: Vec<Write> =
                 steps[self.results.len()..].iter().map_while(|step| as_fill(step, &tab)).cloned().collect();
-            let page = self.page(host, tab).await?;
+            let page = self.page(host, tab, &op).await?;
             if fills.is_empty() {
                 let output = run_on(host, &page, op, self.progress).await?;
                 self.record(output)?;

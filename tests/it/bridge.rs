@@ -211,6 +211,24 @@ async fn the_users_dialogs_are_left_alone_and_idle_tabs_let_go() {
     browser.quit().await;
 }
 
+#[tokio::test]
+async fn a_tab_with_unsaved_work_closes_only_when_that_is_accepted() {
+    let (_home, site, mut browser, agent) = begin().await;
+    let tab =
+        browser.open(&site.page("/", "<input id=f><script>onbeforeunload = (e) => e.preventDefault()</script>")).await;
+    agent.ok("edge_click", json!({"selector": "#f"})).await;
+    agent.ok("edge_type", json!({"text": "draft"})).await;
+    has!(agent.fails("dialog_open", "edge_tab_close", json!({"tabId": tab})).await, "unsaved work");
+    agent.ok("edge_dialog", json!({"policy": "dismiss"})).await;
+    has!(snapshot(&agent).await, "draft");
+    agent.fails("dialog_open", "edge_tab_close", json!({"tabId": tab})).await;
+    agent.ok("edge_dialog", json!({"policy": "accept"})).await;
+    let is_closed =
+        async || agent.call("edge_snapshot", json!({})).await.is_err_and(|error| error["code"] == "tab_closed");
+    eventually("the tab closes", is_closed).await;
+    browser.quit().await;
+}
+
 async fn works_again(agent: &Agent, expected: &[&str]) -> Value {
     match agent.call("edge_snapshot", json!({})).await {
         Ok(page) => page,
@@ -247,6 +265,8 @@ async fn it_recovers_from_a_lost_daemon_tab_or_browser() {
     agent.ok("edge_tab_switch", json!({"tabId": internal})).await;
     has!(agent.fails("tab_unavailable", "edge_snapshot", json!({})).await, "browser page");
     assert_eq!(agent.ok("edge_navigate", json!({"url": site.url("/Kept")})).await["tab"]["title"], "Kept");
+    let steps = json!([{"action": "tab_switch", "tabId": browser.open("chrome://version").await}, {"action": "navigate", "url": site.url("/Kept")}]);
+    assert_eq!(agent.ok("edge_batch", json!({"steps": steps})).await["tab"]["title"], "Kept");
 
     browser.quit().await;
     agent.fails("extension_offline", "edge_snapshot", json!({})).await;
