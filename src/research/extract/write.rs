@@ -6,10 +6,6 @@ use url::Url;
 use crate::{research::Format, text, web_url};
 
 const MAX_DEPTH: usize = 400;
-const SKIPPED: [&str; 14] = [
-    "head", "title", "script", "style", "noscript", "template", "svg", "canvas", "iframe", "select", "textarea",
-    "object", "video", "audio",
-];
 const PARAGRAPHS: [&str; 8] = ["p", "blockquote", "dl", "figure", "article", "section", "hr", "table"];
 const LINES: [&str; 19] = [
     "div",
@@ -42,10 +38,6 @@ pub struct Writer<'a> {
     space: bool,
     marker: String,
     indent: String,
-}
-
-pub fn name_of(node: &NodeRef) -> String {
-    node.node_name().map(|name| name.to_string()).unwrap_or_default()
 }
 
 /// A table that lays a page out holds blocks; one of data holds short cells side by side.
@@ -203,6 +195,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Run together, 10⁹ would read as 109, and 10⁻³ as a subtraction.
+    fn superscript(&mut self, node: &NodeRef, depth: usize) {
+        let follows_digit = !self.space && self.newlines == 0 && self.out.ends_with(|c: char| c.is_ascii_digit());
+        if follows_digit
+            && node.text().trim_start_matches(['+', '-', '−', '–']).starts_with(|c: char| c.is_ascii_digit())
+        {
+            self.push("^");
+        }
+        self.children(node, depth);
+    }
+
     fn block(&mut self, node: &NodeRef, gap: usize, depth: usize) {
         self.end_line(gap);
         self.children(node, depth);
@@ -213,12 +216,13 @@ impl<'a> Writer<'a> {
         if node.is_text() || depth > MAX_DEPTH {
             return self.words(&node.text());
         }
-        let name = name_of(node);
-        match name.as_str() {
-            name if SKIPPED.contains(&name) => {}
+        let name = node.node_name().unwrap_or_default();
+        match &*name {
+            "head" | "title" | "iframe" => {}
             "br" => self.newlines = (self.newlines + 1).min(2),
             "ul" | "ol" => self.list(node, depth),
             "pre" => self.code(node),
+            "sup" => self.superscript(node, depth),
             "a" if self.markdown => self.link(node, depth),
             "code" if self.markdown => self.push(&format!("`{}`", text::squeeze(&node.text()))),
             "table" => match rows_of_data(node) {
@@ -242,6 +246,14 @@ impl<'a> Writer<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_exponent_stays_apart_from_its_base() {
+        let page = dom_query::Document::from(
+            "4×10<sup>9</sup>/L, 10<sup>−3</sup> m<sup>2</sup>, the 2<sup>nd</sup> 5 <sup>1</sup>",
+        );
+        assert_eq!(Writer::write(&[page.root()], Format::Text, None), "4×10^9/L, 10^−3 m2, the 2nd 5 1");
+    }
 
     #[test]
     fn structure_survives_in_both_formats() {
