@@ -126,12 +126,19 @@ async function* measure(peer, figures) {
   await stop();
 }
 
+/** @template T @param {Iterable<T>} items */
+const shuffled = (items) =>
+  Array.from(items, (item) => ({ item, rank: Math.random() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+
 const wanted = process.argv.slice(2);
 const peers = PEERS.filter(({ name }) => !wanted.length || wanted.some((part) => name.includes(part)));
 /** @type {Record<string, number[]>[]} */ const results = peers.map(() => ({}));
-// Taking turns, the servers share the machine's slow and fast moments.
+// Taking turns, the servers share the machine's slow and fast moments. The order is drawn anew each time,
+// as a browser can still be busy when its server has answered, and that slows whichever comes next.
 const running = new Set(peers.map((peer, i) => measure(peer, results[i])));
-while (running.size) for (const steps of running) if ((await steps.next()).done) running.delete(steps);
+while (running.size) for (const steps of shuffled(running)) if ((await steps.next()).done) running.delete(steps);
 console.log(
   `| Work | ${peers.map(({ name }) => name).join(" | ")} | Share of the best peer |\n|---|${"---|".repeat(peers.length + 1)}`,
 );
