@@ -1,7 +1,6 @@
 //! Starting, tabs, the profile, and closing.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     has,
@@ -149,26 +148,5 @@ async fn a_frozen_tab_stops_no_other_and_can_be_closed() {
     has!(error, "not responding");
     agent.ok("close_tab", json!({"tab_id": "tab-1"})).await;
     has!(agent.snapshot().await, "Alive");
-    agent.end().await;
-}
-
-fn png_size(image: &Value) -> [u32; 2] {
-    let bytes = BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap();
-    [16, 20].map(|at| u32::from_be_bytes(bytes[at..at + 4].try_into().unwrap()))
-}
-
-#[tokio::test]
-async fn screenshots_have_the_size_that_was_asked_for() {
-    let (home, site) = (Home::new(), Site::start().await);
-    let agent = Agent::private(&home).await;
-    agent.go(site.page("/", "<body style='margin: 0'><div style='height: 1500px'></div><div id=box style='width: 120px; height: 50px; background: red'></div>")).await;
-    agent.ok("new_tab", json!({})).await;
-    assert_eq!(png_size(&agent.ok("screenshot", json!({"tab_id": "tab-1"})).await), [1280, 720]);
-    assert_eq!(png_size(&agent.ok("screenshot", json!({"css": "#box"})).await), [120, 50]);
-    assert_eq!(png_size(&agent.ok("screenshot", json!({"full_page": true})).await)[1], 1550);
-    assert_eq!(agent.ok("screenshot", json!({"format": "jpeg"})).await["mimeType"], "image/jpeg");
-    agent.ok("start", json!({"max_screenshot_bytes": 100, "max_snapshot_chars": 10})).await;
-    agent.fails("too_large", "screenshot", json!({})).await;
-    assert_eq!(agent.snapshot().await.chars().count(), 10);
     agent.end().await;
 }

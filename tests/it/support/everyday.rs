@@ -62,8 +62,12 @@ impl Everyday {
     }
 
     pub async fn start(home: &Home) -> (Self, Agent) {
+        Self::start_with(home, &[]).await
+    }
+
+    pub async fn start_with(home: &Home, flags: &[&str]) -> (Self, Agent) {
         Self::set_up(home, "everyday", &[]).await;
-        (Self::launch(home, "everyday", &[]).await, Agent::spawn(home, &["bridge", "mcp"]).await)
+        (Self::launch(home, "everyday", flags).await, Agent::spawn(home, &["bridge", "mcp"]).await)
     }
 
     pub async fn order(&mut self, order: Value) -> Value {

@@ -6,7 +6,7 @@ use std::{
     process::Stdio,
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_edge-profile-mcp");
@@ -81,6 +81,12 @@ impl Home {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, bytes).unwrap();
         path
+    }
+
+    /// Zooms every site in a profile that is not in use, as the browser's settings do.
+    pub fn zoom(&self, profile: &str, factor: f64) {
+        let preferences = json!({"partition": {"default_zoom_level": {"x": factor.log(1.2)}}});
+        self.write(&format!("{profile}/Default/Preferences"), preferences.to_string());
     }
 
     pub fn read(&self, name: impl AsRef<Path>) -> String {

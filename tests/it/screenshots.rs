@@ -1,0 +1,81 @@
+//! What screenshots show, pixel by pixel.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use crate::support::{Agent, Everyday, Home, Site};
+
+/// Scrolled so that its red box is at 200, 100 in the viewport.
+const SCROLLED: &str = "<body style='margin: 0; height: 1600px'><div id=box style='position: absolute; left: 200px; top: 700px; width: 120px; height: 40px; background: red'></div><script>scrollTo(0, 600)</script>";
+
+fn png_reader(image: &Value) -> png::Reader<std::io::Cursor<Vec<u8>>> {
+    let bytes = BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap();
+    png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap()
+}
+
+fn png_size(image: &Value) -> [u32; 2] {
+    png_reader(image).info().size().into()
+}
+
+/// The left, top, width and height of what is red.
+fn red_box(image: &Value) -> [usize; 4] {
+    let mut reader = png_reader(image);
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    let pixels = bytes.chunks(frame.color_type.samples()).enumerate();
+    let red: Vec<_> = pixels
+        .filter(|(_, pixel)| pixel[0] > 200 && pixel[1] < 128)
+        .map(|(at, _)| (at % frame.width as usize, at / frame.width as usize))
+        .collect();
+    let (&(left, top), &(right, bottom)) = red.first().zip(red.last()).expect("nothing is red");
+    [left, top, right + 1 - left, bottom + 1 - top]
+}
+
+#[tokio::test]
+async fn screenshots_have_the_size_that_was_asked_for() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", "<body style='margin: 0'><div style='height: 1500px'></div><div id=box style='width: 120px; height: 50px; background: red'></div>")).await;
+    agent.ok("new_tab", json!({})).await;
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"tab_id": "tab-1"})).await), [1280, 720]);
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"css": "#box"})).await), [120, 50]);
+    assert_eq!(png_size(&agent.ok("screenshot", json!({"full_page": true})).await)[1], 1550);
+    assert_eq!(agent.ok("screenshot", json!({"format": "jpeg"})).await["mimeType"], "image/jpeg");
+    agent.ok("start", json!({"max_screenshot_bytes": 100, "max_snapshot_chars": 10})).await;
+    agent.fails("too_large", "screenshot", json!({})).await;
+    assert_eq!(agent.snapshot().await.chars().count(), 10);
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_zoomed_site_is_pictured_in_its_own_pixels() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.ok("start", json!({})).await;
+    agent.ok("close", json!({})).await;
+    home.zoom("profile", 2.0);
+    agent.go(site.page("/", SCROLLED)).await;
+    let viewport = agent.ok("screenshot", json!({})).await;
+    assert_eq!((png_size(&viewport), red_box(&viewport)), ([640, 360], [200, 100, 120, 40]));
+    assert_eq!(red_box(&agent.ok("screenshot", json!({"css": "#box"})).await), [0, 0, 120, 40]);
+    assert_eq!(red_box(&agent.ok("screenshot", json!({"full_page": true})).await), [200, 700, 120, 40]);
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_scaled_display_is_pictured_in_the_pages_pixels_at_any_zoom() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let (mut browser, agent) = Everyday::start_with(&home, &["--force-device-scale-factor=2"]).await;
+    let tab = browser.open(&site.page("/", SCROLLED)).await;
+    for zoom in [1.0, 1.5, 0.75] {
+        browser.in_worker(&format!("chrome.tabs.setZoom({tab}, {zoom})")).await;
+        let once_zoomed = format!(
+            "(async () => {{ while (devicePixelRatio !== 2 * {zoom}) await new Promise(requestAnimationFrame); scrollTo(0, 600) }})()"
+        );
+        agent.ok("edge_eval", json!({"code": once_zoomed})).await;
+        let red_in = async |clip| red_box(&agent.ok("edge_screenshot", json!({"format": "png", "clip": clip})).await);
+        assert_eq!(red_in(Value::Null).await, [200, 100, 120, 40], "{zoom}");
+        assert_eq!(red_in(json!({"x": 180, "y": 80, "width": 200, "height": 100})).await, [20, 20, 120, 40], "{zoom}");
+    }
+    browser.quit().await;
+}
