@@ -132,7 +132,16 @@ impl Run<'_> {
     }
 }
 
-async fn run_file(name: &str, is_bridge: bool) {
+#[derive(Clone, Copy, PartialEq)]
+enum Browser {
+    Private,
+    Everyday,
+    /// As on many Windows laptops: a scaled display, and sites zoomed on top of that.
+    Enlarged,
+}
+
+async fn run_file(name: &str, kind: Browser) {
+    let is_bridge = kind != Browser::Private;
     let (mut home, site) = (Home::new(), Site::start().await);
     let uploads = home.write("uploads/报告 1.txt", "first").parent().unwrap().to_owned();
     home.write("uploads/b.txt", "second");
@@ -141,9 +150,18 @@ async fn run_file(name: &str, is_bridge: bool) {
         let bundle = std::fs::read(fixture("widgets/dist/widgets.js")).expect("scripts/test builds the widgets");
         site.file("/widgets.js", &[("content-type", "text/javascript; charset=utf-8")], bundle);
     }
-    let (browser, agent) = match is_bridge {
-        true => Some(Everyday::start(&home).await).map(|(browser, agent)| (Some(browser), agent)).unwrap(),
-        false => (None, Agent::private(&home).await),
+    let (browser, agent) = match kind {
+        Browser::Private => None,
+        Browser::Everyday => Some(Everyday::start(&home).await),
+        Browser::Enlarged => {
+            home.zoom("everyday", 1.25);
+            Some(Everyday::start_with(&home, &["--force-device-scale-factor=1.5"]).await)
+        }
+    }
+    .unzip();
+    let agent = match agent {
+        Some(agent) => agent,
+        None => Agent::private(&home).await,
     };
     if !is_bridge {
         agent.ok("start", json!({"timeout_ms": 5000})).await;
@@ -180,15 +198,22 @@ macro_rules! files {
         mod $name {
             #[tokio::test]
             async fn private() {
-                super::run_file(stringify!($name), false).await;
+                super::run_file(stringify!($name), super::Browser::Private).await;
             }
 
             #[tokio::test]
             async fn bridge() {
-                super::run_file(stringify!($name), true).await;
+                super::run_file(stringify!($name), super::Browser::Everyday).await;
             }
         }
     )*};
 }
 
 files!(snapshots, reaching, timing, writing, refs, gestures, dialogs, hostile, widgets);
+
+#[tokio::test]
+async fn pointing_holds_in_an_enlarged_browser() {
+    for name in ["reaching", "gestures"] {
+        run_file(name, Browser::Enlarged).await;
+    }
+}

@@ -103,7 +103,7 @@ function alignments(surface) {
     anchor.scrollIntoView({ block, inline: block === "center" ? block : "nearest", behavior: "instant" });
   /** A bar may be in any of the scrollers around it. @param {Element | null} scroller */
   const offCentre = (scroller) =>
-    [-0.2, 0.2, -0.35, 0.35].map((share) => () => {
+    [-0.2, 0.2, -0.35, 0.35, -0.275, 0.275].map((share) => () => {
       align("center");
       (scroller ?? window).scrollBy({ top: share * (scroller?.clientHeight ?? innerHeight), behavior: "instant" });
     });
