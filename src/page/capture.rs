@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
@@ -40,6 +40,19 @@ pub struct Capture {
     serial: u64,
     title: String,
     lines: Option<String>,
+}
+
+impl World {
+    /// Asks another call's answer to bring the lines along, which only the main frame's are kept for.
+    pub(super) fn capture_along(&self, is_wanted: bool) -> Value {
+        json!((is_wanted && self.parent.is_none()).then(|| json!({"known": self.cache.lock().serial})))
+    }
+}
+
+impl Effort {
+    pub fn spared_if(has_lines: bool) -> Self {
+        if has_lines { Self::Spared } else { Self::Quick }
+    }
 }
 
 impl Driver<'_> {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Driver,
+    capture::{Capture, Effort},
     op::{Button, Target},
     outcome::Done,
     target::Found,
@@ -31,7 +32,12 @@ struct Toggle {
 }
 
 impl Driver<'_> {
-    pub(super) async fn select(&self, target: &Target, value: Option<String>, label: Option<String>) -> Result<Value> {
+    pub(super) async fn select(
+        &self,
+        target: &Target,
+        value: Option<String>,
+        label: Option<String>,
+    ) -> Result<(Value, Effort)> {
         let (value, label) = (&value, &label);
         let mut attempts = 0;
         loop {
@@ -47,10 +53,10 @@ impl Driver<'_> {
             let mut fields = self.settled(Done { is_inert, ..self.done(&found, &selected.description) }).await;
             let expected = vec![selected.value];
             // Where the choice took the page away, the value is the one that it left with.
-            let readback = self
-                .ask_after::<Option<Vec<String>>>(&found.world, "selectedValues", json!({"id": selected.id}))
-                .await?
-                .flatten();
+            let request = json!({"id": selected.id, "along": found.world.capture_along(is_inert)});
+            let (readback, capture): (Option<Vec<String>>, Option<Capture>) =
+                self.ask_after(&found.world, "readSelect", request).await?.unwrap_or_default();
+            let has_lines = capture.is_some_and(|capture| self.absorb(&found.world, capture));
             match readback {
                 Some(readback) if readback != expected && attempts == 2 => {
                     let message = format!(
@@ -66,7 +72,7 @@ impl Driver<'_> {
                 Some(readback) if readback != expected => {}
                 _ => {
                     fields["values"] = json!(expected);
-                    return Ok(fields);
+                    return Ok((fields, Effort::spared_if(has_lines)));
                 }
             }
         }

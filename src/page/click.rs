@@ -74,8 +74,8 @@ impl Driver<'_> {
         self.answered(try_join_all(guards)).await?;
         self.note_input();
         send.await?;
-        let capture = json!(is_deaf.then(|| json!({"known": world.cache.lock().serial})));
-        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", capture).await? else {
+        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", world.capture_along(is_deaf)).await?
+        else {
             drop(lift);
             return match self.answered(landed).await {
                 Ok(true) => Ok(None),

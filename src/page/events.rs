@@ -19,6 +19,7 @@ use tokio::time::Instant;
 use super::{
     Home, Page,
     state::{Location, MAX_JOURNAL, Navigating, Phase, State},
+    world::WORLD_NAME,
 };
 use crate::{
     cdp::{Event, Session},
@@ -111,7 +112,7 @@ impl Page {
         session.send(SetFocusEmulationEnabledParams::new(true));
         if let Home::Private { headless } = self.home {
             session.send(AddScriptToEvaluateOnNewDocumentParams {
-                world_name: Some(super::world::WORLD_NAME.into()),
+                world_name: Some(WORLD_NAME.into()),
                 run_immediately: Some(true),
                 ..AddScriptToEvaluateOnNewDocumentParams::new(SCHEME_GUARD)
             });
@@ -196,9 +197,19 @@ impl Page {
             "Input.dragIntercepted" => state.drag_data = event.data,
             "Runtime.executionContextCreated" => {
                 let about = &event.context["auxData"];
-                if let Some(frame) = about["frameId"].as_str().filter(|_| about["isDefault"] == true) {
-                    state.frame(frame).main_context = event.context["id"].as_i64();
+                match about["frameId"].as_str() {
+                    Some(frame) if about["isDefault"] == true => {
+                        state.frame(frame).main_context = event.context["id"].as_i64()
+                    }
+                    Some(frame) if frame == self.main_frame && event.context["name"] == WORLD_NAME => {
+                        state.frame(frame).guard_context = event.context["id"].as_i64()
+                    }
+                    _ => {}
                 }
+            }
+            "Runtime.executionContextsCleared" if session.id == self.session.id => {
+                let main = state.frame(&self.main_frame);
+                (main.main_context, main.guard_context) = (None, None);
             }
             "Target.detachedFromTarget" => {
                 session.connection.session(&event.session_id).end();

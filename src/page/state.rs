@@ -91,6 +91,8 @@ pub struct Frame {
     pub session: Option<Session>,
     pub parent: Option<String>,
     pub main_context: Option<i64>,
+    /// The scheme guard's, which our script shares in the main frame.
+    pub guard_context: Option<i64>,
     pub world: Option<Arc<World>>,
     /// Counts its documents.
     pub generation: u64,

@@ -210,6 +210,21 @@ impl Driver<'_> {
         self.world(&frame, Some(Parent { world: parent.clone(), owner_node, owner_id })).await
     }
 
+    async fn isolated_context(&self, session: &Session, frame: &str, generation: u64) -> Result<i64> {
+        if let Some(context) = self.state().frame(frame).guard_context {
+            return Ok(context);
+        }
+        // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
+        let name = if frame == self.page.main_frame { WORLD_NAME.into() } else { format!("{WORLD_NAME} {generation}") };
+        let created = session
+            .call(CreateIsolatedWorldParams {
+                world_name: Some(name),
+                ..CreateIsolatedWorldParams::new(frame.to_owned())
+            })
+            .await?;
+        Ok(created["executionContextId"].as_i64().unwrap_or_default())
+    }
+
     async fn world(&self, frame: &str, parent: Option<Parent>) -> Result<Arc<World>> {
         let (session, generation) = {
             let mut state = self.state();
@@ -221,23 +236,21 @@ impl Driver<'_> {
             let inherited = parent.as_ref().map_or(&self.page.session, |parent| &parent.world.session);
             (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
         };
-        // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
-        let world_name = if parent.is_some() { format!("{WORLD_NAME} {generation}") } else { WORLD_NAME.into() };
-        let created = session
-            .call(CreateIsolatedWorldParams {
-                world_name: Some(world_name),
-                ..CreateIsolatedWorldParams::new(frame.to_owned())
-            })
-            .await?;
-        let context = created["executionContextId"].as_i64().unwrap_or_default();
+        let context = self.isolated_context(&session, frame, generation).await?;
+        let main_context = self.state().frame(frame).main_context;
         let evaluate =
             |code, context| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
         let handle = async |reply: Result<Value>| Handle::of(&session, &reply?["result"]);
-        let own_document = evaluate("document", context);
-        let window = self.state().frame(frame).main_context.map(|main| evaluate("window", main));
+        // Only the main frame's context is known to be this document's.
+        let direct = main_context.filter(|_| parent.is_none());
+        let document = evaluate("document", direct.unwrap_or(context));
+        let window = main_context.map(|main| evaluate("window", main));
         let (engine, document, window) = futures::join!(
             evaluate(SCRIPT.as_str(), context),
-            async { in_main_world(&session, handle(own_document.await).await?).await },
+            async {
+                let document = handle(document.await).await?;
+                if direct.is_some() { Ok(document) } else { in_main_world(&session, document).await }
+            },
             async { handle(window?.await).await.ok() },
         );
         let (engine, document) = (engine?, document?);

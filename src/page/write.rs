@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::{
     Driver,
-    capture::Effort,
+    capture::{Capture, Effort},
     keys::Chord,
     op::Write,
     readback::{self, Match},
@@ -44,6 +44,13 @@ struct Field {
     is_listened_to: bool,
 }
 
+#[derive(Default, Deserialize)]
+struct Closed {
+    blocked: bool,
+    readback: Option<String>,
+    capture: Option<Capture>,
+}
+
 /// A write that has yet to be verified.
 struct Written {
     found: Found,
@@ -54,6 +61,8 @@ struct Written {
     attempts: u32,
     /// A typed final newline is pressed only once the text before it is known to be right.
     then_enter: bool,
+    /// Nothing can follow from it, and the main frame's lines have been taken.
+    has_lines: bool,
 }
 
 impl Written {
@@ -98,7 +107,7 @@ impl Driver<'_> {
         Ok(field)
     }
 
-    async fn write_field(&self, found: Found, field: Field, write: &Write) -> Result<Written> {
+    async fn write_field(&self, found: Found, field: Field, write: &Write, is_alone: bool) -> Result<Written> {
         let world = &found.world;
         let lift = OnDrop(|| drop(world.call::<bool>("liftKeyGuard", Value::Null)));
         let typed_line = write.key_delay.and(field.value.strip_suffix('\n')).filter(|_| field.is_single_line);
@@ -130,24 +139,26 @@ impl Driver<'_> {
             }
         }
         let read_again_at = field.is_listened_to.then(|| Instant::now() + READBACK_DELAY);
-        let closed: Option<(bool, Option<String>)> =
-            self.ask_after(world, "closeField", json!({"id": field.id})).await?;
+        let then_enter = typed_line.is_some();
+        let along = world.capture_along(is_alone && !field.is_listened_to && !then_enter);
+        let Closed { blocked, readback, capture } =
+            self.ask_after(world, "closeField", json!({"id": field.id, "along": along})).await?.unwrap_or_default();
         lift.disarm();
-        let (blocked, readback) = closed.unwrap_or_default();
+        let has_lines = capture.is_some_and(|capture| self.absorb(world, capture));
         if blocked && write.key_delay.is_none() {
             return Err(Code::FocusLost.because(format!(
                 "The focus left {} before the text arrived, so the text was withheld. Take a snapshot and try again.",
                 field.description
             )));
         }
-        Ok(Written { then_enter: typed_line.is_some(), readback, found, field, expected, read_again_at, attempts: 1 })
+        Ok(Written { then_enter, has_lines, readback, found, field, expected, read_again_at, attempts: 1 })
     }
 
     async fn read_field(&self, found: &Found, field: &Field) -> Result<Option<String>> {
         Ok(self.ask_after::<Option<String>>(&found.world, "readField", json!({"id": field.id})).await?.flatten())
     }
 
-    async fn write_once(&self, write: &Write) -> Result<Written> {
+    async fn write_once(&self, write: &Write, is_alone: bool) -> Result<Written> {
         let (found, field) = match &write.target {
             Some(target) => {
                 self.on_target(target, |found, _| async move { self.open_field(&found, write).await }).await?
@@ -163,7 +174,7 @@ impl Driver<'_> {
                 (found, field)
             }
         };
-        self.write_field(found, field, write).await
+        self.write_field(found, field, write, is_alone).await
     }
 
     async fn read_again(&self, written: &mut Written) -> Result<()> {
@@ -184,7 +195,7 @@ impl Driver<'_> {
             *written = Written {
                 attempts: 2,
                 then_enter: written.then_enter,
-                ..self.write_field(found, field, &again).await?
+                ..self.write_field(found, field, &again, false).await?
             };
             self.read_again(written).await?;
         }
@@ -234,7 +245,7 @@ impl Driver<'_> {
         let mark = self.mark();
         let (mut all, mut failure) = (Vec::<Written>::new(), None);
         for write in writes {
-            match self.write_once(write).await {
+            match self.write_once(write, writes.len() == 1).await {
                 Ok(written) => {
                     let is_same = |earlier: &&mut Written| {
                         earlier.field.id == written.field.id && earlier.found.world.frame == written.found.world.frame
@@ -273,7 +284,8 @@ impl Driver<'_> {
         }
         if let Some((last, earlier)) = all.split_last() {
             outcomes.extend(earlier.iter().map(|written| self.plain_outcome(self.report(written))));
-            outcomes.push(self.outcome(&mark, Some((before, Effort::Quick)), self.report(last)).await);
+            outcomes
+                .push(self.outcome(&mark, Some((before, Effort::spared_if(last.has_lines))), self.report(last)).await);
         }
         failure.map_or(Ok(()), Err)
     }

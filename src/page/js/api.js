@@ -28,7 +28,6 @@ const methods = {
   pressVerdict,
   readField,
   selectOption,
-  selectedValues,
   settle,
   showBox,
   textSettles,
@@ -36,7 +35,12 @@ const methods = {
   viewport: measureViewport,
   scroll: scrollAction,
   resolveRef: ({ id, fallback }) => resolveRef(id, fallback),
-  closeField: ({ id }) => [liftKeyGuard(), readField({ id })],
+  closeField: ({ id, along }) => ({
+    blocked: liftKeyGuard(),
+    readback: readField({ id }),
+    capture: along && capture(along),
+  }),
+  readSelect: ({ id, along }) => [selectedValues(id), along && capture(along)],
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",
   shadowChildCount: () =>

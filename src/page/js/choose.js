@@ -40,8 +40,8 @@ function selectOption({ id, value, label = null, highlight }) {
   return { id: idOf(el), value: option.value, description: describe(el), leftNoTrace: leftNoTrace() };
 }
 
-/** @param {{id: number}} request */
-function selectedValues({ id }) {
+/** @param {number} id */
+function selectedValues(id) {
   const el = writtenElement(id);
   return el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.value) : null;
 }
