@@ -290,16 +290,11 @@ async fn it_recovers_from_another_extensions_frame() {
     let agent = Agent::spawn(&home, &["bridge", "mcp"]).await;
     browser.open(&titled(&site, "Kept")).await;
     snapshot(&agent).await;
-    browser.order(json!({"in": "/Kept", "code": "document.dispatchEvent(new Event('show-frame'))"})).await;
-    eventually("the debugger is taken", async || {
-        agent
-            .call("edge_snapshot", json!({}))
-            .await
-            .is_err_and(|error| error["error"].to_string().contains("another extension's frame"))
-    })
-    .await;
+    let show = "document.dispatchEvent(new Event('show-frame')); new Promise((loaded) => document.querySelector('iframe').onload = () => loaded())";
+    browser.order(json!({"in": "/Kept", "code": show})).await;
+    has!(agent.fails("tab_unavailable", "edge_snapshot", json!({})).await, "another extension's frame");
     agent.ok("edge_navigate", json!({"url": site.url("/Kept")})).await;
-
+    has!(snapshot(&agent).await, "textbox \"Field\"");
     browser.quit().await;
 }
 
