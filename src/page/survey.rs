@@ -13,7 +13,7 @@ use futures::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::world::{Handle, World};
+use super::world::World;
 use crate::{error::Result, sync::OnDrop};
 
 /// Each node costs a call; the next survey goes on where this one stopped.
@@ -63,11 +63,11 @@ struct Listens {
     write: bool,
 }
 
-fn listeners_by_node(world: &World, object: &Handle) -> impl Future<Output = Result<HashMap<i64, Listens>>> + use<> {
+fn listeners_by_node(world: &World, object: &str) -> impl Future<Output = Result<HashMap<i64, Listens>>> + use<> {
     let reply = world.session.call(GetEventListenersParams {
         depth: Some(-1),
         pierce: Some(true),
-        ..GetEventListenersParams::new(object.id.clone())
+        ..GetEventListenersParams::new(object.to_owned())
     });
     async {
         let reply = reply.await?;

@@ -30,11 +30,12 @@ pub struct World {
     pub number: u32,
     pub parent: Option<Parent>,
     context: i64,
+    /// This object and the next two go with their document, and need no release.
     engine: String,
     /// These two are in the page's own world. Listing listeners from ours crashes the renderer on some pages.
-    pub document: Handle,
+    pub document: String,
     /// None where the page may run no scripts.
-    pub window: Option<Handle>,
+    pub window: Option<String>,
     /// Held while node ids are in use: all frames of a session draw them from one table.
     pub node_ids: Arc<Mutex<()>>,
     pub cache: Shared<Cache>,
@@ -75,11 +76,14 @@ pub struct Handle {
     session: Session,
 }
 
+fn object_id(object: &Value) -> Result<String> {
+    let id = object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
+    Ok(id.to_owned())
+}
+
 impl Handle {
     pub fn of(session: &Session, object: &Value) -> Result<Self> {
-        let id =
-            object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
-        Ok(Self { id: id.to_owned(), session: session.clone() })
+        Ok(Self { id: object_id(object)?, session: session.clone() })
     }
 }
 
@@ -97,13 +101,12 @@ fn script_result(mut reply: Value) -> Result<Value> {
     }
 }
 
-async fn in_main_world(session: &Session, node: Handle) -> Result<Handle> {
-    let described = session
-        .call(DescribeNodeParams { object_id: Some(node.id.clone().into()), depth: Some(0), ..Default::default() })
-        .await?;
+async fn in_main_world(session: &Session, node: String) -> Result<String> {
+    let described =
+        session.call(DescribeNodeParams { object_id: Some(node.into()), depth: Some(0), ..Default::default() }).await?;
     let resolved =
         session.call_named("DOM.resolveNode", json!({"backendNodeId": described["node"]["backendNodeId"]})).await?;
-    Handle::of(session, &resolved["object"])
+    object_id(&resolved["object"])
 }
 
 impl World {
@@ -240,7 +243,7 @@ impl Driver<'_> {
         let main_context = self.state().frame(frame).main_context;
         let evaluate =
             |code, context| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
-        let handle = async |reply: Result<Value>| Handle::of(&session, &reply?["result"]);
+        let id_in = |reply: Result<Value>| object_id(&reply?["result"]);
         // Only the main frame's context is known to be this document's.
         let direct = main_context.filter(|_| parent.is_none());
         let document = evaluate("document", direct.unwrap_or(context));
@@ -248,10 +251,10 @@ impl Driver<'_> {
         let (engine, document, window) = futures::join!(
             evaluate(SCRIPT.as_str(), context),
             async {
-                let document = handle(document.await).await?;
+                let document = id_in(document.await)?;
                 if direct.is_some() { Ok(document) } else { in_main_world(&session, document).await }
             },
-            async { handle(window?.await).await.ok() },
+            async { id_in(window?.await).ok() },
         );
         let (engine, document) = (engine?, document?);
         let engine = script_result(engine)?["objectId"].as_str().unwrap_or_default().to_owned();
