@@ -10,6 +10,8 @@ import { ours, PEERS } from "./peers.mjs";
 /** @typedef {import("./peers.mjs").Server} Server */
 
 const [COLD_RUNS, SLOW_RUNS, RUNS] = [5, 21, 31];
+/** A screenshot waits for a frame, so its time scatters most. */
+const SCREENSHOT_RUNS = 151;
 const site = await serve(pageAt);
 
 /** Resident memory of the processes that run in `home`, but for the browser's. @param {string} home */
@@ -114,7 +116,9 @@ async function* measure(peer, figures) {
     (run) => call(peer.fill(refOf(page, "Name"), `text${run}`)),
     async (run) => assert.ok((page = await snapshot()).includes(`text${run}`)),
   );
-  yield* repeat("Screenshot (ms)", RUNS, async () => assert.match(await call(peer.screenshot), /\[image\]|\.png/));
+  yield* repeat("Screenshot (ms)", SCREENSHOT_RUNS, async () =>
+    assert.match(await call(peer.screenshot), /\[image\]|\.png/),
+  );
   yield* repeat("Form task, call by call (ms)", SLOW_RUNS, (run) => fillForm("/form", run, false));
   yield* repeat("React form task, in the fewest calls (ms)", SLOW_RUNS, (run) => fillForm("/react", run, true));
   await call(peer.navigate(`${site}/table?elements=5000`));
