@@ -1,16 +1,16 @@
 //! Gathers the lines of every frame into one tree.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
     Driver,
     tree::{self, Kind, Line, Lines},
-    world::World,
+    world::{World, read_answer},
 };
 use crate::{error::Result, text};
 
@@ -158,35 +158,37 @@ impl Driver<'_> {
         }
     }
 
+    fn fresh_lines(&self) -> Option<Arc<Lines>> {
+        let state = self.state();
+        state.last_lines.clone().filter(|_| state.last_looked_at.is_some_and(|at| at.elapsed() < FRESH_LOOK))
+    }
+
     /// The lines that this call's changes are counted from.
     pub(super) async fn baseline(&self) -> Result<&Lines> {
-        let take = async || {
-            let fresh = {
-                let state = self.state();
-                state.last_lines.clone().filter(|_| state.last_looked_at.is_some_and(|at| at.elapsed() < FRESH_LOOK))
-            };
-            match fresh {
-                Some(lines) => Ok(lines),
-                None => self.capture(Effort::Quick, true).await,
-            }
+        let take = async || match self.fresh_lines() {
+            Some(lines) => Ok(lines),
+            None => self.capture(Effort::Quick, true).await,
         };
         Ok(self.before.get_or_try_init(take).await?)
     }
 
-    /// Sends a step that can be repeated along with the baseline, and again if that was not done before it.
-    pub(super) async fn behind_baseline<T, F: Future<Output = Result<T>>>(&self, step: impl Fn() -> F) -> Result<T> {
-        let mut baseline = pin!(self.baseline());
-        // Frames are read only after the page around them.
-        if self.state().frames.len() <= 1 {
-            let mut early = pin!(step());
-            tokio::select! {
-                biased;
-                taken = &mut baseline => return taken.map(|_| early)?.await,
-                _ = &mut early => {}
+    /// Asks once the baseline is taken. In a page without frames, one call does both.
+    pub(super) async fn ask_behind_baseline<T: DeserializeOwned>(
+        &self,
+        world: &World,
+        method: &str,
+        request: Value,
+    ) -> Result<T> {
+        if !self.before.initialized() && self.fresh_lines().is_none() && self.state().frames.len() <= 1 {
+            let both = json!({"along": world.capture_along(true), "method": method, "request": request});
+            let (capture, answer) = self.ask(world, "afterCapture", both).await?;
+            if self.absorb(world, capture) {
+                self.before.get_or_try_init(|| self.capture(Effort::Spared, true)).await?;
+                return read_answer(answer);
             }
         }
-        baseline.await?;
-        step().await
+        self.baseline().await?;
+        self.ask(world, method, request).await
     }
 
     /// The worlds of all frames that show something, the main frame's first.

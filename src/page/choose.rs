@@ -50,7 +50,8 @@ impl Driver<'_> {
             let (found, (is_deaf, selected)) = self.on_target(target, step).await?;
             attempts += 1;
             let is_inert = is_deaf && selected.left_no_trace;
-            let mut fields = self.settled(Done { is_inert, ..self.done(&found, &selected.description) }).await;
+            let mut fields = self.done(&found, &selected.description).fields;
+            self.settle((!is_inert).then_some(&found.world)).await;
             let expected = vec![selected.value];
             // Where the choice took the page away, the value is the one that it left with.
             let request = json!({"id": selected.id, "along": found.world.capture_along(is_inert)});
@@ -78,7 +79,7 @@ impl Driver<'_> {
         }
     }
 
-    pub(super) async fn check(&self, target: &Target, checked: bool, value: Option<String>) -> Result<Value> {
+    pub(super) async fn check(&self, target: &Target, checked: bool, value: Option<String>) -> Result<(Value, Effort)> {
         let value = &value;
         let step = |found: Found, attempt| async move {
             let toggle: Toggle = self.ask(&found.world, "findToggle", json!({"id": found.id, "value": value})).await?;
@@ -104,7 +105,11 @@ impl Driver<'_> {
         };
         let (found, (toggle, is_inert)) = self.on_target(target, step).await?;
         let done = Done { is_inert, ..self.done(&found, &toggle.description) };
-        let mut fields = if toggle.state == checked { done.fields } else { self.settled(done).await };
+        let (mut fields, effort) = if toggle.state == checked {
+            (done.fields, Effort::Quick)
+        } else {
+            self.settled(done, Effort::Quick).await
+        };
         fields["checked"] = match self
             .ask_after::<Option<Value>>(&found.world, "toggleState", json!({"id": toggle.id}))
             .await?
@@ -124,6 +129,6 @@ impl Driver<'_> {
                     .with("attempts", 1));
             }
         };
-        Ok(fields)
+        Ok((fields, effort))
     }
 }

@@ -1,9 +1,11 @@
 //! Clicks, as trusted input that is seen to land.
 
+use std::pin::pin;
+
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType;
 use futures::{
     FutureExt,
-    future::{try_join, try_join_all},
+    future::{OptionFuture, maybe_done, try_join, try_join_all},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -56,6 +58,29 @@ impl Driver<'_> {
         }
     }
 
+    /// None where the document has gone.
+    async fn verdict(
+        &self,
+        world: &World,
+        is_deaf: bool,
+        landed: impl Future<Output = Result<bool>>,
+        send: impl Future<Output = Result<()>>,
+        count: u8,
+    ) -> Result<Option<Verdict>> {
+        let along = world.capture_along(is_deaf);
+        let mut send = pin!(maybe_done(send));
+        let has_landed = tokio::select! { biased; () = &mut send => false, landed = landed => landed.is_ok() };
+        // The release is close behind the press, so the question sets out without waiting for its acknowledgement.
+        let request = || json!({"releases": count, "along": along});
+        let early = has_landed.then(|| self.ask_after::<Option<Verdict>>(world, "verdictIfReleased", request()));
+        let ((), early) = tokio::join!(&mut send, OptionFuture::from(early));
+        send.take_output().transpose()?;
+        match early.transpose()?.flatten().flatten() {
+            Some(verdict) => Ok(Some(verdict)),
+            None => self.ask_after(world, "pressVerdict", along).await,
+        }
+    }
+
     /// None where the press landed, and took its document away.
     async fn guarded_click(
         &self,
@@ -63,6 +88,7 @@ impl Driver<'_> {
         is_deaf: bool,
         landed: impl Future<Output = Result<bool>>,
         send: impl Future<Output = Result<()>>,
+        count: u8,
     ) -> Result<Option<Verdict>> {
         let world = &*found.world;
         let outer: Vec<&World> = world.and_ancestors().skip(1).collect();
@@ -73,9 +99,8 @@ impl Driver<'_> {
         });
         self.answered(try_join_all(guards)).await?;
         self.note_input();
-        send.await?;
-        let Some(mut verdict) = self.ask_after::<Verdict>(world, "pressVerdict", world.capture_along(is_deaf)).await?
-        else {
+        let landed = landed.shared();
+        let Some(mut verdict) = self.verdict(world, is_deaf, landed.clone(), send, count).await? else {
             drop(lift);
             return match self.answered(landed).await {
                 Ok(true) => Ok(None),
@@ -105,14 +130,12 @@ impl Driver<'_> {
         count: u8,
     ) -> Result<Clicked> {
         let world = &*found.world;
-        let prepare = || async {
-            // Input travels apart from scripts, and a navigation could overtake this. The aim's answer shows that it has arrived.
-            let landed = world.call::<bool>("nextLanding", Value::Null);
-            let is_deaf = self.answered(world.is_deaf().map(Ok));
-            Ok((landed, try_join(is_deaf, self.aim(found, attempt, target, Intent::Click)).await?))
-        };
-        let (landed, (is_deaf, (point, description))) = self.behind_baseline(prepare).await?;
-        let verdict = self.guarded_click(found, is_deaf, landed, self.send_clicks(point, button, count)).await?;
+        // Input travels apart from scripts, and a navigation could overtake this. The aim's answer shows that it has arrived.
+        let landed = world.call::<bool>("nextLanding", Value::Null);
+        let is_deaf = self.answered(world.is_deaf().map(Ok));
+        let (is_deaf, (point, description)) =
+            try_join(is_deaf, self.aim(found, attempt, target, Intent::Click)).await?;
+        let verdict = self.guarded_click(found, is_deaf, landed, self.send_clicks(point, button, count), count).await?;
         if verdict.as_ref().is_some_and(|verdict| !verdict.clicked) {
             self.state().journal.note("The element took the press, but was replaced or covered before the release, so no click event followed.");
         }

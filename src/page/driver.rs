@@ -105,20 +105,19 @@ impl Driver<'_> {
             self.baseline().await?;
         }
         let mark = self.mark();
-        let settled = async |done, effort| (self.settled(done).await, effort);
         let (fields, effort) = match action {
             Action::Click { spot, button, count } => {
-                let done = self.click(&spot, button, count).await?;
-                let effort = Effort::spared_if(done.is_inert);
-                settled(done, effort).await
+                self.settled(self.click(&spot, button, count).await?, Effort::Quick).await
             }
-            Action::Hover(spot) => settled(self.hover(&spot).await?, Effort::Walk).await,
-            Action::Press { target, chord } => settled(self.press(target.as_ref(), &chord).await?, Effort::Quick).await,
-            Action::Scroll { target, by } => settled(self.scroll(target.as_ref(), by).await?, Effort::Walk).await,
-            Action::Drag { from, to, steps } => settled(self.drag(&from, &to, steps).await?, Effort::Quick).await,
-            Action::Upload { target, files } => settled(self.upload(&target, &files).await?, Effort::Quick).await,
+            Action::Hover(spot) => self.settled(self.hover(&spot).await?, Effort::Walk).await,
+            Action::Press { target, chord } => {
+                self.settled(self.press(target.as_ref(), &chord).await?, Effort::Quick).await
+            }
+            Action::Scroll { target, by } => self.settled(self.scroll(target.as_ref(), by).await?, Effort::Walk).await,
+            Action::Drag { from, to, steps } => self.settled(self.drag(&from, &to, steps).await?, Effort::Quick).await,
+            Action::Upload { target, files } => self.settled(self.upload(&target, &files).await?, Effort::Quick).await,
             Action::Select { target, value, label } => self.select(&target, value, label).await?,
-            Action::Check { target, checked, value } => (self.check(&target, checked, value).await?, Effort::Quick),
+            Action::Check { target, checked, value } => self.check(&target, checked, value).await?,
         };
         Ok(self.outcome(&mark, Some((self.baseline().await?, effort)), fields).await)
     }

@@ -65,7 +65,7 @@ impl Driver<'_> {
         intent: Intent,
     ) -> Result<(Point, String)> {
         let request = json!({"id": found.id, "attempt": attempt.number, "waitedMs": attempt.waited.as_millis() as u64, "intent": intent, "highlight": target.highlight});
-        let Aim { point, description } = self.ask(&found.world, "aim", request).await?;
+        let Aim { point, description } = self.ask_behind_baseline(&found.world, "aim", request).await?;
         let point = self.answered(geometry::to_viewport(&found.world, point)).await?;
         // No script can see through frames, but the hover state shows where the browser sends the pointer.
         if found.world.parent.is_some() {

@@ -1,12 +1,13 @@
 //! Waits for what an action started: navigations, requests, redraws, popups and downloads.
 
-use std::time::Duration;
+use std::{mem::take, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     Driver,
+    capture::{Capture, Effort},
     outcome::Done,
     state::{Navigating, Phase, State},
     world::World,
@@ -26,9 +27,10 @@ impl Driver<'_> {
         state.expected_popups.clear();
     }
 
-    pub(super) async fn settled(&self, done: Done) -> Value {
-        self.settle((!done.is_inert).then_some(&done.world)).await;
-        done.fields
+    /// The action's fields, and how much of `effort` its outcome still needs.
+    pub(super) async fn settled(&self, done: Done, effort: Effort) -> (Value, Effort) {
+        let has_lines = self.await_rest((!done.is_inert).then_some(&done.world), effort == Effort::Quick).await;
+        (done.fields, if has_lines || done.is_inert { Effort::Spared } else { effort })
     }
 
     fn since_input(state: &State, at: Instant) -> bool {
@@ -101,17 +103,25 @@ impl Driver<'_> {
     }
 
     pub(super) async fn settle(&self, world: Option<&World>) {
+        self.await_rest(world, false).await;
+    }
+
+    /// True where the lines were wanted and came with the script's answer, and nothing was waited for after it.
+    async fn await_rest(&self, world: Option<&World>, mut wants_lines: bool) -> bool {
         let mut until = Instant::now() + SETTLE_LIMIT;
         let mut world = world;
         let mut arrived;
         let mut commits = self.state().commits;
-        loop {
+        let has_lines = loop {
             let round = Instant::now();
+            let mut has_lines = false;
             if let Some(world) = world {
-                let budget = json!({"budgetMs": until.saturating_duration_since(round).as_millis() as u64});
-                timeout_at(until + Duration::from_millis(100), self.ask_after::<bool>(world, "settle", budget))
-                    .await
-                    .ok();
+                let budget = until.saturating_duration_since(round).as_millis() as u64;
+                let request = json!({"budgetMs": budget, "along": world.capture_along(take(&mut wants_lines))});
+                let rested = self.ask_after::<Option<Capture>>(world, "settle", request);
+                if let Ok(Ok(Some(Some(capture)))) = timeout_at(until + Duration::from_millis(100), rested).await {
+                    has_lines = self.absorb(world, capture);
+                }
             }
             let navigated = self.await_navigations(until).await;
             if self.state().commits != commits {
@@ -132,9 +142,9 @@ impl Driver<'_> {
                 || self.state().redrawing_request_at.is_some_and(|at| at > round);
             if timeout_at(until, self.page.state.until(is_quiet)).await.is_err() || !was_busy || Instant::now() >= until
             {
-                break;
+                break has_lines && !was_busy;
             }
-        }
+        };
         let (popups, downloads) = {
             let journal = &self.state().journal;
             (
@@ -142,6 +152,7 @@ impl Driver<'_> {
                 journal.downloads.clone(),
             )
         };
+        let is_last_wait = popups.is_empty() && downloads.is_empty();
         let arrivals = async {
             for popup in popups {
                 popup.arrived().await;
@@ -151,5 +162,6 @@ impl Driver<'_> {
             }
         };
         timeout_at(until, arrivals).await.ok();
+        has_lines && is_last_wait
     }
 }

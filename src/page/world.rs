@@ -101,6 +101,17 @@ fn script_result(mut reply: Value) -> Result<Value> {
     }
 }
 
+/// A method's value, or its refusal.
+pub fn read_answer<T: DeserializeOwned>(mut answer: Value) -> Result<T> {
+    let unreadable = |cause| Code::Internal.because(format!("The page script's answer is unreadable: {cause}."));
+    if answer.get("refusal").is_none() {
+        return serde_json::from_value(answer["value"].take()).map_err(unreadable);
+    }
+    let Refusal { code, error, transient, details } =
+        serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
+    Err(Error { code, message: error, details: Box::new(details), transient })
+}
+
 async fn in_main_world(session: &Session, node: String) -> Result<String> {
     let described =
         session.call(DescribeNodeParams { object_id: Some(node.into()), depth: Some(0), ..Default::default() }).await?;
@@ -125,17 +136,7 @@ impl World {
             "Runtime.callFunctionOn",
             json!({"objectId": self.engine, "functionDeclaration": "function(...all){return this.call(...all)}", "arguments": arguments, "awaitPromise": true, "returnByValue": true}),
         );
-        async move {
-            let mut answer = script_result(reply.await?)?["value"].take();
-            let unreadable =
-                |cause| Code::Internal.because(format!("The page script's answer is unreadable: {cause}."));
-            if answer.get("refusal").is_none() {
-                return serde_json::from_value(answer["value"].take()).map_err(unreadable);
-            }
-            let Refusal { code, error, transient, details } =
-                serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
-            Err(Error { code, message: error, details: Box::new(details), transient })
-        }
+        async move { read_answer(script_result(reply.await?)?["value"].take()) }
     }
 
     pub fn call<T: DeserializeOwned>(&self, method: &str, request: Value) -> impl Future<Output = Result<T>> + use<T> {

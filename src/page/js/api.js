@@ -28,18 +28,26 @@ const methods = {
   pressVerdict,
   readField,
   selectOption,
-  settle,
   showBox,
   textSettles,
   toggleState,
+  verdictIfReleased,
   viewport: measureViewport,
   scroll: scrollAction,
   resolveRef: ({ id, fallback }) => resolveRef(id, fallback),
+  async afterCapture({ along, method, request }) {
+    const before = capture(along);
+    return [before, before.needsSurvey ? {} : await engine.call(method, request)];
+  },
   closeField: ({ id, along }) => ({
     blocked: liftKeyGuard(),
     readback: readField({ id }),
     capture: along && capture(along),
   }),
+  async settle({ budgetMs, along }) {
+    await settle(budgetMs);
+    return along && isWalkCheap() ? capture(along) : null;
+  },
   readSelect: ({ id, along }) => [selectedValues(id), along && capture(along)],
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",

@@ -14,13 +14,14 @@ function encodeLines(items, depth = 0, lines = []) {
 /** A walk this quick is repeated even where nothing is known to have changed. */
 const CHEAP_WALK_MS = 10;
 let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
+const isWalkCheap = () => lastCapture.costMs < CHEAP_WALK_MS;
 
 /** `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, surveyed?: boolean}} request */
 function capture({ known, thorough, surveyed }) {
   takeMutations();
   if (!surveyed && changes.grew) return { needsSurvey: true };
   changes.grew = false;
-  if (thorough || lastCapture.version !== changes.version || lastCapture.costMs < CHEAP_WALK_MS) {
+  if (thorough || lastCapture.version !== changes.version || isWalkCheap()) {
     const started = performance.now();
     const lines = encodeLines(walkPage()).join("\n");
     const serial = lastCapture.serial + Number(lines !== lastCapture.lines);

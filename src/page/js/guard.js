@@ -32,7 +32,15 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
-const newPress = (id = 0) => ({ id, seen: false, miss: "", clicked: false, mayRunScript: false, position: "" });
+const newPress = (id = 0) => ({
+  id,
+  seen: false,
+  miss: "",
+  clicked: false,
+  releases: 0,
+  mayRunScript: false,
+  position: "",
+});
 let press = newPress();
 /** @type {PromiseWithResolvers<boolean>} */
 let landing = Promise.withResolvers();
@@ -73,6 +81,7 @@ function guardPress({ id, highlight, scrolled = false }) {
       // Drawn any earlier, the ring would make the press wait for a frame of its own.
       if (highlight && target && !state.miss) ring(target);
     }
+    if (event.type === "pointerup") state.releases++;
     if (state.miss) return swallow(event);
     if (event.type === "click") state.mayRunScript ||= !!closest(hit, isFollowed);
     if (!target || state.clicked || !/click|contextmenu/.test(event.type)) return;
@@ -102,6 +111,11 @@ function pressVerdict(captureRequest) {
     miss: slipped ? "the element moved between press and release" : press.miss,
     capture: captureRequest && press.clicked && !press.mayRunScript && leftNoTrace() ? capture(captureRequest) : null,
   };
+}
+
+/** Null until the last release has come. Its click is part of the same task. @param {{releases: number, along?: {known: number} | null}} request */
+function verdictIfReleased({ releases, along }) {
+  return press.releases >= releases ? pressVerdict(along) : null;
 }
 
 /** @param {{id: number}} request @returns {string | null} what the pointer is over, where that is not the element */

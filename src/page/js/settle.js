@@ -200,10 +200,10 @@ function leftNoTrace() {
   );
 }
 
-/** @param {{budgetMs: number}} request @returns {Promise<boolean>} true where the page came to rest */
-async function settle({ budgetMs }) {
+/** Resolves when the page has come to rest, or the time is up. @param {number} budgetMs */
+async function settle(budgetMs) {
   const started = action;
-  if (!started) return true;
+  if (!started) return;
   const end = performance.now() + budgetMs;
   started.until = end;
   const left = () => end - performance.now();
@@ -240,8 +240,7 @@ async function settle({ budgetMs }) {
     else if (!isDrawn) await drawn;
     else if (!bursts) {
       started.until = performance.now();
-      return true;
+      return;
     }
   }
-  return false;
 }
