@@ -163,7 +163,8 @@ async fn run_file(name: &str, kind: Browser) {
         Some(agent) => agent,
         None => Agent::private(&home).await,
     };
-    if !is_bridge {
+    // A short timeout speeds up the refusals, but a busy machine needs longer for a huge page.
+    if !is_bridge && name != "hostile" {
         agent.ok("start", json!({"timeout_ms": 5000})).await;
     }
     let text = std::fs::read_to_string(fixture(&format!("cases/{name}.txt"))).unwrap().replace('\r', "");
