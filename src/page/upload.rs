@@ -25,6 +25,7 @@ const CHOOSER_LINGER: Duration = Duration::from_secs(1);
 const CHOOSER_WAIT: Duration = Duration::from_secs(2);
 /// For files that have to travel through the extension.
 const MAX_INLINE_BYTES: u64 = 25 << 20;
+const INLINE_LIMIT: Duration = Duration::from_secs(45);
 
 fn inline(files: &[PathBuf]) -> Result<Value> {
     if files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() > MAX_INLINE_BYTES {
@@ -111,7 +112,8 @@ impl Driver<'_> {
             match self.answered(set).await {
                 // An extension without file access may not name paths.
                 Err(error) if error.message.contains("Not allowed") => {
-                    self.answered(world.call_with::<()>("giveFiles", inline(files)?, &objects)).await?
+                    self.answered_within(INLINE_LIMIT, world.call_with::<()>("giveFiles", inline(files)?, &objects))
+                        .await?
                 }
                 result => drop(result?),
             }

@@ -169,7 +169,14 @@ impl World {
 impl Driver<'_> {
     /// Bounds a wait on the page's own thread, which may be frozen or held by a navigation.
     pub(super) async fn answered<T>(&self, reply: impl Future<Output = Result<T>>) -> Result<T> {
-        let patience = self.limits.timeout.max(MIN_STALL);
+        self.answered_within(self.limits.timeout.max(MIN_STALL), reply).await
+    }
+
+    pub(super) async fn answered_within<T>(
+        &self,
+        patience: Duration,
+        reply: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         tokio::time::timeout_at(self.progress.after(patience), reply).await.unwrap_or_else(|_| {
             let is_loading = self.state().navigating(&self.page.main_frame).is_some();
             Err(self.timed_out(if is_loading {

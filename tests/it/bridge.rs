@@ -322,9 +322,9 @@ async fn it_outlasts_a_reload_and_uploads_without_file_access() {
         .await;
     eventually("the extension reloads", async || daemon().await.is_some_and(|now| Some(now) != before)).await;
     assert_eq!(browser.in_worker("chrome.extension.isAllowedFileSchemeAccess()").await, false);
-    agent.ok("edge_upload", json!({"selector": "#f", "files": [home.write("big.bin", vec![7; 3_000_000])]})).await;
-    let sevens = "f.files[0].bytes().then((bytes) => bytes.filter((byte) => byte == 7).length)";
-    assert_eq!(agent.ok("edge_eval", json!({"code": sevens})).await["result"], 3_000_000);
+    agent.ok("edge_upload", json!({"selector": "#f", "files": [home.write("big.bin", vec![7; 8_000_000])]})).await;
+    let sevens = "f.files[0].bytes().then((bytes) => bytes.reduce((count, byte) => count + (byte == 7), 0))";
+    assert_eq!(agent.ok("edge_eval", json!({"code": sevens})).await["result"], 8_000_000);
     browser.quit().await;
 }
 

@@ -29,8 +29,13 @@ const filesReceived = (_, input) => (input.files?.length ? [...input.files].map(
 /** For a browser that refuses paths: the files are made in the page. @param {{name: string, type: string, base64: string}[]} files @param {HTMLInputElement} input */
 function giveFiles(files, input) {
   const transfer = new DataTransfer();
-  for (const { name, type, base64 } of files)
-    transfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name, { type }));
+  for (const { name, type, base64 } of files) {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length);
+    // `Uint8Array.from` would hold the page for seconds.
+    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
   input.files = transfer.files;
   announce(input);
 }
