@@ -13,6 +13,9 @@ use super::{
 };
 use crate::error::{Code, Error, Result};
 
+/// In a frame each attempt tries another way to reach the element, so the first ones wait for no change.
+const QUICK_ATTEMPTS: u32 = 30;
+
 #[derive(Clone)]
 pub struct Found {
     pub world: Arc<World>,
@@ -84,8 +87,10 @@ impl Driver<'_> {
         let mut attempt = Attempt { number: 0, waited: Duration::ZERO };
         let mut on_trust = true;
         loop {
+            let mut is_framed = false;
             let tried = async {
                 let found = self.find(target, on_trust).await?;
+                is_framed = found.world.parent.is_some();
                 Ok((found.clone(), step(found, attempt).await?))
             };
             let error: Error = match tried.await {
@@ -102,7 +107,7 @@ impl Driver<'_> {
                 return Err(gave_up(error, started.elapsed()));
             }
             self.progress.waiting_for(&error.message);
-            self.pause().await?;
+            self.pause_by(if is_framed && attempt.number < QUICK_ATTEMPTS { "nextFrame" } else { "pause" }).await?;
             // The script may have been looking for something inside a root that it cannot see.
             if error.code == Code::TargetNotFound {
                 self.capture(super::capture::Effort::Quick, false).await?;
@@ -113,7 +118,11 @@ impl Driver<'_> {
 
     /// Waits for the page to change, or a moment.
     pub(super) async fn pause(&self) -> Result<()> {
-        match async { self.ask(&*self.main_world().await?, "pause", Value::Null).await }.await {
+        self.pause_by("pause").await
+    }
+
+    async fn pause_by(&self, method: &str) -> Result<()> {
+        match async { self.ask(&*self.main_world().await?, method, Value::Null).await }.await {
             Err(error) if error.transient => Ok(()),
             result => result,
         }

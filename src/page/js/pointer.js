@@ -170,7 +170,9 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
   if (scrolled) await nextFrame();
   if (waitedMs < MOTION_PATIENCE_MS && (await isMoving(el))) throw notYet(`${describe(el)} is still moving`);
   el = element(id);
-  const { point, cover } = probe(el, framed && attempt > moves.length ? attempt % 25 : 0);
+  // Each round of those ways tries another point. Steps of four go to the far right, then the far left.
+  const round = framed && attempt > 0 ? Math.floor((attempt - 1) / moves.length) : 0;
+  const { point, cover } = probe(el, (round * 4) % SAMPLES.length ** 2);
   if (!point) {
     moves[0]();
     const named = probe(el).cover ?? cover;
