@@ -9,7 +9,10 @@ use std::{
 use chromiumoxide::types::Command;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
 
 use crate::{
     error::{Code, Error, Result},
@@ -183,7 +186,7 @@ impl Connection {
 
     /// The empty id is the browser itself, or the extension.
     pub fn session(self: &Arc<Self>, id: &str) -> Session {
-        Session { connection: self.clone(), id: id.into() }
+        Session { connection: self.clone(), id: id.into(), answered_at: Arc::new(Shared::new(Instant::now())) }
     }
 }
 
@@ -191,9 +194,15 @@ impl Connection {
 pub struct Session {
     pub connection: Arc<Connection>,
     pub id: Arc<str>,
+    answered_at: Arc<Shared<Instant>>,
 }
 
 impl Session {
+    /// When a reply that somebody waited for last came.
+    pub fn answered_at(&self) -> Instant {
+        *self.answered_at.lock()
+    }
+
     /// Sends at once; the reply may be awaited later, or never.
     pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Result<Value>> + use<C> {
         self.call_named(&command.identifier(), json!(command))
@@ -218,11 +227,13 @@ impl Session {
             state.pending.insert(id, (self.id.clone(), caller));
         }
         drop(state);
-        let when_closed = self.connection.clone();
+        let session = self.clone();
         let forget = OnDrop(move || drop(connection.state.lock().pending.remove(&id)));
         async move {
             let _forget = forget;
-            reply.await.unwrap_or_else(|_| Err(when_closed.when_closed.clone()))
+            let reply = reply.await;
+            *session.answered_at.lock() = Instant::now();
+            reply.unwrap_or_else(|_| Err(session.connection.when_closed.clone()))
         }
     }
 

@@ -1,6 +1,6 @@
 //! Our script in one document, in an isolated world that the page cannot touch.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::{
     browser_protocol::{dom::DescribeNodeParams, page::CreateIsolatedWorldParams},
@@ -8,7 +8,10 @@ use chromiumoxide::cdp::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::{
+    sync::Mutex,
+    time::{Instant, timeout_at},
+};
 
 use super::{Driver, console::describe_exception, refs::RefRanges, script::SCRIPT, survey::Surveyed, tree::Lines};
 use crate::{
@@ -172,19 +175,28 @@ impl Driver<'_> {
         self.answered_within(self.limits.timeout.max(MIN_STALL), reply).await
     }
 
+    /// `reply` may take many calls. Each answer renews the patience, for a slow page is not a frozen one.
     pub(super) async fn answered_within<T>(
         &self,
         patience: Duration,
         reply: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        tokio::time::timeout_at(self.progress.after(patience), reply).await.unwrap_or_else(|_| {
-            let is_loading = self.state().navigating(&self.page.main_frame).is_some();
-            Err(self.timed_out(if is_loading {
-                "The tab is still waiting for a page to load. Wait, or navigate elsewhere"
-            } else {
-                "The page is not responding, so input sent to it may still take effect. Try again, or close the tab"
-            }))
-        })
+        let (mut reply, mut until) = (pin!(reply), self.progress.after(patience));
+        loop {
+            if let Ok(reply) = timeout_at(until, &mut reply).await {
+                return reply;
+            }
+            until = self.progress.after(patience.saturating_sub(self.page.session.answered_at().elapsed()));
+            if until <= Instant::now() {
+                break;
+            }
+        }
+        let is_loading = self.state().navigating(&self.page.main_frame).is_some();
+        Err(self.timed_out(if is_loading {
+            "The tab is still waiting for a page to load. Wait, or navigate elsewhere"
+        } else {
+            "The page is not responding in time, so input sent to it may still take effect. Try again, or close the tab"
+        }))
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, world: &World, method: &str, request: Value) -> Result<T> {

@@ -163,9 +163,9 @@ async fn run_file(name: &str, kind: Browser) {
         Some(agent) => agent,
         None => Agent::private(&home).await,
     };
-    // A short timeout speeds up the refusals, but a busy machine needs longer for a huge page.
-    if !is_bridge && name != "hostile" {
-        agent.ok("start", json!({"timeout_ms": 5000})).await;
+    // A short timeout speeds up the refusals. The huge page takes seconds to load, and gets what the bridge gives it.
+    if !is_bridge {
+        agent.ok("start", json!({"timeout_ms": if name == "hostile" { 30_000 } else { 5000 }})).await;
     }
     let text = std::fs::read_to_string(fixture(&format!("cases/{name}.txt"))).unwrap().replace('\r', "");
     let (only, mut failures) = (std::env::var("CASE").unwrap_or_default(), Vec::new());
