@@ -137,11 +137,12 @@ function connect() {
   if (port) return;
   const host = (port = chrome.runtime.connectNative(HOST));
   let parts = "";
+  const answerAll = (/** @type {Call | Call[]} */ calls) => [calls].flat().forEach((call) => answer(host, call));
   host.onMessage.addListener((message) => {
-    if (message.part === undefined) return void answer(host, message);
+    if (message.part === undefined) return answerAll(message);
     parts += message.part;
     if (!message.last) return;
-    answer(host, JSON.parse(parts));
+    answerAll(JSON.parse(parts));
     parts = "";
   });
   host.onDisconnect.addListener(() => {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub const ID: &str = "ldjbaememmfhcklaipbjobhjnemkfckl";
 pub const HOST_NAME: &str = "io.github.edge_profile_mcp.bridge";
 /// The first number of the extension's version. It changes when a message between it and the daemon does.
-pub const PROTOCOL: &str = "1";
+pub const PROTOCOL: &str = "2";
 pub const SETUP_FILE: &str = "setup.json";
 
 macro_rules! files {

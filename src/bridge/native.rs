@@ -25,14 +25,19 @@ fn read(input: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     Ok(message)
 }
 
-fn write(output: &mut dyn Write, message: &str) -> io::Result<()> {
+/// Calls made together go as one array. A lone one goes bare, so that an extension of any version can be greeted.
+fn write(output: &mut dyn Write, burst: &[String]) -> io::Result<()> {
+    let message = match burst {
+        [one] => one,
+        _ => &format!("[{}]", burst.join(",")),
+    };
     let mut frame = |json: &str| {
         output.write_all(&(json.len() as u32).to_ne_bytes()).and_then(|()| output.write_all(json.as_bytes()))
     };
     if message.len() <= MAX_OUTGOING_BYTES {
         return frame(message);
     }
-    let mut rest = message;
+    let mut rest = message.as_str();
     while !rest.is_empty() {
         let (part, after) = rest.split_at(rest.floor_char_boundary(PART_BYTES));
         frame(&json!({"part": part, "last": after.is_empty()}).to_string())?;
@@ -43,9 +48,22 @@ fn write(output: &mut dyn Write, message: &str) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::slice::from_ref;
+
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn calls_made_together_are_one_message_and_a_lone_one_is_bare() {
+        let sent = |burst: &[&str]| {
+            let mut wire = Vec::new();
+            write(&mut wire, &burst.iter().map(|call| call.to_string()).collect::<Vec<_>>()).unwrap();
+            read(&mut &wire[..]).unwrap()
+        };
+        assert_eq!(sent(&["{}"]), b"{}");
+        assert_eq!(sent(&["1", "2"]), b"[1,2]");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 4, ..crate::text::seeded() })]
@@ -54,7 +72,7 @@ mod tests {
         fn long_messages_are_split_under_the_limit(piece in "[a\"\\\\中😀]{1,7}", extra in 0..9usize) {
             let message = json!(piece.repeat(MAX_OUTGOING_BYTES / piece.len() + extra + 1)).to_string();
             let (mut wire, mut joined) = (Vec::new(), String::new());
-            write(&mut wire, &message).unwrap();
+            write(&mut wire, from_ref(&message)).unwrap();
             let mut input = &wire[..];
             while let Ok(frame) = read(&mut input) {
                 prop_assert!(frame.len() <= MAX_OUTGOING_BYTES);
@@ -68,7 +86,7 @@ mod tests {
         #[test]
         fn a_cut_message_is_never_read(message in ".{1,20}", cut in 1..5usize) {
             let mut wire = Vec::new();
-            write(&mut wire, &message).unwrap();
+            write(&mut wire, from_ref(&message)).unwrap();
             prop_assert_eq!(read(&mut &wire[..]).unwrap(), message.as_bytes());
             prop_assert!(read(&mut &wire[..wire.len() - cut]).is_err());
         }

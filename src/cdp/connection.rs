@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
+    mem::take,
     sync::Arc,
 };
 
@@ -21,6 +22,7 @@ use crate::{
 };
 
 const MAX_UNSENT: usize = 65_536;
+const MAX_BURST: usize = 100;
 /// A flood of events then slows the browser down, instead of filling our memory.
 const MAX_UNREAD: usize = 64;
 
@@ -28,7 +30,7 @@ const MAX_UNREAD: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Framing {
     pub read: fn(&mut dyn BufRead) -> io::Result<Vec<u8>>,
-    pub write: fn(&mut dyn Write, &str) -> io::Result<()>,
+    pub write: fn(&mut dyn Write, &[String]) -> io::Result<()>,
 }
 
 pub struct Event<'a> {
@@ -116,13 +118,17 @@ impl Connection {
         when_closed: Error,
     ) -> Arc<Self> {
         let (outgoing, mut unsent) = mpsc::channel::<String>(MAX_UNSENT);
+        let (bursts, mut unwritten) = mpsc::channel(1);
+        // This runs once the sender pauses, so that calls made together wake the other side once.
+        tokio::spawn(async move {
+            let mut burst = Vec::new();
+            while unsent.recv_many(&mut burst, MAX_BURST).await > 0 && bursts.send(take(&mut burst)).await.is_ok() {}
+        });
         std::thread::spawn(move || -> io::Result<()> {
             let mut output = BufWriter::new(output);
-            while let Some(message) = unsent.blocking_recv() {
-                (framing.write)(&mut output, &message)?;
-                if unsent.is_empty() {
-                    output.flush()?;
-                }
+            while let Some(burst) = unwritten.blocking_recv() {
+                (framing.write)(&mut output, &burst)?;
+                output.flush()?;
             }
             Ok(())
         });
@@ -172,7 +178,7 @@ impl Connection {
     /// Fails every waiting call, and closes our end of the transport.
     pub fn close(&self) {
         // Listeners may own pages, whose drop takes the lock again.
-        drop(self.state.update(std::mem::take));
+        drop(self.state.update(take));
     }
 
     pub fn is_closed(&self) -> bool {

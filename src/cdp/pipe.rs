@@ -23,9 +23,8 @@ fn read(input: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     }
 }
 
-fn write(output: &mut dyn Write, message: &str) -> io::Result<()> {
-    output.write_all(message.as_bytes())?;
-    output.write_all(&[0])
+fn write(output: &mut dyn Write, burst: &[String]) -> io::Result<()> {
+    burst.iter().try_for_each(|message| write!(output, "{message}\0"))
 }
 
 #[cfg(test)]
@@ -40,9 +39,7 @@ mod tests {
         #[test]
         fn messages_survive_any_chunking(messages in prop::collection::vec("[^\0]{0,30}", 0..6), chunk in 1..9usize) {
             let mut wire = Vec::new();
-            for message in &messages {
-                write(&mut wire, message).unwrap();
-            }
+            write(&mut wire, &messages).unwrap();
             wire.extend(b"cut off");
             let mut input = io::BufReader::with_capacity(chunk, &wire[..]);
             for message in &messages {

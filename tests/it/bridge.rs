@@ -129,7 +129,7 @@ async fn commands_mirror_the_tools_and_sessions_keep_a_pin() {
     has!(bridge(&["session", "list"]).await.out, token);
     bridge(&["session", "stop", "--session", token]).await.exits(0);
     assert_eq!(bridge(&["tabs", "--json", "--session", token]).await.exits(1).json()[0]["code"], "unknown_session");
-    has!(bridge(&["status"]).await.exits(0).out, "extension: connected (version 1.");
+    has!(bridge(&["status"]).await.exits(0).out, "extension: connected (version 2.");
     browser.quit().await;
 }
 
@@ -353,7 +353,7 @@ async fn an_extension_of_another_version_is_named() {
     Everyday::set_up(&home, "everyday", &[]).await;
     home.write(
         "bridge/extension/manifest.json",
-        home.read("bridge/extension/manifest.json").replace("\"version\": \"1.", "\"version\": \"0."),
+        home.read("bridge/extension/manifest.json").replace("\"version\": \"2.", "\"version\": \"1."),
     );
     let browser = Everyday::launch(&home, "everyday", &[]).await;
     let agent = Agent::spawn(&home, &["bridge", "mcp"]).await;
