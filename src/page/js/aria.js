@@ -109,15 +109,12 @@ function roleOf(el) {
   }
 }
 
-/** Cached, because `input.labels` scans the whole document every time. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
-const labelIndex = new Map();
-
-/** @param {Element} el */
+/** Indexed, because `input.labels` scans the whole document every time. @param {Element} el */
 function labelsOf(el) {
   const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
-  let index = labelIndex.get(root);
+  let index = structure.labels.get(root);
   if (!index) {
-    labelIndex.set(root, (index = new Map()));
+    structure.labels.set(root, (index = new Map()));
     for (const label of root.querySelectorAll("label")) {
       const { control } = label;
       if (control) index.set(control, [...(index.get(control) ?? []), label]);

@@ -27,15 +27,13 @@ let walkNumber = 0;
 /** @type {Route} */
 let route = { url: "", heading: "" };
 
-let cachedVersion = NaN;
+/** @returns {{rows: Map<Element, Row | null>, labels: Map<Node, Map<Element, HTMLLabelElement[]>>}} */
+const noStructure = () => ({ rows: new Map(), labels: new Map() });
+/** What has been worked out about the page since `lookAfresh`. */
+let structure = noStructure();
 
-/** Forgets what was cached about the page's structure, unless that was at the same `version` of it. */
-function lookAfresh(version = NaN) {
-  if (version !== cachedVersion) {
-    rowCache.clear();
-    labelIndex.clear();
-  }
-  cachedVersion = version;
+function lookAfresh(known = noStructure()) {
+  structure = known;
   const heading = document.querySelector("main h1, main h2") ?? document.querySelector("h1, h2");
   route = { url: location.href, heading: heading?.textContent ?? "" };
 }

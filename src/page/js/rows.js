@@ -8,9 +8,6 @@ const ROW_TEXTS = 6;
 /** @type {string[][]} */
 const NO_ROWS = [];
 
-/** Valid until `lookAfresh` clears it. @type {Map<Element, Row | null>} */
-const rowCache = new Map();
-
 /** @param {Element} el */
 function shapeOf(el) {
   let shape = `${el.localName}.${el.classList[0] ?? ""}`;
@@ -54,11 +51,11 @@ function textsOf(row) {
 /** @param {Element | null} el @returns {Row | null} */
 function rowOf(el) {
   if (!el || el === document.body) return null;
-  let row = rowCache.get(el);
+  let row = structure.rows.get(el);
   if (row === undefined) {
     const outer = rowOf(parentOf(el));
     row = isRow(el) ? { el, texts: textsOf(el), outer } : outer;
-    rowCache.set(el, row);
+    structure.rows.set(el, row);
   }
   return row;
 }

@@ -66,6 +66,7 @@ function noteMutations(records) {
     if ((idle && past?.at !== now) || count >= 2) idleChanges.set(target, { count: count + 1, at: now });
     news ||= count < 2;
   }
+  walkedStructure = null;
   changes.version++;
   changes.lastAt = now;
   if (news) changes.bursts++;

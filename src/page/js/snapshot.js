@@ -19,6 +19,8 @@ const pointerListeners = new WeakSet();
 /** @type {Item[]} */ let walkedItems = [];
 /** @type {Set<Element>} */ let hoverTriggers = new Set();
 let pageHasFileInputs = false;
+/** Kept until the DOM changes, which only a walk can vouch for: it observes every root that it enters. @type {typeof structure | null} */
+let walkedStructure = null;
 
 /** @param {string} role @param {string} name @param {Element} el @returns {Item} */
 const newItem = (role, name, el, states = "") => ({ role, name, el, id: 0, states, children: [] });
@@ -260,8 +262,7 @@ function hintOf(el) {
 /** @returns {Item[]} */
 function walkPage() {
   takeMutations();
-  // Only a walk vouches for what is cached, since it observes every root that it enters.
-  lookAfresh(changes.version);
+  lookAfresh((walkedStructure ??= noStructure()));
   walkNumber++;
   walkedItems = [];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
