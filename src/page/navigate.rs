@@ -92,6 +92,8 @@ impl Driver<'_> {
         });
         let aborted = arrived?;
         if stayed(&self.state()) {
+            // The page's own refusal is still on its way, and would cancel the next navigation. Any answer comes after it.
+            self.refresh_title().await;
             return Err(Code::NavigationFailed.because(
                 "The page asked before leaving, and the dialog policy dismissed that. Set it to accept to leave.",
             ));
