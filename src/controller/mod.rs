@@ -6,5 +6,6 @@ mod link;
 mod seat;
 pub mod steps;
 mod targets;
+mod windows;
 
 pub use client::PrivateClient;

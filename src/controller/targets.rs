@@ -5,20 +5,16 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use chromiumoxide::cdp::browser_protocol::{
-    browser::{Bounds, GetWindowForTargetParams, SetWindowBoundsParams, WindowId, WindowState},
-    target::{CloseTargetParams, CreateTargetParams},
-};
+use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{downloads::Downloads, seat::Seat};
+use super::{downloads::Downloads, seat::Seat, windows::Windows};
 use crate::{
     cdp::{Event, Session},
     error::{Code, Result},
     launch::Browser,
     page::{self, Home, Page, RefCounter, TargetInfo},
-    platform,
     research::{Research, TabSource},
     sync::Shared,
     web_url,
@@ -48,7 +44,7 @@ pub struct Targets {
     pub browser: Session,
     pub downloads: Downloads,
     pub research: Research,
-    headless: bool,
+    windows: Windows,
     refs: Arc<RefCounter>,
     state: Shared<State>,
 }
@@ -60,8 +56,8 @@ impl Targets {
         let targets = Arc::new_cyclic(|targets: &Weak<Self>| Self {
             downloads: Downloads::new(browser),
             research: Research::new(targets.clone()),
+            windows: Windows { browser: session.clone(), headless },
             browser: session.clone(),
-            headless,
             refs,
             state: Shared::default(),
         });
@@ -149,15 +145,15 @@ impl Targets {
         };
         let url =
             opener.and_then(|opener| opener.take_expected_popup()).unwrap_or_else(|| attached.target_info.url.clone());
+        let admit = |seat: &Seat, opener| seat.admit(&attached, opener).inspect(|page| self.windows.fit(page));
         let Some(opener) = opener else {
-            if self.seats().first().and_then(|seat| seat.admit(&attached, None).ok()).is_none() {
+            if self.seats().first().and_then(|seat| admit(seat, None).ok()).is_none() {
                 page::release(&self.browser, &attached.session_id);
             }
             return;
         };
         let is_allowed = web_url::is_web(&url) || url.is_empty() || url.starts_with("about:blank");
-        let refusal = match self.owner_of(opener).filter(|_| is_allowed).map(|seat| seat.admit(&attached, Some(opener)))
-        {
+        let refusal = match self.owner_of(opener).filter(|_| is_allowed).map(|seat| admit(&seat, Some(opener))) {
             Some(Ok(page)) => return opener.add_popup(page.id.clone(), url, Arc::downgrade(&page)),
             Some(Err(_)) => "A popup was closed, because max_tabs are open.".into(),
             None => page::blocked_note(&url),
@@ -174,7 +170,7 @@ impl Targets {
             id,
             session,
             &attached.target_info,
-            Home::Private { headless: self.headless },
+            Home::Private { headless: self.windows.headless },
             self.refs.clone(),
         );
         self.state.lock().pages.insert(attached.session_id.clone(), Arc::downgrade(&page));
@@ -219,23 +215,8 @@ impl Targets {
             page
         });
         let page = task.await.map_err(|cause| Code::Internal.because(format!("Opening a tab failed: {cause}.")))??;
-        if is_first && !self.headless {
-            self.enlarge(&page, WindowState::Maximized).await.ok();
-        } else if is_first && !platform::has_display() {
-            // The browser paints its toolbar even for nobody, which is a tenth of the time of a page load.
-            self.enlarge(&page, WindowState::Fullscreen).await.ok();
-        }
+        self.windows.fit_created(&page, is_first).await;
         Ok(page)
-    }
-
-    /// The flags for this hold only for a start-up window, and we ask for none.
-    async fn enlarge(&self, page: &Page, state: WindowState) -> Result<Value> {
-        let window =
-            self.browser.call(GetWindowForTargetParams { target_id: Some(page.main_frame.clone().into()) }).await?;
-        let bounds = Bounds { window_state: Some(state), ..Bounds::default() };
-        self.browser
-            .call(SetWindowBoundsParams::new(WindowId::new(window["windowId"].as_i64().unwrap_or_default()), bounds))
-            .await
     }
 
     pub fn close(&self, page: &Page) -> impl Future<Output = Result<Value>> + use<> {

@@ -2,9 +2,15 @@
 
 use std::{ffi::OsString, path::Path};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    platform,
+};
 
 const SETTING: &str = "EDGE_AUTOMATION_BROWSER_ARGS";
+
+pub const HEADLESS_VIEWPORT: [i64; 2] = [1280, 720];
+const TOOLBAR_ROOM: i64 = 180;
 
 /// Every launch needs these: one launch without them signs the profile in, or drops its session cookies.
 const ALWAYS: [&str; 7] = [
@@ -29,9 +35,15 @@ const AUTOMATED: [&str; 8] = [
     "--disable-search-engine-choice-screen",
 ];
 
-/// They keep old pages alive, build a new frame host for every navigation, and hold scripts back after input.
-const SLOW_FEATURES: [&str; 4] =
-    ["BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance", "DeferRendererTasksAfterInput"];
+/// They keep old pages alive, build a new frame host for every navigation, hold scripts back after input, and ask the
+/// browser's maker about every form.
+const SLOW_FEATURES: [&str; 5] = [
+    "BackForwardCache",
+    "RenderDocument",
+    "ProactivelySwapBrowsingInstance",
+    "DeferRendererTasksAfterInput",
+    "AutofillServerCommunication",
+];
 /// Without a window these have nobody to serve, yet the address bar's pop-ups alone take a process.
 const WINDOW_FEATURES: [&str; 6] =
     ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "Translate", "MediaRouter", "PaintHolding"];
@@ -73,7 +85,10 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     }
     flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
     if purpose == Purpose::Headless {
-        flags.extend(["--window-size=1280,900", "--screen-info={1280x900}"].map(String::from));
+        // Only without a display does the window go fullscreen, and lose its toolbar.
+        let [width, height] = HEADLESS_VIEWPORT;
+        let height = height + if platform::has_display() { TOOLBAR_ROOM } else { 0 };
+        flags.extend([format!("--window-size={width},{height}"), format!("--screen-info={{{width}x{height}}}")]);
         disabled.extend(WINDOW_FEATURES.map(String::from));
     }
     if as_root {

@@ -194,7 +194,7 @@ impl Driver<'_> {
     /// The worlds of all frames that show something, the main frame's first.
     pub async fn worlds(&self) -> Result<Vec<Arc<World>>> {
         self.capture(Effort::Quick, true).await?;
-        let mut worlds: Vec<_> = self.state().frames.values().filter_map(|frame| frame.world.clone()).collect();
+        let mut worlds: Vec<_> = self.state().frames.values().filter_map(|frame| frame.world.get().cloned()).collect();
         worlds.sort_by_key(|world| world.number);
         Ok(worlds)
     }

@@ -14,12 +14,13 @@ use super::{
 use crate::error::{Code, Error, Result};
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Selected {
     id: u64,
     value: String,
     description: String,
-    left_no_trace: bool,
+    /// These two come where the choice left no trace. They are final if no script heard it either.
+    readback: Option<Vec<String>>,
+    capture: Option<Capture>,
 }
 
 #[derive(Deserialize)]
@@ -43,21 +44,22 @@ impl Driver<'_> {
         loop {
             let step = |found: Found, _| async move {
                 self.note_input();
-                let request = json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight});
+                let along = found.world.capture_along(found.world.may_be_deaf());
+                let request = json!({"id": found.id, "value": value, "label": label, "highlight": target.highlight, "along": along});
                 let is_deaf = found.world.is_deaf().map(Ok);
                 self.answered(try_join(is_deaf, found.world.call::<Selected>("selectOption", request))).await
             };
             let (found, (is_deaf, selected)) = self.on_target(target, step).await?;
             attempts += 1;
-            let is_inert = is_deaf && selected.left_no_trace;
+            let is_inert = is_deaf && selected.capture.is_some_and(|capture| self.absorb(&found.world, capture));
             let mut fields = self.done(&found, &selected.description).fields;
             self.settle((!is_inert).then_some(&found.world)).await;
             let expected = vec![selected.value];
             // Where the choice took the page away, the value is the one that it left with.
-            let request = json!({"id": selected.id, "along": found.world.capture_along(is_inert)});
-            let (readback, capture): (Option<Vec<String>>, Option<Capture>) =
-                self.ask_after(&found.world, "readSelect", request).await?.unwrap_or_default();
-            let has_lines = capture.is_some_and(|capture| self.absorb(&found.world, capture));
+            let readback = match is_inert {
+                true => selected.readback,
+                false => self.ask_after(&found.world, "readSelect", json!({"id": selected.id})).await?.flatten(),
+            };
             match readback {
                 Some(readback) if readback != expected && attempts == 2 => {
                     let message = format!(
@@ -73,7 +75,7 @@ impl Driver<'_> {
                 Some(readback) if readback != expected => {}
                 _ => {
                     fields["values"] = json!(expected);
-                    return Ok((fields, Effort::spared_if(has_lines)));
+                    return Ok((fields, Effort::spared_if(is_inert)));
                 }
             }
         }

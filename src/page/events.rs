@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chromiumoxide::cdp::{
     browser_protocol::{
         dom,
-        emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams},
+        emulation::SetFocusEmulationEnabledParams,
         fetch, network,
         page::{self, AddScriptToEvaluateOnNewDocumentParams, SetLifecycleEventsEnabledParams},
         target::{DetachFromTargetParams, SetAutoAttachParams},
@@ -18,8 +18,9 @@ use tokio::time::Instant;
 
 use super::{
     Home, Page,
+    inject::WORLD_NAME,
+    script::SCRIPT,
     state::{Location, MAX_JOURNAL, Navigating, Phase, State},
-    world::WORLD_NAME,
 };
 use crate::{
     cdp::{Event, Session},
@@ -110,16 +111,15 @@ impl Page {
         session.send(dom::EnableParams::default());
         session.send(auto_attach());
         session.send(SetFocusEmulationEnabledParams::new(true));
-        if let Home::Private { headless } = self.home {
+        if self.home != Home::Everyday {
+            // Unlike an evaluated script, one given here is compiled once for all the documents of a process.
+            let engine = if session.id == self.session.id { SCRIPT.as_str() } else { "" };
             session.send(AddScriptToEvaluateOnNewDocumentParams {
                 world_name: Some(WORLD_NAME.into()),
                 run_immediately: Some(true),
-                ..AddScriptToEvaluateOnNewDocumentParams::new(SCHEME_GUARD)
+                ..AddScriptToEvaluateOnNewDocumentParams::new(format!("{engine}{SCHEME_GUARD}"))
             });
             session.send(pause_requests(None));
-            if headless && session.id == self.session.id {
-                session.send(SetDeviceMetricsOverrideParams::new(1280, 720, 1.0, false));
-            }
         }
         session.call(RunIfWaitingForDebuggerParams::default())
     }

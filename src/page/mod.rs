@@ -12,6 +12,7 @@ mod driver;
 mod eval;
 mod events;
 mod geometry;
+mod inject;
 mod keyboard;
 mod keys;
 mod navigate;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 const SOURCE: &str = concat!(
-    "(() => { 'use strict';\n",
+    "globalThis.startEngine = () => { 'use strict';\n",
     include_str!("js/dom.js"),
     include_str!("js/aria.js"),
     include_str!("js/rows.js"),
@@ -21,10 +21,12 @@ const SOURCE: &str = concat!(
     include_str!("js/upload.js"),
     include_str!("js/reading.js"),
     include_str!("js/api.js"),
-    "return engine; })()"
+    "return engine; };"
 );
 
-/// Every document is sent this, and takes it sooner without comments and in ASCII.
+pub const START: &str = "startEngine()";
+
+/// It only defines what `START` calls. A page takes it sooner without comments and in ASCII.
 pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let mut script = String::new();
     for line in SOURCE.lines().map(str::trim).filter(|line| !is_comment(line)) {

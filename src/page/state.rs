@@ -7,7 +7,10 @@ use std::{
 
 use serde::Serialize;
 use serde_json::Value;
-use tokio::{sync::mpsc, time::Instant};
+use tokio::{
+    sync::{OnceCell, mpsc},
+    time::Instant,
+};
 
 use super::{Page, console::Console, dialog::Dialogs, download::Download, secrets::Secrets, tree::Lines, world::World};
 use crate::{cdp::Session, error::Error};
@@ -93,7 +96,8 @@ pub struct Frame {
     pub main_context: Option<i64>,
     /// The scheme guard's, which our script shares in the main frame.
     pub guard_context: Option<i64>,
-    pub world: Option<Arc<World>>,
+    /// Each document has a cell of its own.
+    pub world: Arc<OnceCell<Arc<World>>>,
     /// Counts its documents.
     pub generation: u64,
     pub navigating: Option<Navigating>,
@@ -154,7 +158,7 @@ impl State {
     pub fn drop_document(&mut self, frame: &str) {
         let entry = self.frame(frame);
         entry.generation += 1;
-        entry.world = None;
+        entry.world = Arc::default();
         let inside = |(id, child): (&String, &Frame)| (child.parent.as_deref() == Some(frame)).then(|| id.clone());
         for child in self.frames.iter().filter_map(inside).collect::<Vec<_>>() {
             self.drop_frame(&child);

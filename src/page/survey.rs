@@ -133,10 +133,13 @@ impl World {
         self.window_listeners().map(|found| found.is_none_or(|found| found.values().any(|listens| listens.write)))
     }
 
+    pub fn may_be_deaf(&self) -> bool {
+        self.parent.is_none() && !self.cache.lock().surveyed.has_listeners
+    }
+
     /// True for a main frame in which no script listens to anything. The calls are sent at once.
     pub fn is_deaf(&self) -> impl Future<Output = bool> {
-        let may_be = self.parent.is_none() && !self.cache.lock().surveyed.has_listeners;
-        let found = may_be.then(|| join(listeners_by_node(self, &self.document), self.window_listeners()));
+        let found = self.may_be_deaf().then(|| join(listeners_by_node(self, &self.document), self.window_listeners()));
         async move {
             let Some(found) = found else { return false };
             let is_deaf = matches!(found.await, (Ok(nodes), Some(window)) if nodes.is_empty() && window.is_empty());

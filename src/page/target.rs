@@ -39,7 +39,7 @@ struct Located {
 impl Driver<'_> {
     pub(super) fn world_of(&self, reference: Ref) -> Result<(Arc<World>, u64)> {
         let owner = |world: &Arc<World>| Some((world.clone(), world.cache.lock().refs.id_of(reference.number)?));
-        let found = self.state().frames.values().filter_map(|frame| frame.world.as_ref()).find_map(owner);
+        let found = self.state().frames.values().filter_map(|frame| frame.world.get()).find_map(owner);
         found.ok_or_else(|| {
             Code::StaleSnapshot.because(format!(
                 "The ref {reference} is from an earlier document or another tab. Take a new snapshot."

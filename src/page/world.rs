@@ -3,7 +3,7 @@
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::{
-    browser_protocol::{dom::DescribeNodeParams, page::CreateIsolatedWorldParams},
+    browser_protocol::dom::DescribeNodeParams,
     js_protocol::runtime::{ReleaseObjectGroupParams, ReleaseObjectParams},
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -13,15 +13,12 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{Driver, console::describe_exception, refs::RefRanges, script::SCRIPT, survey::Surveyed, tree::Lines};
+use super::{Driver, console::describe_exception, refs::RefRanges, survey::Surveyed, tree::Lines};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
     sync::Shared,
 };
-
-/// In the main frame the scheme guard has this name too, which saves making a second world.
-pub const WORLD_NAME: &str = "edge-profile-mcp";
 
 /// However short the caller's timeout, a busy page gets this long to answer a script.
 const MIN_STALL: Duration = Duration::from_secs(5);
@@ -32,9 +29,9 @@ pub struct World {
     /// The `f1` of its refs; 0 in the main frame.
     pub number: u32,
     pub parent: Option<Parent>,
-    context: i64,
+    pub(super) context: i64,
     /// This object and the next two go with their document, and need no release.
-    engine: String,
+    pub(super) engine: String,
     /// These two are in the page's own world. Listing listeners from ours crashes the renderer on some pages.
     pub document: String,
     /// None where the page may run no scripts.
@@ -79,7 +76,7 @@ pub struct Handle {
     session: Session,
 }
 
-fn object_id(object: &Value) -> Result<String> {
+pub fn object_id(object: &Value) -> Result<String> {
     let id = object["objectId"].as_str().ok_or_else(|| Code::StaleRef.because("the element is gone").transient())?;
     Ok(id.to_owned())
 }
@@ -96,7 +93,7 @@ impl Drop for Handle {
     }
 }
 
-fn script_result(mut reply: Value) -> Result<Value> {
+pub fn script_result(mut reply: Value) -> Result<Value> {
     match reply.get("exceptionDetails") {
         Some(details) => Err(Code::Internal
             .because(format!("Reading the page failed: {}", crate::text::shorten(&describe_exception(details), 300)))),
@@ -113,14 +110,6 @@ pub fn read_answer<T: DeserializeOwned>(mut answer: Value) -> Result<T> {
     let Refusal { code, error, transient, details } =
         serde_json::from_value(answer["refusal"].take()).map_err(unreadable)?;
     Err(Error { code, message: error, details: Box::new(details), transient })
-}
-
-async fn in_main_world(session: &Session, node: String) -> Result<String> {
-    let described =
-        session.call(DescribeNodeParams { object_id: Some(node.into()), depth: Some(0), ..Default::default() }).await?;
-    let resolved =
-        session.call_named("DOM.resolveNode", json!({"backendNodeId": described["node"]["backendNodeId"]})).await?;
-    object_id(&resolved["object"])
 }
 
 impl World {
@@ -204,7 +193,7 @@ impl Driver<'_> {
     }
 
     pub async fn main_world(&self) -> Result<Arc<World>> {
-        self.answered(self.world(&self.page.main_frame, None)).await
+        self.answered(self.page.world(&self.page.main_frame, None)).await
     }
 
     /// The world inside the `<iframe>` that has this id in `parent`.
@@ -230,76 +219,6 @@ impl Driver<'_> {
                 child
             }
         };
-        self.world(&frame, Some(Parent { world: parent.clone(), owner_node, owner_id })).await
-    }
-
-    async fn isolated_context(&self, session: &Session, frame: &str, generation: u64) -> Result<i64> {
-        if let Some(context) = self.state().frame(frame).guard_context {
-            return Ok(context);
-        }
-        // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
-        let name = if frame == self.page.main_frame { WORLD_NAME.into() } else { format!("{WORLD_NAME} {generation}") };
-        let created = session
-            .call(CreateIsolatedWorldParams {
-                world_name: Some(name),
-                ..CreateIsolatedWorldParams::new(frame.to_owned())
-            })
-            .await?;
-        Ok(created["executionContextId"].as_i64().unwrap_or_default())
-    }
-
-    async fn world(&self, frame: &str, parent: Option<Parent>) -> Result<Arc<World>> {
-        let (session, generation) = {
-            let mut state = self.state();
-            let entry = state.frame(frame);
-            if let Some(world) = &entry.world {
-                return Ok(world.clone());
-            }
-            entry.parent = parent.as_ref().map(|parent| parent.world.frame.clone());
-            let inherited = parent.as_ref().map_or(&self.page.session, |parent| &parent.world.session);
-            (entry.session.as_ref().unwrap_or(inherited).clone(), entry.generation)
-        };
-        let context = self.isolated_context(&session, frame, generation).await?;
-        let main_context = self.state().frame(frame).main_context;
-        let evaluate =
-            |code, context| session.call_named("Runtime.evaluate", json!({"expression": code, "contextId": context}));
-        let id_in = |reply: Result<Value>| object_id(&reply?["result"]);
-        // Only the main frame's context is known to be this document's.
-        let direct = main_context.filter(|_| parent.is_none());
-        let document = evaluate("document", direct.unwrap_or(context));
-        let window = main_context.map(|main| evaluate("window", main));
-        let (engine, document, window) = futures::join!(
-            evaluate(SCRIPT.as_str(), context),
-            async {
-                let document = id_in(document.await)?;
-                if direct.is_some() { Ok(document) } else { in_main_world(&session, document).await }
-            },
-            async { id_in(window?.await).ok() },
-        );
-        let (engine, document) = (engine?, document?);
-        let engine = script_result(engine)?["objectId"].as_str().unwrap_or_default().to_owned();
-        let mut state = self.state();
-        // Context ids repeat between processes, so after a navigation this one may have been anybody's.
-        if state.frame(frame).generation != generation {
-            return Err(Code::StaleSnapshot
-                .because("The page keeps navigating. Wait, then take a snapshot.")
-                .transient());
-        }
-        state.last_frame_number += u32::from(parent.is_some());
-        let number = if parent.is_some() { state.last_frame_number } else { 0 };
-        let node_ids = parent.as_ref().map(|parent| parent.world.node_ids.clone()).unwrap_or_default();
-        let world = Arc::new(World {
-            session,
-            frame: frame.to_owned(),
-            number,
-            parent,
-            context,
-            engine,
-            document,
-            window,
-            node_ids,
-            cache: Shared::default(),
-        });
-        Ok(state.frame(frame).world.get_or_insert(world).clone())
+        self.page.world(&frame, Some(Parent { world: parent.clone(), owner_node, owner_id })).await
     }
 }

@@ -48,6 +48,31 @@ async fn screenshots_have_the_size_that_was_asked_for() {
 }
 
 #[tokio::test]
+async fn every_headless_tab_has_the_same_viewport() {
+    let site = Site::start().await;
+    let page = site.page("/", "<button id=full onclick='document.fullscreenElement ? document.exitFullscreen() : this.requestFullscreen()'>Full</button><button id=pop onclick=\"open('/', '', 'width=300,height=200')\">Pop</button>");
+    let mut other_screen = Home::new();
+    other_screen.set_browser_flags(&["--screen-info={1000x600}"]);
+    for home in [Home::new(), other_screen] {
+        let agent = Agent::private(&home).await;
+        agent.go(&page).await;
+        for (tool, arguments) in [
+            ("snapshot", json!({})),
+            ("press", json!({"key": "F11"})),
+            ("click", json!({"css": "#full"})),
+            ("click", json!({"css": "#full"})),
+            ("click", json!({"css": "#pop"})),
+            ("close_tab", json!({"tab_id": "tab-1"})),
+            ("new_tab", json!({})),
+        ] {
+            agent.ok(tool, arguments.clone()).await;
+            assert_eq!(png_size(&agent.ok("screenshot", json!({})).await), [1280, 720], "after {tool} {arguments}");
+        }
+        agent.end().await;
+    }
+}
+
+#[tokio::test]
 async fn a_zoomed_site_is_pictured_in_its_own_pixels() {
     let (home, site) = (Home::new(), Site::start().await);
     let agent = Agent::private(&home).await;

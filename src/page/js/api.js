@@ -27,6 +27,7 @@ const methods = {
   pause,
   pressVerdict,
   readField,
+  readSelect,
   selectOption,
   showBox,
   textSettles,
@@ -48,7 +49,6 @@ const methods = {
     await settle(budgetMs);
     return along && isWalkCheap() ? capture(along) : null;
   },
-  readSelect: ({ id, along }) => [selectedValues(id), along && capture(along)],
   title: () => document.title,
   isLoaded: () => document.readyState === "complete",
   shadowChildCount: () =>
@@ -78,6 +78,7 @@ const methods = {
   noteShadowChildren(_, /** @type {Node[]} */ ...nodes) {
     for (const root of nodes.map((node) => node.getRootNode()))
       if (root instanceof ShadowRoot && root.mode === "closed") closedRoots.set(root.host, root);
+    walkedStructure = null;
     changes.version++;
   },
 };

@@ -1,7 +1,7 @@
 // Selects, checkboxes and radios.
 
-/** @param {{id: number, value?: string | null, label?: string | null, highlight: boolean}} request */
-function selectOption({ id, value, label = null, highlight }) {
+/** @param {{id: number, value?: string | null, label?: string | null, highlight: boolean, along?: {known: number} | null}} request */
+function selectOption({ id, value, label = null, highlight, along }) {
   const target = element(id);
   const el = controlFor(target, "select");
   if (!(el instanceof HTMLSelectElement))
@@ -37,11 +37,12 @@ function selectOption({ id, value, label = null, highlight }) {
   el.focus();
   for (const other of options) other.selected = other === option;
   announce(el);
-  return { id: idOf(el), value: option.value, description: describe(el), leftNoTrace: leftNoTrace() };
+  const chosen = { id: idOf(el), value: option.value, description: describe(el) };
+  return along && leftNoTrace() ? { ...chosen, readback: readSelect(chosen), capture: capture(along) } : chosen;
 }
 
-/** @param {number} id */
-function selectedValues(id) {
+/** @param {{id: number}} request */
+function readSelect({ id }) {
   const el = writtenElement(id);
   return el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.value) : null;
 }

@@ -64,11 +64,17 @@ impl Home {
         home.set("EDGE_BRIDGE_HOME", path.join("bridge"))
             .set("EDGE_AUTOMATION_HEADLESS", "1")
             .set("EDGE_AUTOMATION_BROWSER", browser());
-        home.set("EDGE_AUTOMATION_BROWSER_ARGS", LOOPBACK_ONLY.map(|flag| format!("\"{flag}\"")).join(" "));
+        home.set_browser_flags(&[]);
         for engine in ["BING", "SO360", "SOGOU"] {
             home.set(&format!("EDGE_AUTOMATION_{engine}_URL"), "http://127.0.0.1:1");
         }
         home
+    }
+
+    /// Beside those that keep the browser on loopback.
+    pub fn set_browser_flags(&mut self, flags: &[&str]) {
+        let quoted: Vec<_> = LOOPBACK_ONLY.iter().chain(flags).map(|flag| format!("\"{flag}\"")).collect();
+        self.set("EDGE_AUTOMATION_BROWSER_ARGS", quoted.join(" "));
     }
 
     pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
