@@ -123,6 +123,22 @@ async fn a_failed_start_leaves_nothing_behind() {
 }
 
 #[tokio::test]
+async fn a_refusal_to_leave_never_cancels_the_next_navigation() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = site.page("/", "<button onclick='onbeforeunload = (e) => e.preventDefault()'>Edit</button>");
+    let agent = Agent::private(&home).await;
+    // The refusal is late only now and then.
+    for round in 0..30 {
+        agent.ok("dialog", json!({"policy": "accept"})).await;
+        agent.go(format!("{page}?{round}")).await;
+        agent.ok("click", json!({"css": "button"})).await;
+        agent.ok("dialog", json!({"policy": "dismiss"})).await;
+        agent.fails("navigation_failed", "navigate", json!({"url": page})).await;
+    }
+    agent.end().await;
+}
+
+#[tokio::test]
 async fn a_cancelled_call_stops() {
     let (home, site) = (Home::new(), Site::start().await);
     let agent = Agent::private(&home).await;
