@@ -54,6 +54,12 @@ struct Dialog {
 }
 
 impl Dialogs {
+    /// Many actions that each open one dialog are no loop.
+    pub fn begin_action(&mut self) {
+        self.acting_calls += 1;
+        self.run = None;
+    }
+
     pub fn blocking(&self) -> Option<Error> {
         let Open { dialog, why_left, .. } = self.open.as_ref()?;
         let message = format!("A {} dialog is open: {}. {why_left}", dialog.r#type, text::quote(&dialog.message));

@@ -64,7 +64,9 @@ impl Driver<'_> {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         self.state().input_at = None;
-        self.state().dialogs.acting_calls += u32::from(acts);
+        if acts {
+            self.state().dialogs.begin_action();
+        }
         let _leave = OnDrop(|| {
             let dialogs = &mut self.state().dialogs;
             dialogs.acting_calls -= u32::from(acts);

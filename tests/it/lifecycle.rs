@@ -123,11 +123,11 @@ async fn a_failed_start_leaves_nothing_behind() {
 }
 
 #[tokio::test]
-async fn a_refusal_to_leave_never_cancels_the_next_navigation() {
+async fn refusals_to_leave_cancel_no_later_navigation_and_are_no_loop() {
     let (home, site) = (Home::new(), Site::start().await);
     let page = site.page("/", "<button onclick='onbeforeunload = (e) => e.preventDefault()'>Edit</button>");
     let agent = Agent::private(&home).await;
-    // The refusal is late only now and then.
+    // The refusal is late only now and then. These are also more dialogs than one action may open.
     for round in 0..30 {
         agent.ok("dialog", json!({"policy": "accept"})).await;
         agent.go(format!("{page}?{round}")).await;
