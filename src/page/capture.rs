@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::{
     Driver,
+    driver::across_navigations,
     tree::{self, Kind, Line, Lines},
     world::{World, read_answer},
 };
@@ -16,8 +17,6 @@ use crate::{error::Result, text};
 
 const MAX_FRAME_DEPTH: usize = 10;
 const MAX_FRAMES_IN_ONE: usize = 100;
-/// Tries, for a page that navigates while it is read.
-const TRIES: usize = 5;
 /// The look that ended one action serves to begin the next, if that follows this soon.
 const FRESH_LOOK: Duration = Duration::from_millis(50);
 
@@ -144,18 +143,13 @@ impl Driver<'_> {
     }
 
     pub(super) async fn capture(&self, effort: Effort, frames: bool) -> Result<Arc<Lines>> {
-        let mut tries = 1;
-        loop {
-            match async { self.capture_tree(self.main_world().await?, effort, frames).await }.await {
-                Err(error) if error.transient && tries < TRIES => tries += 1,
-                Ok(lines) if frames => {
-                    let mut state = self.state();
-                    state.last_looked_at = Some(Instant::now());
-                    return Ok(state.last_lines.insert(lines).clone());
-                }
-                result => return result,
-            }
+        let lines =
+            across_navigations(|| async { self.capture_tree(self.main_world().await?, effort, frames).await }).await?;
+        if frames {
+            let mut state = self.state();
+            (state.last_looked_at, state.last_lines) = (Some(Instant::now()), Some(lines.clone()));
         }
+        Ok(lines)
     }
 
     fn fresh_lines(&self) -> Option<Arc<Lines>> {

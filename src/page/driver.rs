@@ -19,6 +19,8 @@ use crate::{
     sync::OnDrop,
 };
 
+const READ_TRIES: usize = 5;
+
 /// One call's use of a page.
 pub struct Driver<'a> {
     pub page: &'a Page,
@@ -31,6 +33,17 @@ impl Page {
     pub fn drive<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
         Driver { page: self, progress, limits, before: OnceCell::new() }
     }
+}
+
+/// Reading changes nothing, so it starts again where the document was replaced under it.
+pub(super) async fn across_navigations<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) -> Result<T> {
+    for _ in 1..READ_TRIES {
+        match read().await {
+            Err(error) if error.transient => {}
+            result => return result,
+        }
+    }
+    read().await
 }
 
 impl Driver<'_> {
@@ -143,10 +156,8 @@ impl Driver<'_> {
             }
             Op::Snapshot(request) => self.guarded(false, false, self.snapshot(&request)).await,
             Op::Screenshot(request) => {
-                return Ok(Output {
-                    value: Value::Null,
-                    images: vec![self.guarded(false, false, self.screenshot(&request)).await?],
-                });
+                let image = self.guarded(false, false, across_navigations(|| self.screenshot(&request))).await?;
+                return Ok(Output { value: Value::Null, images: vec![image] });
             }
             Op::Act(action) => self.act_to_the_end(action).await,
             Op::Write(write) => match self.run_writes(&[write]).await {
@@ -157,7 +168,7 @@ impl Driver<'_> {
             Op::Wait(wait) => self.guarded(true, false, self.wait(&wait)).await,
             Op::Console { clear } => Ok(self.state().console.report(clear)),
             Op::Dialog { answer, prompt_text } => self.dialog(answer, prompt_text).await,
-            Op::Text(target) => self.guarded(false, false, self.text(target.as_ref())).await,
+            Op::Text(target) => self.guarded(false, false, across_navigations(|| self.text(target.as_ref()))).await,
             Op::Eval(code) => return self.guarded(true, false, self.eval(&code)).await.map(Output::from),
         };
         self.masked(result).map(Output::from)

@@ -104,3 +104,16 @@ async fn a_scaled_display_is_pictured_in_the_pages_pixels_at_any_zoom() {
     }
     browser.quit().await;
 }
+
+#[tokio::test]
+async fn a_page_that_is_being_replaced_is_pictured_all_the_same() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    site.page("/next", "<p>Next");
+    agent
+        .go(site.page("/", "<script>fetch('/data?late=300').then(() => (location = '/next?late=500'))</script>"))
+        .await;
+    site.asked_for("/next").await;
+    assert_eq!(png_size(&agent.ok("screenshot", json!({})).await), [1280, 720]);
+    agent.end().await;
+}
