@@ -5,6 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { median, scratch, serve, think, timed } from "./lib.mjs";
 import { FIELDS, pageAt } from "./pages.mjs";
 import { ours, PEERS } from "./peers.mjs";
+import { printStolenTime } from "./stolen.mjs";
 
 /** @typedef {import("./peers.mjs").Peer} Peer */
 /** @typedef {import("./peers.mjs").Server} Server */
@@ -152,3 +153,4 @@ for (const row of Object.keys(results[0])) {
     `| ${row} | ${[own, ...others].map((value) => value.toFixed(value < 20 ? 1 : 0)).join(" | ")} | ${(own / Math.min(...others)).toFixed(2)} |`,
   );
 }
+printStolenTime();

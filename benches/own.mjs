@@ -7,6 +7,7 @@ import { setInterval } from "node:timers/promises";
 import { connect, inRepo, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
 import { confinedBrowser } from "./peers.mjs";
+import { printStolenTime } from "./stolen.mjs";
 
 const site = await serve(pageAt);
 const env = ourVariables();
@@ -80,3 +81,4 @@ async function table(server, elements) {
 }
 await report(21, { ...(await table(server, 5000)), ...(await table(other, 50_000)) });
 await Promise.all([server.close(), other.close()]);
+printStolenTime();
