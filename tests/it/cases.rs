@@ -187,6 +187,8 @@ async fn run_file(name: &str, kind: Browser) {
         };
         agent.call(tool, arguments).await.ok();
     }
+    #[cfg(target_os = "linux")]
+    assert!(crate::support::processes::peak_megabytes(agent.server.id().unwrap()) < 300);
     agent.end().await;
     if let Some(browser) = browser {
         browser.quit().await;
