@@ -81,6 +81,7 @@ async fn spoil_each_call(kind: &str, stride: usize) {
         ("fetch_text", json!({"url": page})),
     ];
     let agent = Agent::private(&home).await;
+    let mut was_interrupted = false;
     for nth in (1..).step_by(stride) {
         let fault = home.write("fault", format!("{kind} {nth}"));
         let mut results = Vec::<Value>::new();
@@ -89,12 +90,13 @@ async fn spoil_each_call(kind: &str, stride: usize) {
                 Ok(result) => results.push(result),
                 Err(error) => {
                     assert!(error["code"] != "internal" && error["code"] != "deadline_exceeded", "call {nth}: {error}");
+                    was_interrupted = true;
                     break;
                 }
             }
         }
         if std::fs::remove_file(fault).is_ok() {
-            assert!(nth > 40 && results.len() == task.len());
+            assert!(nth > 40 && was_interrupted && results.len() == task.len());
             break;
         }
         // A click that was reported must have happened.
@@ -124,6 +126,11 @@ async fn any_call_may_be_refused() {
 #[tokio::test]
 async fn the_browser_may_die_at_any_call() {
     spoil_each_call("die", stride(11)).await;
+}
+
+#[tokio::test]
+async fn the_user_may_close_the_window_at_any_call() {
+    spoil_each_call("close", stride(11)).await;
 }
 
 #[tokio::test]
