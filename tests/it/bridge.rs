@@ -248,7 +248,7 @@ async fn it_recovers_from_a_lost_daemon_tab_or_browser() {
     #[cfg(target_os = "linux")]
     {
         let old_ref = ref_in(&snapshot(&agent).await, "button", 0);
-        let daemon = agent.ok("edge_status", json!({})).await["daemon"]["pid"].as_u64().unwrap() as u32;
+        let daemon = agent.daemon_id().await;
         assert!(!crate::support::processes::listens_on_tcp(daemon));
         tokio::join!(agent.fails("extension_offline", "edge_eval", json!({"code": "fetch('/hang')"})), async {
             site.asked_for("/hang").await;

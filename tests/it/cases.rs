@@ -188,7 +188,10 @@ async fn run_file(name: &str, kind: Browser) {
         agent.call(tool, arguments).await.ok();
     }
     #[cfg(target_os = "linux")]
-    assert!(crate::support::processes::peak_megabytes(agent.server.id().unwrap()) < 300);
+    {
+        let daemon = if is_bridge { Some(agent.daemon_id().await) } else { None };
+        agent.server.id().into_iter().chain(daemon).for_each(crate::support::processes::assert_kept_memory_cap);
+    }
     agent.end().await;
     if let Some(browser) = browser {
         browser.quit().await;

@@ -244,7 +244,7 @@ async fn other_types_give_their_text_or_a_refusal() {
     }
     has!(text(&agent, &site.page("/deep", &format!("{}Bottom", "<div>".repeat(10_000)))).await["text"], "Bottom");
     #[cfg(target_os = "linux")]
-    assert!(crate::support::processes::peak_megabytes(agent.server.id().unwrap()) < 300);
+    crate::support::processes::assert_kept_memory_cap(agent.server.id().unwrap());
     agent.end().await;
     assert!(home.list("Downloads").is_empty());
 }

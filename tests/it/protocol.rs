@@ -7,6 +7,10 @@ use crate::{
     support::{Agent, Home, PROGRAM, fixture},
 };
 
+fn initialize() -> Value {
+    json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}})
+}
+
 fn assert_flat(schema: &Value) {
     assert!(schema["type"].is_string(), "{schema}");
     assert!(["$ref", "oneOf", "anyOf", "allOf", "format"].iter().all(|key| schema.get(key).is_none()), "{schema}");
@@ -68,10 +72,9 @@ async fn bad_arguments_are_named_and_start_nothing() {
 
 #[tokio::test]
 async fn junk_on_the_input_leaves_the_server_answering() {
-    let initialize = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}});
     let lines = [
         json!({"jsonrpc": "2.0", "id": 0, "method": "logging/setLevel", "params": {"level": "info"}}).to_string(),
-        initialize.to_string(),
+        initialize().to_string(),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string(),
         "not json".into(),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "fill", "arguments": {"value": "x".repeat(20 << 20)}}}).to_string(),
@@ -91,6 +94,29 @@ async fn junk_on_the_input_leaves_the_server_answering() {
     for id in [0, 1, 3, 4, 5] {
         assert!(replies.iter().any(|reply| reply["id"] == id && reply["result"].is_object()), "{id}: {replies:?}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_request_larger_than_the_memory_cap_is_refused_within_it() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    use crate::support::processes::{MEMORY_CAP_MB, assert_kept_memory_cap};
+
+    let home = Home::new();
+    let mut server = home.command(PROGRAM).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut replies = BufReader::new(server.stdout.take().unwrap()).lines();
+    input.write_all(format!("{}\n", initialize()).as_bytes()).await.unwrap();
+    replies.next_line().await.unwrap();
+    input.write_all(br#"{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": ""#).await.unwrap();
+    let megabyte = vec![b'x'; 1 << 20];
+    for _ in 0..MEMORY_CAP_MB {
+        input.write_all(&megabyte).await.unwrap();
+    }
+    input.write_all(b"\"}}\n").await.unwrap();
+    has!(replies.next_line().await.unwrap().unwrap(), r#""id":2"#, "too_large");
+    assert_kept_memory_cap(server.id().unwrap());
 }
 
 #[tokio::test]

@@ -78,6 +78,11 @@ impl Agent {
         self.ok("snapshot", json!({})).await["text"].as_str().unwrap().into()
     }
 
+    #[cfg(target_os = "linux")]
+    pub async fn daemon_id(&self) -> u32 {
+        self.ok("edge_status", json!({})).await["daemon"]["pid"].as_u64().unwrap() as u32
+    }
+
     /// Ends the server's input, and waits for it to exit.
     pub async fn end(mut self) {
         self.service.cancel().await.unwrap();

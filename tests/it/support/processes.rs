@@ -45,15 +45,12 @@ pub fn listens_on_tcp(pid: u32) -> bool {
     open.any(|target| listening.iter().any(|socket| target == Path::new(socket)))
 }
 
-pub fn peak_megabytes(pid: u32) -> u64 {
+pub const MEMORY_CAP_MB: u64 = 300;
+
+#[track_caller]
+pub fn assert_kept_memory_cap(pid: u32) {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))
-        .unwrap()
-        .trim()
-        .trim_end_matches(" kB")
-        .parse::<u64>()
-        .unwrap()
-        / 1024
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let megabytes = peak.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024;
+    assert!(megabytes < MEMORY_CAP_MB, "it grew to {megabytes} MB");
 }
