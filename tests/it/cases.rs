@@ -189,8 +189,11 @@ async fn run_file(name: &str, kind: Browser) {
     }
     #[cfg(target_os = "linux")]
     {
-        let daemon = if is_bridge { Some(agent.daemon_id().await) } else { None };
-        agent.server.id().into_iter().chain(daemon).for_each(crate::support::processes::assert_kept_memory_cap);
+        use crate::support::processes::assert_kept_memory_cap;
+        assert_kept_memory_cap(agent.server.id().unwrap());
+        if is_bridge {
+            assert_kept_memory_cap(agent.daemon_id().await);
+        }
     }
     agent.end().await;
     if let Some(browser) = browser {
