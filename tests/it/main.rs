@@ -10,6 +10,7 @@ mod fetch;
 mod lifecycle;
 mod oracle;
 mod protocol;
+mod released;
 mod screenshots;
 mod search;
 #[cfg(unix)]

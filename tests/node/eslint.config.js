@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "**/node_modules", "**/dist"] },
+  { ignores: ["target", "**/node_modules", "**/dist", "fixtures/released"] },
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
