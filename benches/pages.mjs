@@ -15,7 +15,8 @@ export function pageAt(path) {
   const pages = {
     "/form":
       () => `<title>Form</title><h1>Sign up</h1><form action=/done>${FIELDS.map((name) => `<p><label>${name} <input name=${name}></label>`).join("")}
-      <p><label>Plan <select name=Plan><option>free<option>pro</select></label><p><label><input type=checkbox> Remember</label><p><button>Send</button></form>`,
+      <p><label>Plan <select name=Plan><option>free<option>pro</select></label><p><label><input type=checkbox> Remember</label><p><button>Send</button></form>
+      <script>for (const type of ["input", "click", "submit"]) document.forms[0].addEventListener(type, () => {})</script>`,
     "/done": () => `<title>Done</title><p>Sent ${[...searchParams.values()].join(" ")}`,
     "/counter": () => "<title>Counter</title><button onclick=this.textContent++>0</button>",
     "/react": () => "<title>Form</title><div id=root></div><script src=/form.js></script>",

@@ -65,12 +65,26 @@ codes! {
     Internal => "A bug in this program.",
 }
 
+/// Where a failure arose, for the layers that decide whether to try again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    Here,
+    /// The browser refused a command, in these words.
+    Browser(String),
+    /// A browser that another process shares with us.
+    SharedBrowser,
+    /// This step of a batch.
+    Step(usize),
+}
+
 #[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// Further fields for the caller. The program itself never reads them.
     pub details: Box<Map<String, Value>>,
+    pub origin: Origin,
     /// The same step may succeed a moment later.
     #[serde(skip)]
     pub transient: bool,
@@ -78,7 +92,7 @@ pub struct Error {
 
 impl Code {
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), details: Box::default(), transient: false }
+        Error { code: self, message: message.into(), details: Box::default(), origin: Origin::Here, transient: false }
     }
 
     pub fn name(self) -> String {
@@ -95,6 +109,19 @@ impl Error {
         Code::IoError.because(format!("Cannot {doing} {}: {cause}", path.display()))
     }
 
+    pub fn mismatch(
+        message: impl Into<String>,
+        expected: impl Serialize,
+        readback: impl Serialize,
+        attempts: u32,
+    ) -> Self {
+        Code::WriteMismatch
+            .because(message)
+            .with("expected", expected)
+            .with("readback", readback)
+            .with("attempts", attempts)
+    }
+
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.details.insert(key.to_owned(), json!(value));
         self
@@ -102,7 +129,24 @@ impl Error {
 
     /// The browser's own words, in a `browser_error`.
     pub fn cause(&self) -> &str {
-        self.details.get("cause").and_then(Value::as_str).unwrap_or(&self.message)
+        match &self.origin {
+            Origin::Browser(words) => words,
+            _ => &self.message,
+        }
+    }
+
+    pub fn arising_in(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Adds every field of a struct.
+    pub fn with_all(mut self, fields: impl Serialize) -> Self {
+        if let Value::Object(fields) = json!(fields) {
+            for (key, value) in fields.into_iter().filter(|(key, _)| key != "success") {
+                self.details.entry(key).or_insert(value);
+            }
+        }
+        self
     }
 
     pub fn transient(mut self) -> Self {

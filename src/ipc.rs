@@ -16,8 +16,8 @@ use crate::{
     sync::{OnDrop, Shared},
 };
 
-/// The number changes whenever a message does.
-const GREETING: &str = "edge-profile-mcp protocol 1";
+/// Any change to the source may change a message, so only the same build is spoken to.
+const GREETING: &str = concat!("edge-profile-mcp build ", env!("SOURCE_DIGEST"));
 const MAX_LINE_BYTES: usize = 128 << 20;
 const MAX_QUEUED: usize = 1024;
 /// The other end may be starting its browser.
@@ -50,24 +50,27 @@ where
     let (mut running, mut by_id) = (JoinSet::new(), HashMap::<u64, AbortHandle>::new());
     loop {
         tokio::select! {
-            line = lines.next(), if running.len() < MAX_QUEUED => {
-                match line.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
-                    Some(Message::Call(id, call)) => {
-                        let reply = answer(call);
-                        by_id.insert(id, running.spawn(async move { (id, reply.await) }));
-                    }
-                    Some(Message::Cancel(id)) => by_id.remove(&id).iter().for_each(AbortHandle::abort),
-                    None => return,
-                }
-            }
-            Some(ended) = running.join_next() => {
-                let Ok(reply) = ended else { continue };
-                by_id.remove(&reply.0);
-                if lines.send(serde_json::to_string(&reply).unwrap_or_default()).await.is_err() {
-                    return;
-                }
-            }
+                    line = lines.next(), if running.len() < MAX_QUEUED => {
+                        match line.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
+                            Some(Message::Call(id, call)) => {
+                                let reply = answer(call);
+                                by_id.insert(id, running.spawn(async move { (id, reply.await) }));
+                            }
+                            Some(Message::Cancel(id)) => {
+         if let Some(call) = by_id.remove(&id) { call.abort(); }
         }
+                            None => return,
+                        }
+                    }
+                    Some(ended) = running.join_next() => {
+                        let Ok(reply) = ended else { continue };
+                        by_id.remove(&reply.0);
+                        let Ok(line) = serde_json::to_string(&reply) else { return };
+        if lines.send(line).await.is_err() {
+                            return;
+                        }
+                    }
+                }
     }
 }
 
@@ -104,13 +107,17 @@ impl<R: DeserializeOwned + Send + 'static> Peer<R> {
                     caller.send(reply).ok();
                 }
             }
-            *replies.lock() = None;
+            replies.update(|waiting| *waiting = None);
         });
         Ok(Self { outgoing, waiting, _tasks: tasks })
     }
 
     pub fn is_closed(&self) -> bool {
         self.waiting.lock().is_none()
+    }
+
+    pub async fn closed(&self) {
+        self.waiting.until(|waiting| waiting.is_none().then_some(())).await;
     }
 
     /// None where the other end went away. Dropping the future cancels the call there too.

@@ -22,7 +22,8 @@ pub struct Progress {
 #[derive(Default)]
 struct Notes {
     waiting_for: String,
-    finished_steps: Option<Value>,
+    /// In a batch, the results so far.
+    finished_steps: Option<Vec<Value>>,
 }
 
 impl Progress {
@@ -44,8 +45,12 @@ impl Progress {
         reason.clone_into(&mut self.notes.lock().waiting_for);
     }
 
-    pub fn finished_steps(&self, results: Value) {
-        self.notes.lock().finished_steps = Some(results);
+    pub fn begin_steps(&self) {
+        self.notes.lock().finished_steps = Some(Vec::new());
+    }
+
+    pub fn finished_step(&self, result: Value) {
+        self.notes.lock().finished_steps.get_or_insert_default().push(result);
     }
 
     /// Ends `work` at the deadline, and turns its panic into an answer. Dropping the future cancels it.

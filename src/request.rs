@@ -3,11 +3,13 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use url::Url;
 
 use crate::{
-    page::op::{Limits, Op},
+    page::{
+        ids::TabId,
+        op::{Limits, Op},
+    },
     progress::CALL_LIMIT,
     research::{Lookup, Paging, Reading},
 };
@@ -17,11 +19,11 @@ const ANSWER_MARGIN: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    Page { tab: Option<String>, op: Op },
-    Batch { tab: Option<String>, steps: Vec<Step> },
+    Page { tab: Option<TabId>, op: Op },
+    Batch { tab: Option<TabId>, steps: Vec<Step> },
     ListTabs,
     NewTab { url: Option<Url>, placement: Placement },
-    CloseTab(String),
+    CloseTab(TabId),
 
     Start(Start),
     Close,
@@ -29,7 +31,7 @@ pub enum Request {
     Research(Lookup),
 
     Status { profile: Option<String> },
-    SwitchTab { tab: String, show: bool },
+    SwitchTab { tab: TabId, show: bool },
     Organize(Organize),
     Session(SessionCommand),
 }
@@ -39,7 +41,7 @@ impl Request {
         match self {
             Request::Page { op, .. } => op.asked_time(),
             Request::Batch { steps, .. } => {
-                steps.iter().map(|step| step.request.asked_time()).max().unwrap_or_default()
+                steps.iter().map(|step| step.request.asked_time()).max().unwrap_or(Duration::ZERO)
             }
             _ => Duration::ZERO,
         }
@@ -69,12 +71,12 @@ pub struct Start {
     pub headless: Option<bool>,
     pub profile_dir: PathBuf,
     pub cache_dir: PathBuf,
-    pub seat: SeatOptions,
+    pub options: ClientOptions,
 }
 
 /// What one client of a private browser has chosen for itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SeatOptions {
+pub struct ClientOptions {
     pub limits: Limits,
     pub max_tabs: usize,
     pub download_dir: Option<PathBuf>,
@@ -83,11 +85,31 @@ pub struct SeatOptions {
 /// Work on the everyday browser's history and tab groups.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Organize {
-    SearchHistory(Value),
+    SearchHistory(HistoryQuery),
     DeleteHistory(Url),
     ListGroups { window: Option<u64> },
-    Group { tabs: Vec<u64>, group: Option<u64>, title: Option<String>, color: Option<String> },
+    Group { tabs: Vec<u64>, group: Option<i64>, look: GroupLook },
     Ungroup(Vec<u64>),
+}
+
+/// In the form that the browser takes, which refuses a null where it expects nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryQuery {
+    pub text: String,
+    pub max_results: u32,
+    pub start_time: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_time: Option<u64>,
+}
+
+/// What to change of a group, likewise in the browser's form.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GroupLook {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,5 +129,10 @@ pub enum SessionCommand {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pin {
     pub tab: u64,
-    pub target: String,
+    pub target: Option<String>,
+}
+
+impl Pin {
+    /// No tab has the number 0, so a session with this pin stays on a closed tab.
+    pub const CLOSED: Self = Self { tab: 0, target: None };
 }

@@ -47,6 +47,9 @@ pub struct Flags {
     /// More trusted domains, between commas
     #[arg(long, global = true, env = "EDGE_AUTOMATION_TRUSTED_DOMAINS", value_name = "LIST")]
     pub trusted_domains: Option<String>,
+    /// What to log, such as debug or cdp=trace [default: warnings]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_LOG", value_name = "FILTER")]
+    pub log: Option<String>,
     /// The bridge's data folder
     #[arg(long, global = true, env = "EDGE_BRIDGE_HOME", value_name = "DIR")]
     pub bridge_home: Option<String>,
@@ -65,6 +68,7 @@ pub struct Settings {
     pub share: bool,
     pub search: SearchSettings,
     pub bridge_home: PathBuf,
+    pub log: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,6 +120,7 @@ impl Settings {
                     .collect(),
             },
             bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
+            log: given(&flags.log).map(str::to_owned),
             places,
         })
     }

@@ -4,6 +4,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::Notify;
 
+/// Runs slow work, such as file access or decoding, away from the one thread that serves every call.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // Only a runtime that is shutting down cancels such work.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}
+
 /// State that is never held across an await, and outlives a panic in one call.
 #[derive(Default)]
 pub struct Shared<T> {
@@ -40,13 +50,6 @@ impl<T> Shared<T> {
 
 /// Runs when dropped, so that a cancelled call cleans up as a finished one does.
 pub struct OnDrop<F: FnMut()>(pub F);
-
-impl<F: FnMut()> OnDrop<F> {
-    /// For a clean-up that has been done another way. Only for closures that own nothing: they are not dropped.
-    pub fn disarm(self) {
-        std::mem::forget(self);
-    }
-}
 
 impl<F: FnMut()> Drop for OnDrop<F> {
     fn drop(&mut self) {

@@ -30,6 +30,7 @@ pub const FILES: [(&str, &str); 6] = files![
 pub struct Setup {
     pub home: Option<PathBuf>,
     pub idle_seconds: Option<u32>,
+    pub log: Option<String>,
 }
 
 pub fn folder(home: &Path) -> PathBuf {

@@ -1,95 +1,88 @@
 //! History and tab groups.
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, de::IgnoredAny};
+use serde_json::json;
+use url::Url;
 
-use super::tabs::Tabs;
+use super::browser::{BrowserApi, TabInfo};
 use crate::{
     error::{Code, Result},
-    request::Organize,
+    output::everyday::{Group, HistoryItem, Organized},
+    request::{GroupLook, HistoryQuery, Organize},
     text,
 };
 
-fn pick(list: &Value, fields: &[&str]) -> Vec<Value> {
-    let bounded = |value: &Value| value.as_str().map_or_else(|| value.clone(), |text| json!(text::shorten(text, 2000)));
-    let entry = |item: &Value| {
-        fields.iter().map(|&field| (field.to_owned(), bounded(&item[field]))).collect::<Map<_, _>>().into()
-    };
-    list.as_array().into_iter().flatten().map(entry).collect()
+const MAX_FIELD_CHARS: usize = 2000;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InWindow {
+    /// The browser refuses a null where it expects nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    window_id: Option<u64>,
 }
 
-/// The extension API refuses a null where it expects nothing.
-fn without_nulls(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    object
+async fn search_history(browser: &BrowserApi, query: HistoryQuery) -> Result<Organized> {
+    let mut items: Vec<HistoryItem> = browser.ask("history.search", [query]).await?;
+    for field in items.iter_mut().flat_map(|item| [&mut item.url, &mut item.title]).flatten() {
+        *field = text::shorten(field, MAX_FIELD_CHARS);
+    }
+    Ok(Organized::History { items })
 }
 
-async fn list_groups(tabs: &Tabs, window: Option<u64>) -> Result<Value> {
-    let (groups, all) = futures::try_join!(
-        tabs.api("tabGroups.query", json!([without_nulls(json!({"windowId": window}))])),
-        tabs.api("tabs.query", json!([{}]))
-    )?;
-    let mut groups = pick(&groups, &["id", "title", "color", "collapsed", "windowId"]);
+async fn delete_history(browser: &BrowserApi, url: Url) -> Result<Organized> {
+    let visits = || browser.ask::<Vec<IgnoredAny>>("history.getVisits", json!([{"url": url}]));
+    let deleted_visits = visits().await?.len();
+    browser.tell("history.deleteUrl", json!([{"url": url}])).await?;
+    if !visits().await?.is_empty() {
+        return Err(Code::HistoryFailed.because("The browser kept the visits; a policy may forbid deleting history."));
+    }
+    Ok(Organized::Deleted { url, deleted_visits })
+}
+
+async fn list_groups(browser: &BrowserApi, window_id: Option<u64>) -> Result<Vec<Group>> {
+    let (mut groups, tabs) =
+        futures::try_join!(browser.ask::<Vec<Group>>("tabGroups.query", [InWindow { window_id }]), browser.all_tabs())?;
     for group in &mut groups {
-        group["tabIds"] = all
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|tab| tab["groupId"] == group["id"])
-            .map(|tab| tab["id"].clone())
-            .collect();
+        group.tab_ids = tabs.iter().filter(|tab| tab.group_id == group.id).map(|tab| tab.id).collect();
+        group.title = group.title.as_ref().map(|title| text::shorten(title, MAX_FIELD_CHARS));
     }
-    Ok(json!({"success": true, "groups": groups}))
+    Ok(groups)
 }
 
-async fn attempt(tabs: &Tabs, work: Organize) -> Result<Value> {
-    match work {
-        Organize::SearchHistory(query) => Ok(
-            json!({"success": true, "items": pick(&tabs.api("history.search", json!([query])).await?, &["url", "title", "lastVisitTime", "visitCount"])}),
-        ),
-        Organize::DeleteHistory(url) => {
-            let visits =
-                async || Ok(tabs.api("history.getVisits", json!([{"url": url}])).await?.as_array().map_or(0, Vec::len));
-            let before: Result<usize> = visits().await;
-            tabs.api("history.deleteUrl", json!([{"url": url}])).await?;
-            match visits().await? {
-                0 => Ok(json!({"success": true, "url": url, "deleted_visits": before?})),
-                _ => {
-                    Err(Code::HistoryFailed
-                        .because("The browser kept the visits; a policy may forbid deleting history."))
-                }
-            }
-        }
-        Organize::ListGroups { window } => list_groups(tabs, window).await,
-        Organize::Group { tabs: members, group, title, color } => {
-            // A new group would otherwise pull its tabs into the user's window.
-            let first = tabs.api("tabs.get", json!([members.first()])).await?;
-            let place = group.is_none().then(|| json!({"windowId": first["windowId"]}));
-            let id = tabs
-                .api(
-                    "tabs.group",
-                    json!([without_nulls(json!({"tabIds": members, "groupId": group, "createProperties": place}))]),
-                )
-                .await?;
-            let group = tabs
-                .api("tabGroups.update", json!([id, without_nulls(json!({"title": title, "color": color}))]))
-                .await?;
-            Ok(
-                json!({"success": true, "groupId": id, "title": group["title"], "color": group["color"], "tabIds": members}),
-            )
-        }
-        Organize::Ungroup(members) => {
-            tabs.api("tabs.ungroup", json!([members])).await.map(|_| json!({"success": true, "tabIds": members}))
-        }
-    }
-}
-
-pub async fn run(tabs: &Tabs, work: Organize) -> Result<Value> {
-    let code = if matches!(work, Organize::SearchHistory(_) | Organize::DeleteHistory(_)) {
-        Code::HistoryFailed
-    } else {
-        Code::GroupFailed
+async fn group(browser: &BrowserApi, tab_ids: Vec<u64>, group: Option<i64>, look: GroupLook) -> Result<Organized> {
+    let first: TabInfo = browser.ask("tabs.get", [tab_ids.first()]).await?;
+    let request = match group {
+        Some(group) => json!({"tabIds": tab_ids, "groupId": group}),
+        // A new group would otherwise pull its tabs into the user's window.
+        None => json!({"tabIds": tab_ids, "createProperties": {"windowId": first.window_id}}),
     };
-    attempt(tabs, work).await.map_err(|error| match error.code {
+    let group_id: i64 = browser.ask("tabs.group", [request]).await?;
+    let Group { title, color, .. } = browser.ask("tabGroups.update", (group_id, look)).await?;
+    Ok(Organized::Grouped { group_id, title, color, tab_ids })
+}
+
+/// Puts a tab into its window's group of this title, which is made if there is none.
+pub async fn join_titled_group(browser: &BrowserApi, tab: &TabInfo, title: String) -> Result<()> {
+    let look = GroupLook { title: Some(title), color: None };
+    let known = list_groups(browser, Some(tab.window_id)).await?.into_iter().find(|group| group.title == look.title);
+    run(browser, Organize::Group { tabs: vec![tab.id], group: known.map(|group| group.id), look }).await.map(drop)
+}
+
+pub async fn run(browser: &BrowserApi, work: Organize) -> Result<Organized> {
+    let (code, result) = match work {
+        Organize::SearchHistory(query) => (Code::HistoryFailed, search_history(browser, query).await),
+        Organize::DeleteHistory(url) => (Code::HistoryFailed, delete_history(browser, url).await),
+        Organize::ListGroups { window } => {
+            (Code::GroupFailed, list_groups(browser, window).await.map(|groups| Organized::Groups { groups }))
+        }
+        Organize::Group { tabs, group: id, look } => (Code::GroupFailed, group(browser, tabs, id, look).await),
+        Organize::Ungroup(tab_ids) => (
+            Code::GroupFailed,
+            browser.tell("tabs.ungroup", [&tab_ids]).await.map(|()| Organized::Ungrouped { tab_ids }),
+        ),
+    };
+    result.map_err(|error| match error.code {
         Code::BrowserError => code.because(format!("The browser refused: {}. Check the arguments.", error.cause())),
         _ => error,
     })

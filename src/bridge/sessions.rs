@@ -6,11 +6,11 @@ use std::{
     time::Duration,
 };
 
-use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::{
     error::{Code, Result},
+    output::everyday::SessionInfo,
     page::DialogPolicy,
     request::Pin,
     sync::Shared,
@@ -30,8 +30,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn describe(&self) -> Value {
-        json!({"sessionToken": self.token, "name": self.name, "tabId": self.pin.lock().as_ref().map(|pin| pin.tab)})
+    pub fn describe(&self) -> SessionInfo {
+        let tab_id = self.pin.lock().as_ref().map(|pin| pin.tab);
+        SessionInfo { session_token: self.token.clone(), name: self.name.clone(), tab_id }
     }
 
     fn is_alive(&self, life: Duration) -> bool {
@@ -82,7 +83,7 @@ impl Sessions {
         self.by_token.lock().remove(token);
     }
 
-    pub fn list(&self) -> Value {
+    pub fn list(&self) -> Vec<SessionInfo> {
         self.expire(Duration::MAX);
         self.by_token.lock().values().map(|session| session.describe()).collect()
     }
@@ -94,7 +95,9 @@ impl Sessions {
     /// The browser gives a tab a new id when it discards it.
     pub fn move_pins(&self, old: u64, new: u64) {
         for session in self.by_token.lock().values() {
-            session.pin.lock().iter_mut().filter(|pin| pin.tab == old).for_each(|pin| pin.tab = new);
+            if let Some(pin) = session.pin.lock().as_mut().filter(|pin| pin.tab == old) {
+                pin.tab = new;
+            }
         }
     }
 }

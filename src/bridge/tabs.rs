@@ -1,23 +1,19 @@
 //! The everyday browser's tabs. One is attached only while an agent uses it.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
+use super::browser::{BrowserApi, TabInfo};
 use crate::{
     cdp::Session,
-    controller::steps::{Lease, TabLock},
     error::{Code, Error, Result},
-    page::{Home, Page, RefCounter, TargetInfo},
+    page::{BrowserKind, Page, RefCounter, TargetInfo, ids::TabId, report::TabSummary},
     progress::Progress,
-    request::Pin,
+    runner::{Lease, TabLock},
     sync::{OnDrop, Shared},
-    text,
 };
 
 const ATTACH_LIMIT: Duration = Duration::from_secs(10);
@@ -38,11 +34,12 @@ struct State {
 
 pub struct Tabs {
     extension: Session,
+    browser: BrowserApi,
     refs: Arc<RefCounter>,
     state: Shared<State>,
 }
 
-pub fn closed(id: u64) -> Error {
+fn closed(id: u64) -> Error {
     Code::TabClosed.because(format!("Tab {id} was closed. List the tabs, then switch to one or open a new one."))
 }
 
@@ -50,20 +47,29 @@ fn paused() -> Error {
     Code::Paused.because("The user has paused all agents, in the extension's popup or by cancelling the debugging bar. Ask them to resume there.")
 }
 
-pub fn summary(tab: &Value) -> Value {
-    let field = |name: &str, limit| text::shorten(tab[name].as_str().unwrap_or_default(), limit);
-    let url = Some(field("url", 2000)).filter(|url| !url.is_empty()).unwrap_or_else(|| field("pendingUrl", 2000));
-    json!({"id": tab["id"], "title": field("title", 300), "url": url})
+/// The fields of the extension's events, each of which has a few of them.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TabEvent {
+    pub tab_id: u64,
+    pub new_tab_id: u64,
+    opener_tab_id: Option<u64>,
+    session_id: String,
+    closed: bool,
+    paused: bool,
 }
 
 impl Tabs {
-    pub fn new(extension: Session, refs: Arc<RefCounter>, paused: bool) -> Self {
-        Self { extension, refs, state: Shared::new(State { paused, ..State::default() }) }
+    pub fn new(browser: BrowserApi, refs: Arc<RefCounter>, paused: bool) -> Self {
+        Self { extension: browser.0.clone(), browser, refs, state: Shared::new(State { paused, ..State::default() }) }
     }
 
-    /// Calls a function of the extension API, such as `tabs.get`. It is sent at once.
-    pub fn api(&self, api: &str, args: Value) -> impl Future<Output = Result<Value>> + use<> {
-        self.extension.call_named("Bridge.call", json!({"api": api, "args": args}))
+    /// With the passwords that were written into the tab masked.
+    pub fn summary(&self, tab: &TabInfo) -> TabSummary {
+        match self.page(tab.id) {
+            Some(page) => page.tab.summary_of(&tab.title, tab.address()),
+            None => TabSummary::new(TabId::Everyday(tab.id), &tab.title, tab.address()),
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -74,59 +80,37 @@ impl Tabs {
         self.state.until(|state| state.paused.then(paused)).await
     }
 
-    pub async fn get(&self, id: u64) -> Result<Value> {
-        self.api("tabs.get", json!([id])).await.map_err(|error| match error.code {
-            Code::BrowserError => Code::TabNotFound.because(format!("There is no tab {id}. List the tabs.")),
-            _ => error,
-        })
-    }
-
-    pub async fn active(&self) -> Result<u64> {
-        for query in [json!({"active": true, "lastFocusedWindow": true}), json!({"active": true})] {
-            if let Some(id) = self.api("tabs.query", json!([query])).await?[0]["id"].as_u64() {
-                return Ok(id);
-            }
-        }
-        Err(Code::TabNotFound.because("The browser has no tab. Open one."))
-    }
-
-    pub async fn pin(&self, tab: u64) -> Result<Pin> {
-        let targets = self.api("debugger.getTargets", json!([])).await?;
-        let target =
-            targets.as_array().into_iter().flatten().find(|target| target["tabId"] == tab && target["type"] == "page");
-        Ok(Pin { tab, target: target.and_then(|target| target["id"].as_str()).unwrap_or_default().into() })
-    }
-
     pub fn page(&self, id: u64) -> Option<Arc<Page>> {
-        self.state.lock().tabs.get(&id)?.page.clone().filter(|page| !page.has_ended())
+        self.state.lock().tabs.get(&id)?.page.clone().filter(|page| !page.tab.has_ended())
     }
 
     /// Reloads a discarded tab. The extension relays no event for the end of a load.
-    async fn revive(&self, id: u64) -> Result<Value> {
-        self.api("tabs.reload", json!([id])).await?;
+    async fn revive(&self, id: u64) -> Result<TabInfo> {
+        self.browser.tell("tabs.reload", [id]).await?;
         let (deadline, mut ticks) = (Instant::now() + ATTACH_LIMIT, tokio::time::interval(Duration::from_millis(25)));
         loop {
             ticks.tick().await;
-            let tab = self.get(id).await?;
-            if (tab["discarded"] == false && tab["status"] == "complete") || Instant::now() > deadline {
+            let tab = self.browser.tab(id).await?;
+            if (!tab.discarded && tab.has_loaded()) || Instant::now() > deadline {
                 return Ok(tab);
             }
         }
     }
 
     async fn attach(&self, id: u64) -> Result<Arc<Page>> {
-        let tab = self.get(id).await?;
-        let was_discarded = tab["discarded"] == true;
+        let tab = self.browser.tab(id).await?;
+        let was_discarded = tab.discarded;
         let tab = if was_discarded { self.revive(id).await? } else { tab };
-        let unavailable =
-            |problem: String| Code::TabUnavailable.because(format!("Tab {id} {problem}.")).with("tab", summary(&tab));
+        let unavailable = |problem: String| {
+            Code::TabUnavailable.because(format!("Tab {id} {problem}.")).with("tab", self.summary(&tab))
+        };
         let session = self.state.update(|state| {
             state.attaches += 1;
             format!("tab-{id}-{}", state.attaches)
         });
         match tokio::time::timeout(
             ATTACH_LIMIT,
-            self.extension.call_named("Bridge.attach", json!({"tabId": id, "sessionId": session})),
+            self.extension.tell("Bridge.attach", json!({"tabId": id, "sessionId": session})),
         )
         .await
         {
@@ -136,27 +120,16 @@ impl Tabs {
                     "cannot be driven ({cause}): it is a browser page, or holds another extension's frame. Navigate it, or use another tab"
                 )));
             }
-            Ok(attached) => drop(attached?),
+            Ok(attached) => attached?,
             Err(_) => return Err(unavailable("is asleep and did not wake. Switch to it".into())),
         }
-        let (pin, shown) = (self.pin(id).await?, summary(&tab));
-        let text = |field: &Value| field.as_str().unwrap_or_default().to_owned();
-        let info = TargetInfo {
-            target_id: pin.target,
-            url: text(&tab["url"]),
-            title: text(&shown["title"]),
-            ..TargetInfo::default()
-        };
-        let page = Page::attach(
-            json!(id),
-            self.extension.connection.session(&session),
-            &info,
-            Home::Everyday,
-            self.refs.clone(),
-        );
-        page.keep_drawing();
+        let target_id = self.browser.pin(id).await?.target.ok_or_else(|| unavailable("shows no page".into()))?;
+        let target = TargetInfo { target_id, url: tab.url.clone(), title: tab.title.clone(), ..TargetInfo::default() };
+        let session = self.extension.connection.session(&session);
+        let page = Page::attach(TabId::Everyday(id), session, &target, BrowserKind::Everyday, self.refs.clone());
+        page.tab.keep_drawing();
         if was_discarded {
-            page.note("The browser had discarded this tab, so it was reloaded and unsaved input is gone.".into());
+            page.tab.note("The browser had discarded this tab, so it was reloaded and unsaved input is gone.");
         }
         Ok(page)
     }
@@ -187,19 +160,21 @@ impl Tabs {
     }
 
     pub fn touch(&self, id: u64) {
-        self.state.lock().tabs.get_mut(&id).into_iter().for_each(|tab| tab.used_at = Instant::now());
+        if let Some(tab) = self.state.lock().tabs.get_mut(&id) {
+            tab.used_at = Instant::now();
+        }
     }
 
     fn detach(&self, id: u64) {
-        drop(self.extension.call_named("Bridge.detach", json!({"tabId": id})));
+        drop(self.extension.tell("Bridge.detach", json!({"tabId": id})));
     }
 
     fn show_holders(&self) {
         let in_use = |(id, tab): (&u64, &Tab)| {
-            tab.page.as_ref().filter(|page| !page.has_ended()).map(|_| json!({"agent": tab.holder, "tabId": id}))
+            tab.page.as_ref().filter(|page| !page.tab.has_ended()).map(|_| json!({"agent": tab.holder, "tabId": id}))
         };
         let holders: Vec<_> = self.state.lock().tabs.iter().filter_map(in_use).collect();
-        drop(self.extension.call_named("Bridge.holders", json!({"holders": holders})));
+        drop(self.extension.tell("Bridge.holders", json!({"holders": holders})));
     }
 
     /// Lets go of the free tabs that `is_done` picks, by their holder and the time since their last use.
@@ -211,7 +186,9 @@ impl Tabs {
             .extract_if(|_, tab| tab.lock.is_free() && is_done(&tab.holder, tab.used_at.elapsed()))
             .collect();
         for (id, tab) in &released {
-            tab.page.iter().for_each(|page| page.end(Code::TabUnavailable.because("The tab was let go. Try again.")));
+            if let Some(page) = &tab.page {
+                page.tab.end(Code::TabUnavailable.because("The tab was let go. Try again."));
+            }
             self.detach(*id);
         }
         if !released.is_empty() {
@@ -223,29 +200,31 @@ impl Tabs {
         self.release(|_, unused| unused >= idle);
     }
 
-    pub fn on_event(&self, method: &str, event: &Value) {
-        let id = event["tabId"].as_u64().unwrap_or_default();
-        let pages: Vec<_> = self.state.lock().tabs.values().filter_map(|tab| tab.page.clone()).collect();
-        let own = pages.iter().filter(|page| page.id == id);
+    pub fn on_event(&self, method: &str, event: &TabEvent) {
+        let id = event.tab_id;
+        let tabs: Vec<_> =
+            self.state.lock().tabs.values().filter_map(|tab| Some(tab.page.as_ref()?.tab.clone())).collect();
+        let own = tabs.iter().find(|tab| tab.id == TabId::Everyday(id));
         let taken = || {
             Code::TabUnavailable.because(format!("The browser took the debugger off tab {id}: it was discarded, went to a browser page, or got another extension's frame. The action may still have happened. Take a new snapshot."))
         };
-        match method {
-            "Bridge.tabRemoved" => own.for_each(|page| page.end(closed(id))),
-            "Bridge.tabReplaced" => own.for_each(|page| page.end(taken())),
-            "Bridge.detached" => own
-                .filter(|page| event["sessionId"] == *page.session.id)
-                .for_each(|page| page.end(if event["closed"] == true { closed(id) } else { taken() })),
-            "Bridge.paused" => {
-                self.state.update(|state| state.paused = event["paused"] == true);
-                pages.iter().filter(|_| event["paused"] == true).for_each(|page| page.end(paused()));
+        match (method, own) {
+            ("Bridge.tabRemoved", Some(tab)) => tab.end(closed(id)),
+            ("Bridge.tabReplaced", Some(tab)) => tab.end(taken()),
+            ("Bridge.detached", Some(tab)) if event.session_id == *tab.session.id => {
+                tab.end(if event.closed { closed(id) } else { taken() })
             }
-            "Bridge.tabCreated" => {
-                let expecting = || pages.iter().filter(|page| page.expects_popup());
-                if let Some(opener) =
-                    expecting().find(|page| page.id == event["openerTabId"]).or_else(|| expecting().next())
+            ("Bridge.paused", _) => {
+                self.state.update(|state| state.paused = event.paused);
+                tabs.iter().filter(|_| event.paused).for_each(|tab| tab.end(paused()));
+            }
+            ("Bridge.tabCreated", _) => {
+                let expecting = || tabs.iter().filter(|tab| tab.expects_popup());
+                let named = expecting().find(|tab| Some(&tab.id) == event.opener_tab_id.map(TabId::Everyday).as_ref());
+                if let Some(opener) = named.or_else(|| expecting().next())
+                    && let Some(url) = opener.take_expected_popup()
                 {
-                    opener.add_popup(json!(id), opener.take_expected_popup().unwrap_or_default(), Weak::new());
+                    opener.add_popup(TabId::Everyday(id), url, None);
                 }
                 return;
             }

@@ -8,19 +8,32 @@ use std::{
 };
 
 use chromiumoxide::types::Command;
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json, value::RawValue};
+use futures::{FutureExt, future::BoxFuture};
+use serde::{
+    Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::value::RawValue;
 use tokio::{
     sync::{mpsc, oneshot},
     time::Instant,
 };
 
+use super::{
+    message::{Event, Incoming, Outgoing, document_gone},
+    trace,
+};
 use crate::{
     error::{Code, Error, Result},
     surrogates,
-    sync::{OnDrop, Shared},
+    sync::{OnDrop, Shared, off_thread},
 };
 
+/// The reply to a call that has been sent already. It may be awaited later, or never.
+pub type Pending<T> = BoxFuture<'static, Result<T>>;
+
+/// A longer reply is parsed off the main thread.
+const LARGE_REPLY_BYTES: usize = 1 << 20;
 const MAX_UNSENT: usize = 65_536;
 const MAX_BURST: usize = 100;
 /// A flood of events then slows the browser down, instead of filling our memory.
@@ -33,17 +46,7 @@ pub struct Framing {
     pub write: fn(&mut dyn Write, &[String]) -> io::Result<()>,
 }
 
-pub struct Event<'a> {
-    pub method: &'a str,
-    params: Option<&'a RawValue>,
-}
-
-impl Event<'_> {
-    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.params?.get()).ok()
-    }
-}
-
+type RawReply = Result<Option<Box<RawValue>>>;
 type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
 
 #[derive(Default)]
@@ -51,62 +54,13 @@ struct State {
     /// None once the connection is closed.
     outgoing: Option<mpsc::Sender<String>>,
     last_id: u64,
-    pending: HashMap<u64, (Arc<str>, oneshot::Sender<Result<Value>>)>,
+    pending: HashMap<u64, (Arc<str>, oneshot::Sender<RawReply>)>,
     listeners: HashMap<Arc<str>, Listener>,
 }
 
 pub struct Connection {
     state: Shared<State>,
     when_closed: Error,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Incoming<'a> {
-    id: Option<u64>,
-    method: Option<&'a str>,
-    session_id: Option<&'a str>,
-    #[serde(borrow)]
-    params: Option<&'a RawValue>,
-    #[serde(borrow)]
-    result: Option<&'a RawValue>,
-    error: Option<Refusal>,
-}
-
-#[derive(Deserialize)]
-struct Refusal {
-    message: String,
-    /// The extension names its own refusals.
-    ours: Option<Code>,
-}
-
-impl From<Refusal> for Error {
-    fn from(Refusal { message, ours }: Refusal) -> Self {
-        const DOCUMENT_GONE: [&str; 8] = [
-            "Cannot find context",
-            "Could not find object",
-            "navigated or closed",
-            "context was destroyed",
-            "No frame for given id",
-            "Session with given id not found",
-            "Not attached to an active page",
-            "Promise was collected",
-        ];
-        match ours {
-            Some(code) => code.because(message),
-            None if DOCUMENT_GONE.iter().any(|sign| message.contains(sign)) => document_gone(),
-            None => {
-                let cause = crate::text::shorten(message.trim_end_matches('.'), 300);
-                Code::BrowserError
-                    .because(format!("The browser refused a command: {cause}. Take a snapshot and try again."))
-                    .with("cause", cause)
-            }
-        }
-    }
-}
-
-fn document_gone() -> Error {
-    Code::StaleSnapshot.because("The document was replaced during the call. Take a new snapshot.").transient()
 }
 
 impl Connection {
@@ -137,7 +91,9 @@ impl Connection {
             let mut input = BufReader::with_capacity(1 << 16, input);
             while let Ok(mut message) = (framing.read)(&mut input) {
                 surrogates::mend(&mut message);
-                if incoming.blocking_send(message).is_err() {
+                let message = String::from_utf8_lossy(&message);
+                trace::received(&message);
+                if Incoming::read(&message).is_some_and(|message| incoming.blocking_send(message).is_err()) {
                     break;
                 }
             }
@@ -148,30 +104,21 @@ impl Connection {
         tokio::spawn(async move {
             let _close = OnDrop(|| reader.close());
             while let Some(message) = unread.recv().await {
-                reader.dispatch(&String::from_utf8_lossy(&message));
+                reader.dispatch(message);
             }
         });
         connection
     }
 
-    fn dispatch(&self, message: &str) {
-        let incoming: Incoming = match serde_json::from_str(message) {
-            Ok(incoming) => incoming,
-            Err(cause) => return tracing::warn!("unreadable message from the browser: {cause}"),
-        };
-        if let Some(method) = incoming.method {
-            let listener = self.state.lock().listeners.get(incoming.session_id.unwrap_or_default()).cloned();
+    fn dispatch(&self, incoming: Incoming) {
+        if let Some(method) = &incoming.method {
+            let session = incoming.session_id.as_deref().unwrap_or("");
+            let listener = self.state.lock().listeners.get(session).cloned();
             if let Some(listener) = listener {
-                listener(&Event { method, params: incoming.params });
+                listener(&Event::new(method, incoming.params.as_deref()));
             }
         } else if let Some((_, caller)) = incoming.id.and_then(|id| self.state.lock().pending.remove(&id)) {
-            let reply = match incoming.error {
-                Some(refusal) => Err(refusal.into()),
-                None => serde_json::from_str(incoming.result.map_or("null", RawValue::get)).map_err(|cause| {
-                    Code::BrowserError.because(format!("The browser's reply is unreadable: {cause}."))
-                }),
-            };
-            caller.send(reply).ok();
+            caller.send(incoming.error.map_or(Ok(incoming.result), |refusal| Err(refusal.into()))).ok();
         }
     }
 
@@ -179,10 +126,6 @@ impl Connection {
     pub fn close(&self) {
         // Listeners may own pages, whose drop takes the lock again.
         drop(self.state.update(take));
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.state.lock().outgoing.is_none()
     }
 
     pub async fn closed(&self) -> Error {
@@ -209,38 +152,66 @@ impl Session {
         *self.answered_at.lock()
     }
 
-    /// Sends at once; the reply may be awaited later, or never.
-    pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Result<Value>> + use<C> {
-        self.call_named(&command.identifier(), json!(command))
+    /// For a command whose reply says only that it worked.
+    pub fn call(&self, command: impl Command) -> Pending<()> {
+        self.tell(&command.identifier(), &command)
+    }
+
+    /// Reads the reply into a struct that names only the fields it needs.
+    pub fn ask<T: DeserializeOwned + Send + 'static>(&self, command: impl Command) -> Pending<T> {
+        self.ask_named(&command.identifier(), &command)
     }
 
     pub fn send(&self, command: impl Command) {
         drop(self.call(command));
     }
 
-    pub fn call_named(&self, method: &str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
+    /// `call`, for a command that has no type.
+    pub fn tell(&self, method: &str, params: impl Serialize) -> Pending<()> {
+        self.ask_named::<IgnoredAny>(method, params).map(|reply| reply.map(drop)).boxed()
+    }
+
+    /// `ask`, for a command that has no type.
+    pub fn ask_named<T: DeserializeOwned + Send + 'static>(&self, method: &str, params: impl Serialize) -> Pending<T> {
+        let (reply, method) = (self.exchange(method, serde_json::value::to_raw_value(&params)), method.to_owned());
+        Box::pin(async move {
+            let raw = reply.await?;
+            let is_large = raw.as_ref().is_some_and(|raw| raw.get().len() > LARGE_REPLY_BYTES);
+            let parse = move || T::deserialize(raw.as_deref().unwrap_or(RawValue::NULL));
+            let parsed = if is_large { off_thread(parse).await } else { parse() };
+            parsed.map_err(|cause| {
+                Code::BrowserError.because(format!("The browser's reply to {method} is unreadable: {cause}."))
+            })
+        })
+    }
+
+    fn exchange(&self, method: &str, params: serde_json::Result<Box<RawValue>>) -> Pending<Option<Box<RawValue>>> {
         let (caller, reply) = oneshot::channel();
-        let connection = self.connection.clone();
         let mut state = self.connection.state.lock();
         state.last_id += 1;
         let id = state.last_id;
-        let mut message = json!({"id": id, "method": method});
-        message["params"] = params;
-        if !self.id.is_empty() {
-            message["sessionId"] = json!(*self.id);
-        }
-        if state.outgoing.as_ref().is_some_and(|outgoing| outgoing.try_send(message.to_string()).is_ok()) {
+        let written = params
+            .and_then(|params| serde_json::to_string(&Outgoing { id, method, params: &params, session_id: &self.id }));
+        let message = match written {
+            Ok(message) => message,
+            Err(cause) => {
+                let error = Code::Internal.because(format!("{method} cannot be written: {cause}."));
+                return Box::pin(std::future::ready(Err(error)));
+            }
+        };
+        trace::sent(&message);
+        if state.outgoing.as_ref().is_some_and(|outgoing| outgoing.try_send(message).is_ok()) {
             state.pending.insert(id, (self.id.clone(), caller));
         }
         drop(state);
-        let session = self.clone();
+        let (session, connection) = (self.clone(), self.connection.clone());
         let forget = OnDrop(move || drop(connection.state.lock().pending.remove(&id)));
-        async move {
+        Box::pin(async move {
             let _forget = forget;
             let reply = reply.await;
             *session.answered_at.lock() = Instant::now();
             reply.unwrap_or_else(|_| Err(session.connection.when_closed.clone()))
-        }
+        })
     }
 
     /// The listener runs on the connection's task, so it must not wait.

@@ -1,6 +1,9 @@
 //! Calls and events over a transport: the browser's pipe, or the extension's relay.
 
 mod connection;
+mod message;
 pub mod pipe;
+mod trace;
 
-pub use connection::{Connection, Event, Framing, Session};
+pub use connection::{Connection, Framing, Pending, Session};
+pub use message::Event;

@@ -2,22 +2,27 @@
 
 mod bridge;
 mod grammar;
+mod mirror;
 mod print;
 mod research;
+mod serve;
 mod session;
 
-use std::{ffi::OsString, path::Path, sync::Arc};
+use std::{ffi::OsString, path::Path};
 
 use clap::{CommandFactory, FromArgMatches};
 pub use print::{Exit, Printer};
 
-use self::grammar::{Cli, Command};
+use self::{
+    grammar::{Cli, Command},
+    serve::{serve, with_client},
+};
 use crate::{
     bridge::{daemon, extension},
     client::Client,
     error::{Code, Result},
     launch::profile::Role,
-    mcp, platform,
+    log, platform,
     settings::Settings,
     setup::{self, links::ALIASES},
     tools,
@@ -37,26 +42,6 @@ fn with_subcommand(mut arguments: Vec<OsString>) -> Vec<OsString> {
         arguments.splice(..1, [env!("CARGO_PKG_NAME").into(), subcommand.into()]);
     }
     arguments
-}
-
-/// Whatever ends the work, a browser of our own is closed so that it saves its cookies.
-async fn with_client<F: Future<Output = Result<Exit>>>(
-    client: Arc<Client>,
-    stopped: Exit,
-    work: impl FnOnce(Arc<Client>) -> F,
-) -> Result<Exit> {
-    let stop = platform::stop_signal();
-    let exit = tokio::select! { exit = work(client.clone()) => exit, () = stop => Ok(stopped) };
-    client.finish().await;
-    exit
-}
-
-async fn serve(client: Arc<Client>) -> Result<Exit> {
-    with_client(client, Exit::Done, async |client| {
-        mcp::serve(client).await;
-        Ok(Exit::Done)
-    })
-    .await
 }
 
 async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer) -> Result<Exit> {
@@ -112,18 +97,12 @@ pub async fn run(mut arguments: Vec<OsString>) -> Exit {
         let usage = |problem: clap::Error| Code::InvalidArgument.because(problem.to_string());
         let settings = Settings::resolve(&FromArgMatches::from_arg_matches(&matches).map_err(usage)?)?;
         if is_native_host {
-            return daemon::run(settings.bridge_home).await.map(|()| Exit::Done);
+            return daemon::run(settings.bridge_home, settings.log.as_deref()).await.map(|()| Exit::Done);
         }
         if matches.subcommand().is_some() {
             platform::use_utf8_console();
         }
-        tracing_subscriber::fmt()
-            .with_writer(std::io::stderr)
-            .with_max_level(tracing::Level::WARN)
-            .without_time()
-            .with_target(false)
-            .try_init()
-            .ok();
+        log::to_stderr(settings.log.as_deref())?;
         match matches.subcommand() {
             Some(("bridge", matches)) => bridge::run(matches, settings, printer).await,
             Some(_) => dispatch(Some(Command::from_arg_matches(&matches).map_err(usage)?), settings, printer).await,

@@ -56,8 +56,8 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn result(self, value: &Value, for_people: impl FnOnce(&Value) -> String) -> Exit {
-        line(&if self.json { value.to_string() } else { for_people(value) })
+    pub fn result(self, value: &Value, for_people: impl FnOnce() -> String) -> Exit {
+        line(&if self.json { value.to_string() } else { for_people() })
     }
 
     pub fn failure(self, error: &Error) -> Exit {
@@ -74,7 +74,7 @@ impl Printer {
 
     pub fn findings(self, findings: &[Finding]) -> Exit {
         for finding in findings {
-            self.result(&json!(finding), |_| match finding.level {
+            self.result(&json!(finding), || match finding.level {
                 Level::Ok => format!("ok     {}: {}", finding.subject, finding.message),
                 Level::Note => format!("note   {}: {}", finding.subject, finding.message),
                 Level::Fault => format!("FAULT  {}: {}", finding.subject, finding.message),
@@ -84,8 +84,4 @@ impl Printer {
         let fault = findings.iter().find(|finding| finding.level == Level::Fault);
         fault.map_or(Exit::Done, |fault| if fault.subject == "browser" { Exit::Unreachable } else { Exit::Failed })
     }
-}
-
-pub fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -4,22 +4,23 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
 use indicatif::ProgressBar;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::{sync::Semaphore, time::Instant};
 use url::Url;
 
 use super::{
     grammar::{Fetch, Search, Style},
-    print::{self, Exit, Printer, text_of},
+    print::{self, Exit, Printer},
 };
 use crate::{
     client::Client,
     error::{Code, Error, Result},
     files,
+    output::{Body, Output},
     request::Request,
     research::{
-        Format, Lookup, Paging, Query, Reading,
-        search::{self, ENGINES, Pace},
+        Finding, Format, Lookup, Paging, Query, Reading, SearchResults,
+        search::{self, ENGINES, Pace, results::Hit},
     },
     settings,
     sync::Shared,
@@ -39,18 +40,16 @@ struct Host {
 }
 
 /// Prints each result in the list's order. One failure stops nothing, and shows in the exit code.
-async fn report(
-    printer: Printer,
-    count: usize,
-    results: impl futures::Stream<Item = Result<Value>>,
-    for_people: impl Fn(&Value) -> String,
-) -> Exit {
+async fn report(printer: Printer, count: usize, results: impl futures::Stream<Item = Result<Output>>) -> Exit {
     let bar = if count > 1 { ProgressBar::new(count as u64) } else { ProgressBar::hidden() };
     let exits: Vec<Exit> = results
         .map(|result| {
             bar.inc(1);
             bar.suspend(|| {
-                result.map_or_else(|error| printer.failure(&error), |value| printer.result(&value, &for_people))
+                result.map_or_else(
+                    |error| printer.failure(&error),
+                    |output| printer.result(&output.to_json(), || for_people(&output)),
+                )
             })
         })
         .collect()
@@ -59,17 +58,30 @@ async fn report(
     exits.into_iter().reduce(|all, one| if all == one { all } else { Exit::Failed }).unwrap_or(Exit::Done)
 }
 
-fn failed(code: Code, message: String, result: &Value) -> Error {
-    result.as_object().into_iter().flatten().fold(code.because(message), |error, (key, value)| error.with(key, value))
+/// A challenge or an error page is a failure of the command, which still carries the result's fields.
+fn unless_refused(output: Output) -> Result<Output> {
+    let (status, blocked) = match &output.body {
+        Body::Fetched(page) => (page.status, page.blocked),
+        Body::Research(Finding::Links(page)) => (page.status, page.blocked),
+        _ => return Ok(output),
+    };
+    let message = match status {
+        _ if blocked => "The site showed a challenge. Pass it once with `edge-profile-mcp login URL`.".into(),
+        400.. => format!("The server answered with HTTP {status}."),
+        _ => return Ok(output),
+    };
+    Err(Code::NavigationFailed.because(message).with_all(output.to_json()))
 }
 
-async fn fetch_all(
-    client: &Client,
-    urls: &[String],
-    request: impl Fn(Url) -> Request,
-    printer: Printer,
-    for_people: impl Fn(&Value) -> String,
-) -> Exit {
+fn for_people(output: &Output) -> String {
+    match &output.body {
+        Body::Fetched(page) => page.path.clone().unwrap_or_else(|| page.text.clone()),
+        Body::Research(Finding::Search(found)) => list_results(found),
+        _ => output.to_json().to_string(),
+    }
+}
+
+async fn fetch_all(client: &Client, urls: &[String], request: impl Fn(Url) -> Request, printer: Printer) -> Exit {
     let (hosts, room) = (Shared::<HashMap<String, Arc<Host>>>::default(), Semaphore::new(AT_ONCE));
     let fetch = async |text: &String| {
         let url = web_url::parse("url", text)?;
@@ -81,25 +93,14 @@ async fn fetch_all(
             host.next_turn.update(|next| std::mem::replace(next, Instant::now().max(*next) + HOST_GAP)),
         )
         .await;
-        let page = client.run(request(url)).await?.value;
-        match page["status"].as_u64() {
-            _ if page["blocked"] == true => Err(failed(
-                Code::NavigationFailed,
-                "The site showed a challenge. Pass it once with `edge-profile-mcp login URL`.".into(),
-                &page,
-            )),
-            Some(status @ 400..) => {
-                Err(failed(Code::NavigationFailed, format!("The server answered with HTTP {status}."), &page))
-            }
-            _ => Ok(page),
-        }
+        unless_refused(client.run(request(url)).await?)
     };
     let named = async |url: &String| {
         fetch(url).await.map_err(|error: Error| {
             Error { message: format!("{}: {error}", text::shorten(url, 200)), ..error }.with("url", url)
         })
     };
-    report(printer, urls.len(), stream::iter(urls).map(|url| named(url)).buffered(LOOK_AHEAD), for_people).await
+    report(printer, urls.len(), stream::iter(urls).map(|url| named(url)).buffered(LOOK_AHEAD)).await
 }
 
 /// A `#` after white space starts a comment; one inside an address is its fragment.
@@ -121,21 +122,12 @@ pub async fn fetch(client: Arc<Client>, command: Fetch, printer: Printer) -> Res
             )
         }
     };
-    let path = |page: &Value| text_of(&page["path"]);
     Ok(match command {
-        Fetch::Get { urls, style } => {
-            fetch_all(&client, &urls, text(style, false), printer, |page| text_of(&page["text"])).await
-        }
-        Fetch::Text { urls, style } => fetch_all(&client, &urls, text(style, true), printer, path).await,
+        Fetch::Get { urls, style } => fetch_all(&client, &urls, text(style, false), printer).await,
+        Fetch::Text { urls, style } => fetch_all(&client, &urls, text(style, true), printer).await,
         Fetch::Links { urls, limit } => {
-            fetch_all(
-                &client,
-                &urls,
-                |url| Request::Research(Lookup::Links { url, limit: limit.into() }),
-                printer,
-                text_of,
-            )
-            .await
+            fetch_all(&client, &urls, |url| Request::Research(Lookup::Links { url, limit: limit.into() }), printer)
+                .await
         }
         Fetch::File { list, style } => {
             let urls =
@@ -144,35 +136,30 @@ pub async fn fetch(client: Arc<Client>, command: Fetch, printer: Printer) -> Res
                 print::remark(&format!("{list} lists no address."));
             }
             // A bad line is the file's fault, not the command's.
-            Some(fetch_all(&client, &urls, text(style, true), printer, path).await)
+            Some(fetch_all(&client, &urls, text(style, true), printer).await)
                 .filter(|exit| *exit != Exit::Usage)
                 .unwrap_or(Exit::Failed)
         }
     })
 }
 
-fn reasons(result: &Value) -> impl Iterator<Item = String> {
-    result["reasons"].as_object().into_iter().flatten().map(|(engine, reason)| format!("{engine}: {}", text_of(reason)))
+fn reasons(found: &SearchResults) -> Vec<String> {
+    found.reasons.iter().map(|(engine, reason)| format!("{engine}: {reason}")).collect()
 }
 
-fn list_results(result: &Value) -> String {
-    reasons(result).chain(result.get("hint").map(text_of)).for_each(|note| print::remark(&note));
-    let entry = |(at, hit): (usize, &Value)| {
-        format!(
-            "\n{}. {}\n   {}\n   {}",
-            at + 1,
-            text_of(&hit["title"]),
-            text_of(&hit["url"]),
-            text_of(&hit["snippet"])
-        )
-    };
-    let entries: String = result["results"].as_array().into_iter().flatten().enumerate().map(entry).collect();
-    format!(
-        "{}: {} results{}{entries}",
-        text_of(&result["query"]),
-        result["total"],
-        result["engine"].as_str().map(|engine| format!(" from {engine}")).unwrap_or_default()
-    )
+fn list_results(found: &SearchResults) -> String {
+    reasons(found).iter().chain(&found.hint).for_each(|note| print::remark(note));
+    let entry = |(at, hit): (usize, &Hit)| format!("\n{}. {}\n   {}\n   {}", at + 1, hit.title, hit.url, hit.snippet);
+    let entries: String = found.results.iter().enumerate().map(entry).collect();
+    let source = found.engine.map_or(String::new(), |engine| format!(" from {engine}"));
+    format!("{}: {} results{source}{entries}", found.query, found.total)
+}
+
+async fn search_in_browser(client: &Client, query: Query) -> Result<SearchResults> {
+    match client.run(Request::Research(Lookup::Search(Box::new(query)))).await?.body {
+        Body::Research(Finding::Search(found)) => Ok(found),
+        _ => Err(Code::Internal.because("A search gave no list of results.")),
+    }
 }
 
 pub async fn search(
@@ -184,25 +171,18 @@ pub async fn search(
     let pace = Pace::default();
     let ask = async |text: &String| {
         let query = Query::new(text.clone(), !all, limit.into(), &client.settings.search)?;
-        let result = if by_rss {
-            search::without_browser(&pace, &query).await?
-        } else {
-            client.run(Request::Research(Lookup::Search(Box::new(query)))).await?.value
+        let (found, engines) = match by_rss {
+            true => (search::without_browser(&pace, &query).await?, 1),
+            false => (search_in_browser(&client, query).await?, ENGINES.len()),
         };
-        if reasons(&result).count() < if by_rss { 1 } else { ENGINES.len() } {
-            return Ok(result);
+        if found.reasons.len() < engines {
+            return Ok(Body::Research(Finding::Search(found)).into());
         }
-        Err(failed(
-            Code::NavigationFailed,
-            format!(
-                "{}: no engine gave usable results ({}).",
-                text::shorten(text, 60),
-                reasons(&result).collect::<Vec<_>>().join("; ")
-            ),
-            &result,
-        ))
+        let message =
+            format!("{}: no engine gave usable results ({}).", text::shorten(text, 60), reasons(&found).join("; "));
+        Err(Code::NavigationFailed.because(message).with_all(found))
     };
-    Ok(report(printer, queries.len(), stream::iter(&queries).then(&ask), list_results).await)
+    Ok(report(printer, queries.len(), stream::iter(&queries).then(&ask)).await)
 }
 
 pub async fn probe(client: Arc<Client>, text: String, printer: Printer) -> Result<Exit> {
@@ -210,17 +190,12 @@ pub async fn probe(client: Arc<Client>, text: String, printer: Printer) -> Resul
     let mut exit = Exit::Failed;
     for engine in ENGINES {
         let started = Instant::now();
-        let result = client
-            .run(Request::Research(Lookup::Search(Box::new(Query { engines: vec![engine], ..query.clone() }))))
-            .await?
-            .value;
-        let verdict =
-            result["reasons"].as_object().and_then(|reasons| reasons.values().next()).map_or("works".into(), text_of);
-        let row = json!({"engine": engine, "usable": result["total"] != 0, "verdict": verdict, "results": result["total"], "ms": started.elapsed().as_millis() as u64});
-        printer.result(&row, |row| {
-            format!("{:9} {verdict} ({} results, {} ms)", text_of(&row["engine"]), row["results"], row["ms"])
-        });
-        if row["usable"] == true {
+        let found = search_in_browser(&client, Query { engines: vec![engine], ..query.clone() }).await?;
+        let (total, ms) = (found.total, started.elapsed().as_millis());
+        let verdict = found.reasons.get(&engine).map_or("works", String::as_str);
+        let row = json!({"engine": engine, "usable": total > 0, "verdict": verdict, "results": total, "ms": ms});
+        printer.result(&row, || format!("{engine:9} {verdict} ({total} results, {ms} ms)"));
+        if total > 0 {
             exit = Exit::Done;
         }
     }

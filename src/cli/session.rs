@@ -12,49 +12,50 @@ use crate::{
     client::Client,
     error::{Code, Error, Result},
     files,
-    output::Output,
-    settings,
+    output::{Body, Output},
+    settings::{self, Settings},
+    tools::{Mode, Tool},
 };
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 
-pub fn save_image(output: Output, path: &str, client: &Client) -> Result<Value> {
-    let path: PathBuf = settings::expand(path, &client.settings.places);
-    let bytes = output.images.first().and_then(|image| BASE64_STANDARD.decode(&image.base64).ok());
+/// Gives the file's whole path, and the result that names it.
+pub fn save_image(output: &Output, path: &str, settings: &Settings) -> Result<(String, Value)> {
+    let path: PathBuf = settings::expand(path, &settings.places);
+    let bytes = output.images().first().and_then(|image| BASE64_STANDARD.decode(&image.base64).ok());
     let bytes = bytes.ok_or_else(|| Code::BrowserError.because("The browser gave no image. Try again."))?;
     files::write_atomically(&path, &bytes)?;
-    let mut result = output.value;
-    result["success"] = json!(true);
-    result["path"] = json!(std::path::absolute(&path).unwrap_or(path).to_string_lossy());
+    let (mut result, path) =
+        (output.to_json(), std::path::absolute(&path).unwrap_or(path).to_string_lossy().into_owned());
+    result["path"] = json!(path);
     result["bytes"] = json!(bytes.len());
-    Ok(result)
+    Ok((path, result))
 }
 
-fn help(client: &Client) -> Value {
-    let usage = |tool: &crate::tools::Tool| {
-        (
-            tool.name.to_owned(),
-            json!({"about": tool.about, "parameters": tool.params().map(|param| param.name).collect::<Vec<_>>()}),
-        )
+fn help(mode: Mode) -> Value {
+    let usage = |(name, tool): (&str, &Tool)| {
+        let parameters: Vec<_> = tool.params(mode).map(|param| param.name).collect();
+        (name.to_owned(), json!({"about": tool.about, "parameters": parameters}))
     };
-    json!({"usage": "NAME [JSON object], help or exit. Here screenshot needs path.", "tools": client.table().tools.iter().map(usage).collect::<Map<_, _>>()})
+    let tools: Map<_, _> = mode.tools().map(usage).collect();
+    json!({"usage": "NAME [JSON object], help or exit. Here screenshot needs path.", "tools": tools})
 }
 
 async fn answer(client: &Client, line: &str) -> Result<Value> {
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, "{}"));
     let mut arguments: Map<_, _> = serde_json::from_str(arguments)
         .map_err(|cause| Error::invalid("arguments", format!("must be one JSON object ({cause}).")))?;
-    match name {
-        "help" => Ok(help(client)),
-        "screenshot" => {
-            let Some(Value::String(path)) = arguments.remove("path") else {
-                return Err(Error::invalid("path", "is required: the file to write."));
-            };
-            save_image(client.call(name, arguments).await?, &path, client)
-        }
-        "start" => Ok(json!({"tab_id": client.call(name, arguments).await?.value})),
-        _ => Ok(client.call(name, arguments).await?.value),
+    if name == "help" {
+        return Ok(help(client.mode()));
     }
+    if client.mode().find(name)?.gives_image {
+        let Some(Value::String(path)) = arguments.remove("path") else {
+            return Err(Error::invalid("path", "is required: the file to write."));
+        };
+        return Ok(save_image(&client.call(name, arguments).await?, &path, &client.settings)?.1);
+    }
+    let output = client.call(name, arguments).await?;
+    Ok(if let Body::Started(tab) = &output.body { json!({"tab_id": tab}) } else { output.to_json() })
 }
 
 pub async fn run(client: Arc<Client>) -> Result<Exit> {

@@ -10,14 +10,14 @@ use std::{
 use chromiumoxide::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
-use serde_json::Value;
+use serde::Deserialize;
 
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
     files::{self, names},
     launch::Browser,
-    page::{Download, Page},
+    page::Download,
     sync::Shared,
     text,
 };
@@ -27,6 +27,23 @@ const CRASHING_VERSIONS: [&str; 3] = ["Edg/152.", "Edg/153.", "Edg/154."];
 const MAX_BYTES: f64 = 2e9;
 const MAX_RUNNING: usize = 20;
 const MAX_SAME_NAME: u32 = 10_000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Begun {
+    guid: String,
+    pub frame_id: String,
+    suggested_filename: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Progressed {
+    guid: String,
+    state: String,
+    received_bytes: f64,
+    total_bytes: f64,
+}
 
 pub struct Downloads {
     browser: Session,
@@ -88,37 +105,28 @@ impl Downloads {
                 ..SetDownloadBehaviorParams::new(behavior)
             })
             .await
-            .map(drop)
     }
 
-    pub fn begin(&self, event: &Value, folder: Option<PathBuf>, page: Option<&Page>) {
-        let field = |name: &str| event[name].as_str().unwrap_or_default();
-        let (browser, guid) = (self.browser.clone(), field("guid").to_owned());
-        let download = Arc::new(Download {
-            suggested_filename: text::shorten(field("suggestedFilename"), 300),
-            result: Shared::default(),
-            cancel: Box::new(move || browser.send(CancelDownloadParams::new(guid.clone()))),
-        });
+    pub fn begin(&self, begun: &Begun, folder: Option<PathBuf>) -> Arc<Download> {
+        let (browser, guid) = (self.browser.clone(), begun.guid.clone());
+        let cancel = move || browser.send(CancelDownloadParams::new(guid.clone()));
+        let download = Download::new(text::shorten(&begun.suggested_filename, 300), cancel);
         let mut running = self.running.lock();
         match folder {
             Some(folder) if running.len() < MAX_RUNNING => {
-                drop(running.insert(field("guid").into(), (download.clone(), folder)))
+                running.insert(begun.guid.clone(), (download.clone(), folder));
             }
             Some(_) => download.stop(
                 Code::DownloadFailed.because(format!("{MAX_RUNNING} downloads are running already. Try again later.")),
             ),
             None => download.stop(refused()),
         }
-        drop(running);
-        page.into_iter().for_each(|page| page.add_download(download.clone(), field("frameId")));
+        download
     }
 
-    pub fn progress(&self, event: &Value) {
-        let guid = event["guid"].as_str().unwrap_or_default();
-        let is_too_large = ["receivedBytes", "totalBytes"]
-            .iter()
-            .any(|size| event[size].as_f64().is_some_and(|bytes| bytes > MAX_BYTES));
-        if event["state"] == "inProgress" && !is_too_large {
+    pub fn on_progress(&self, event: Progressed) {
+        let (guid, is_too_large) = (&event.guid, event.received_bytes.max(event.total_bytes) > MAX_BYTES);
+        if event.state == "inProgress" && !is_too_large {
             return;
         }
         let staged = self.staging.join(names::legal(guid));
@@ -126,7 +134,7 @@ impl Downloads {
         if is_too_large {
             return download.stop(Code::TooLarge.because("The download is over 2 GB, and was cancelled."));
         }
-        if event["state"] != "completed" {
+        if event.state != "completed" {
             return download.stop(Code::DownloadFailed.because(
                 "The download was interrupted or blocked, and nothing was saved. Check the disk space, and try again.",
             ));
@@ -135,7 +143,7 @@ impl Downloads {
             let saved = save(&staged, &folder, &download.suggested_filename)
                 .map_err(|cause| Error::io("save a download in", &folder, cause));
             fs::remove_file(staged).ok();
-            download.result.update(|result| *result = Some(saved));
+            download.finish(saved);
         });
     }
 

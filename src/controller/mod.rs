@@ -1,11 +1,12 @@
-//! Owns the private browser, its tabs and their locks. Nothing here waits on a page while holding shared state.
+//! Private mode: the browser on its own profile, each client's tabs in it, and sharing it with our other processes.
 
 mod client;
+mod client_tabs;
 mod downloads;
 mod link;
-mod seat;
-pub mod steps;
-mod targets;
+mod owner;
+mod registry;
+mod sharing;
 mod windows;
 
 pub use client::PrivateClient;

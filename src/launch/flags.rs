@@ -2,10 +2,7 @@
 
 use std::{ffi::OsString, path::Path};
 
-use crate::{
-    error::{Error, Result},
-    platform,
-};
+use crate::error::{Error, Result};
 
 const SETTING: &str = "EDGE_AUTOMATION_BROWSER_ARGS";
 
@@ -64,7 +61,11 @@ fn split(text: &str) -> Result<Vec<String>> {
             Some(quote) if c == quote => open_quote = None,
             None if c == '"' || c == '\'' => open_quote = Some(c),
             None if c.is_whitespace() => words.push(String::new()),
-            _ => words.last_mut().into_iter().for_each(|word| word.push(c)),
+            _ => {
+                if let Some(word) = words.last_mut() {
+                    word.push(c);
+                }
+            }
         }
     }
     if open_quote.is_some() {
@@ -85,9 +86,8 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     }
     flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
     if purpose == Purpose::Headless {
-        // Only without a display does the window go fullscreen, and lose its toolbar.
         let [width, height] = HEADLESS_VIEWPORT;
-        let height = height + if platform::has_display() { TOOLBAR_ROOM } else { 0 };
+        let height = height + TOOLBAR_ROOM;
         flags.extend([format!("--window-size={width},{height}"), format!("--screen-info={{{width}x{height}}}")]);
         disabled.extend(WINDOW_FEATURES.map(String::from));
     }

@@ -14,6 +14,7 @@ use std::{
 };
 
 use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
+use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
 use self::{flags::Purpose, profile::Profile};
@@ -76,6 +77,11 @@ fn last_words(mut log: &File) -> String {
     text::squeeze(&String::from_utf8_lossy(&tail))
 }
 
+#[derive(Deserialize)]
+struct Version {
+    product: String,
+}
+
 pub struct Browser {
     pub connection: Arc<Connection>,
     /// Such as `Edg/150.0.1.2`.
@@ -95,10 +101,10 @@ impl Browser {
             .because("The browser was closed or crashed, and its tabs are gone. The next call starts it again.");
         let connection = Connection::open(pipes.from_browser, pipes.to_browser, cdp::pipe::FRAMING, when_closed);
         let mut browser = Self { connection, product: String::new(), child, profile };
-        let problem = match timeout(START_LIMIT, browser.connection.session("").call(GetVersionParams::default())).await
+        let problem = match timeout(START_LIMIT, browser.connection.session("").ask(GetVersionParams::default())).await
         {
-            Ok(Ok(version)) => {
-                browser.product = version["product"].as_str().unwrap_or_default().into();
+            Ok(Ok(Version { product })) => {
+                browser.product = product;
                 browser.profile.keep();
                 return Ok(browser);
             }

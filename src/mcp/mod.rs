@@ -13,50 +13,47 @@ use rmcp::{
     },
     service::RequestContext,
 };
-use serde_json::Value;
 
 use crate::{
     client::Client,
     error::{Code, Result},
-    output::Output,
-    tools::{self, Effect},
+    output::{self, Body, Output},
+    page::report::Report,
+    tools::{self, Effect, Mode},
 };
 
 struct Server(Arc<Client>);
 
-fn declare(tool: &tools::Tool) -> Tool {
+fn declare(name: &'static str, tool: &tools::Tool, mode: Mode) -> Tool {
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::ReadOnly)
         .destructive(tool.effect == Effect::Destructive);
-    Tool::new(tool.name, tool.about, tool.schema()).with_annotations(hints)
+    Tool::new(name, tool.about, tool.schema(mode)).with_annotations(hints)
 }
 
-fn present(tool: &str, result: Result<Output>) -> CallToolResult {
-    let Output { value, images } = match result {
+fn present(result: Result<Output>, mode: Mode) -> CallToolResult {
+    let output = match result {
         Ok(output) => output,
         Err(error) => return CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]),
     };
-    let text = match value {
-        Value::Null => None,
-        Value::String(text) => Some(text),
-        _ if tool == "edge_snapshot" => Some(Output::snapshot_text(&value)),
-        _ => Some(value.to_string()),
-    };
-    let images = images.into_iter().map(|image| ContentBlock::image(image.base64, image.mime));
-    // A lone screenshot is its image first.
-    let blocks = if tool.ends_with("screenshot") {
-        images.chain(text.map(ContentBlock::text)).collect()
-    } else {
-        text.map(ContentBlock::text).into_iter().chain(images).collect()
-    };
-    CallToolResult::success(blocks)
+    let images = output.images().into_iter().map(|image| ContentBlock::image(&image.base64, &image.mime));
+    let json = || ContentBlock::text(output.to_json().to_string());
+    CallToolResult::success(match (&output.body, mode) {
+        (Body::Started(tab) | Body::TabOpened(tab), _) => vec![ContentBlock::text(tab.to_string())],
+        (Body::Page(Report::Snapshot(snapshot)), Mode::Bridge) => {
+            vec![ContentBlock::text(output::plain_text(&snapshot.part))]
+        }
+        (Body::Page(Report::Image(_)), Mode::Private) => images.collect(),
+        (Body::Page(Report::Image(_)), Mode::Bridge) => images.chain([json()]).collect(),
+        _ => [json()].into_iter().chain(images).collect(),
+    })
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.0.table().instructions)
+            .with_instructions(self.0.mode().instructions())
     }
 
     async fn list_tools(
@@ -64,7 +61,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.0.table().tools.iter().map(declare).collect()))
+        let mode = self.0.mode();
+        Ok(ListToolsResult::with_all_items(mode.tools().map(|(name, tool)| declare(name, tool, mode)).collect()))
     }
 
     async fn call_tool(
@@ -80,7 +78,7 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.")),
             result = self.0.call(&call.name, call.arguments.unwrap_or_default()) => result,
         };
-        Ok(present(&call.name, result).into())
+        Ok(present(result, self.0.mode()).into())
     }
 
     async fn on_custom_request(

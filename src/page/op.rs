@@ -5,6 +5,8 @@ use std::{path::PathBuf, time::Duration};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::ids::Ref;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
     /// How long a target, a navigation or a silent page is waited for.
@@ -25,7 +27,6 @@ pub enum Op {
     Snapshot(SnapshotRequest),
     Screenshot(ScreenshotRequest),
     Act(Action),
-    Write(Write),
     Download { target: Target, timeout: Duration },
     Wait(Wait),
     Console { clear: bool },
@@ -35,11 +36,15 @@ pub enum Op {
 }
 
 impl Op {
+    pub fn visit(url: Url) -> Self {
+        Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded })
+    }
+
     /// The time that the caller asked for, which may lift the call's deadline.
     pub fn asked_time(&self) -> Duration {
         match self {
             Op::Download { timeout, .. } => *timeout,
-            Op::Wait(wait) => wait.timeout.unwrap_or_default(),
+            Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
             _ => Duration::ZERO,
         }
     }
@@ -47,7 +52,8 @@ impl Op {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
-    Click { spot: Spot, button: Button, count: u8 },
+    Click { spot: Spot, click: Click },
+    Write(Write),
     Hover(Spot),
     Press { target: Option<Target>, chord: String },
     Select { target: Target, value: Option<String>, label: Option<String> },
@@ -55,6 +61,16 @@ pub enum Action {
     Scroll { target: Option<Target>, by: Option<Point> },
     Drag { from: Target, to: Target, steps: u32 },
     Upload { target: Target, files: Vec<PathBuf> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Click {
+    pub button: Button,
+    pub count: u8,
+}
+
+impl Click {
+    pub const PLAIN: Self = Self { button: Button::Left, count: 1 };
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,13 +104,6 @@ pub enum Locator {
     Any(String),
     /// Whatever is drawn there.
     At(Point),
-}
-
-/// `e7`, or `f1e8` inside a frame. The number alone is unique.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ref {
-    pub frame: u32,
-    pub number: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
-use futures::future::join_all;
-use serde_json::{Value, json};
+use serde::Deserialize;
 use tokio::{
     sync::mpsc,
     time::{Instant, timeout, timeout_at},
@@ -12,16 +11,16 @@ use tokio::{
 use url::Url;
 
 use super::{
-    Document, Reading, challenge,
+    Document, Reading, Source, challenge,
     extract::{Extracted, Sources},
-    links::{self, Link, PageLinks},
+    links::{self, LinkList, PageLinks},
     pool::Pool,
     response::{Content, Paused, Response},
     worker::{self, Job},
 };
 use crate::{
     error::{Code, Result},
-    page::{Page, op::Limits},
+    page::{Page, PausedResponse, op::Limits},
     progress::Progress,
     text,
 };
@@ -40,21 +39,26 @@ struct Loaded {
     is_drawn: bool,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Navigated {
+    error_text: Option<String>,
+}
+
 /// Starts a navigation and gives its first paused response, which may be a redirect.
 pub async fn first_response(
     page: &Page,
-    paused: &mut mpsc::Receiver<Value>,
+    paused: &mut mpsc::Receiver<PausedResponse>,
     url: &Url,
     follow: bool,
 ) -> Result<Paused> {
-    let mut navigation = std::pin::pin!(page.session.call(NavigateParams::new(url.as_str())));
+    let mut navigation = page.tab.session.ask::<Navigated>(NavigateParams::new(url.as_str()));
     loop {
         let response = tokio::select! {
             biased;
-            Some(event) = paused.recv() => Paused::new(&page.session, event),
+            Some(event) = paused.recv() => Paused::new(&page.tab.session, event),
             reply = &mut navigation => {
-                let reply = reply?;
-                let cause = reply["errorText"].as_str().unwrap_or("it gave no response");
+                let cause = reply?.error_text.unwrap_or_else(|| "it gave no response".into());
                 return Err(Code::NavigationFailed.because(format!("{} did not load: {cause}. Check the address, or try later.", text::shorten(url.as_str(), 200))));
             }
         };
@@ -67,9 +71,9 @@ pub async fn first_response(
 }
 
 async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Result<Loaded> {
-    let driver = page.drive(progress, Limits { timeout: RESPONSE_LIMIT, ..Limits::default() });
-    let mut paused = page.intercept();
-    let mut commits = page.commits();
+    let reader = page.reader(progress, Limits { timeout: RESPONSE_LIMIT, ..Limits::default() });
+    let mut paused = page.tab.intercept();
+    let mut mark = page.tab.mark();
     let first = timeout_at(progress.after(RESPONSE_LIMIT), async {
         first_response(page, &mut paused, url, true).await?.read().await
     });
@@ -79,43 +83,39 @@ async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Re
             .with("url", url)
             .with("inflight", [url])
     };
-    let mut response = driver.guarded(false, false, async { first.await.map_err(slow)? }).await?;
+    let mut response = reader.unless_interrupted(async { first.await.map_err(slow)? }).await?;
     let (started, mut hops) = (Instant::now(), 0);
     let (settled_by, parsed_by) = (started + wait, started + wait.max(PARSE_FLOOR));
     while response.is_drawn {
         let settling = async {
-            timeout_at(settled_by, driver.text_settles(commits, settled_by)).await.ok();
-            timeout_at(parsed_by, page.parsed_after(commits)).await.ok();
+            timeout_at(settled_by, reader.text_settles(mark, settled_by)).await.ok();
+            timeout_at(parsed_by, reader.parsed_after(mark)).await.ok();
             Ok(())
         };
         let next = tokio::select! {
             biased;
-            Some(event) = paused.recv() => Paused::new(&page.session, event),
-            _ = driver.guarded(false, false, settling) => break,
+            Some(event) = paused.recv() => Paused::new(&page.tab.session, event),
+            _ = reader.unless_interrupted(settling) => break,
         };
         if next.redirect().is_some() {
             next.pass();
         } else if hops < MAX_HOPS && !next.has_failed() {
             // Where the next address gives no text, the page that led to it stands.
-            let before = page.commits();
+            let before = page.tab.mark();
             if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read()).await {
-                (response, commits, hops) = (next, before, hops + 1);
+                (response, mark, hops) = (next, before, hops + 1);
             }
         }
     }
-    Ok(Loaded { is_drawn: response.is_drawn && page.has_parsed_after(commits), response })
+    Ok(Loaded { is_drawn: response.is_drawn && reader.shows_page_after(mark), response })
 }
 
 pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result<Document> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
         load(&tab.page, &reading.url, reading.wait, progress).await?;
-    let driver = tab.page.drive(progress, Limits::default());
-    let drawn = if is_drawn {
-        timeout(READ_LIMIT, driver.read::<String>("drawnHtml")).await.ok().and_then(Result::ok)
-    } else {
-        None
-    };
+    let reader = tab.page.reader(progress, Limits::default());
+    let drawn = if is_drawn { timeout(READ_LIMIT, reader.drawn_html()).await.ok().and_then(Result::ok) } else { None };
     drop(tab);
     let document = Document { url, status, ..Document::default() };
     match content {
@@ -123,18 +123,18 @@ pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result
             Ok(Document { text: decoded.text, encoding: decoded.encoding.name().to_lowercase(), ..document })
         }
         Content::Pdf(bytes) => {
-            Ok(Document { text: worker::run(&Job::Pdf, &bytes).await?, encoding: "pdf".into(), ..document })
+            Ok(Document { text: worker::run(Job::Pdf, &bytes).await?, encoding: "pdf".into(), ..document })
         }
         Content::Html(decoded) => {
             let has_challenge_markup = challenge::is_in_markup(&decoded.text);
             let sources = Sources { url: document.url.clone(), drawn, source: decoded.text };
             let Extracted { title, text, is_rendered } =
-                worker::run(&Job::Text(sources, reading.format, reading.whole), &[]).await?;
+                worker::run(Job::Text(sources, reading.format, reading.whole), &[]).await?;
             let blocked = challenge::is_challenge(status, &title, &text, has_challenge_markup);
             Ok(Document {
                 title,
                 text,
-                is_rendered,
+                source: if is_rendered { Source::Rendered } else { Source::Static },
                 blocked,
                 encoding: decoded.encoding.name().to_lowercase(),
                 ..document
@@ -144,17 +144,13 @@ pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result
 }
 
 async fn drawn_links(page: &Page, progress: &Progress) -> Result<PageLinks> {
-    timeout(LINKS_WAIT / 2, page.frames_parsed()).await.ok();
-    let driver = page.drive(progress, Limits::default());
-    let worlds = driver.guarded(false, false, driver.worlds()).await?;
-    let lists = join_all(
-        worlds.iter().map(|world| timeout(READ_LIMIT / 3, world.call::<Vec<Link>>("drawnLinks", Value::Null))),
-    )
-    .await;
-    Ok(PageLinks { title: page.title(), links: lists.into_iter().flatten().flatten().flatten().collect() })
+    let reader = page.reader(progress, Limits::default());
+    timeout(LINKS_WAIT / 2, reader.frames_parsed()).await.ok();
+    let links = reader.drawn_links(READ_LIMIT / 3).await?;
+    Ok(PageLinks { title: page.tab.title(), links })
 }
 
-pub async fn links(pool: &Pool, url: &Url, limit: usize, progress: &Progress) -> Result<Value> {
+pub async fn links(pool: &Pool, url: &Url, limit: usize, progress: &Progress) -> Result<LinkList> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
         load(&tab.page, url, LINKS_WAIT, progress).await?;
@@ -171,15 +167,12 @@ pub async fn links(pool: &Pool, url: &Url, limit: usize, progress: &Progress) ->
     drop(tab);
     let has_challenge_markup = challenge::is_in_markup(&decoded.text);
     let (source, PageLinks { title, links }) = match drawn.filter(|drawn| !drawn.links.is_empty()) {
-        Some(drawn) => ("rendered", drawn),
-        None => ("static", worker::run(&Job::Links { url: url.clone(), html: decoded.text }, &[]).await?),
+        Some(drawn) => (Source::Rendered, drawn),
+        None => (Source::Static, worker::run(Job::Links { url: url.clone(), html: decoded.text }, &[]).await?),
     };
     let mut links = links::tidy(links);
     let total = links.len();
     links.truncate(limit);
-    let mut result = json!({"url": url, "status": status, "title": title, "source": source, "total": total, "truncated": total > limit, "links": links});
-    if total < 10 && challenge::is_challenge(status, &title, "", has_challenge_markup) {
-        result["blocked"] = json!(true);
-    }
-    Ok(result)
+    let blocked = total < 10 && challenge::is_challenge(status, &title, "", has_challenge_markup);
+    Ok(LinkList { url, status, title, source, total, truncated: total > limit, links, blocked })
 }

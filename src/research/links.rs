@@ -6,12 +6,21 @@ use scraper::{ElementRef, Html, Selector};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{text, web_url};
+use super::Source;
+use crate::{page::Link, text, web_url};
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    pub href: String,
-    pub text: String,
+/// The result of `fetch_links`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LinkList {
+    pub url: String,
+    pub status: u16,
+    pub title: String,
+    pub source: Source,
+    pub total: usize,
+    pub truncated: bool,
+    pub links: Vec<Link>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,16 +8,16 @@ mod links;
 mod pool;
 mod response;
 pub mod search;
-mod shelf;
+mod text_cache;
 pub mod worker;
 
 use std::{sync::Weak, time::Duration};
 
+pub use links::LinkList;
 pub use pool::TabSource;
-pub use search::Query;
+pub use search::{Query, SearchResults};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-pub use shelf::Shelf;
+pub use text_cache::{FetchedText, TextCache};
 use url::Url;
 
 use crate::{error::Result, progress::Progress};
@@ -51,14 +51,30 @@ pub enum Lookup {
     Search(Box<Query>),
 }
 
+/// The answer to a `Lookup`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Finding {
+    Text(Document),
+    Links(LinkList),
+    Search(SearchResults),
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Rendered,
+    #[default]
+    Static,
+}
+
 /// The whole text of one address.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Document {
+pub struct Document {
     url: String,
     status: u16,
     title: String,
     text: String,
-    is_rendered: bool,
+    source: Source,
     encoding: String,
     blocked: bool,
 }
@@ -73,13 +89,13 @@ impl Research {
         Self { pool: pool::Pool::new(tabs), pace: search::Pace::default() }
     }
 
-    pub async fn look_up(&self, lookup: Lookup, progress: &Progress) -> Result<Value> {
+    pub async fn look_up(&self, lookup: Lookup, progress: &Progress) -> Result<Finding> {
         match lookup {
-            Lookup::Text(reading) => {
-                fetch::text(&self.pool, &reading, progress).await.map(|document| serde_json::json!(document))
+            Lookup::Text(reading) => fetch::text(&self.pool, &reading, progress).await.map(Finding::Text),
+            Lookup::Links { url, limit } => fetch::links(&self.pool, &url, limit, progress).await.map(Finding::Links),
+            Lookup::Search(query) => {
+                search::run(Some(&self.pool), &self.pace, &query, progress).await.map(Finding::Search)
             }
-            Lookup::Links { url, limit } => fetch::links(&self.pool, &url, limit, progress).await,
-            Lookup::Search(query) => search::run(Some(&self.pool), &self.pace, &query, progress).await,
         }
     }
 }

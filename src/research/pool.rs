@@ -29,7 +29,7 @@ struct Owned(Arc<Page>);
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        self.0.session.connection.session("").send(CloseTargetParams::new(self.0.main_frame.clone()));
+        self.0.tab.session.connection.session("").send(CloseTargetParams::new(self.0.tab.main_frame.clone()));
     }
 }
 
@@ -65,7 +65,7 @@ impl Pool {
         let room = self.room.clone().acquire_owned().await.map_err(|_| closed())?;
         progress.waiting_for("");
         let reusable = |idle: &mut Idle| {
-            idle.tabs.retain(|(_, tab)| !tab.0.has_ended());
+            idle.tabs.retain(|(_, tab)| !tab.0.tab.has_ended());
             idle.tabs.pop().map(|(_, tab)| Some(tab)).or((idle.blanking == 0).then_some(None))
         };
         let owned = match self.idle.until(reusable).await {
@@ -75,7 +75,7 @@ impl Pool {
                 tokio::spawn(async { opening.await.map(Owned) }).await.map_err(|_| closed())??
             }
         };
-        owned.0.watched().await;
+        owned.0.tab.watched().await;
         Ok(Borrowed { page: owned.0.clone(), owned: Some(owned), idle: self.idle.clone(), _room: room })
     }
 }

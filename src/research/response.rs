@@ -7,14 +7,15 @@ use chromiumoxide::cdp::browser_protocol::{
     network::ErrorReason,
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::{Host, Url};
 
 use super::decode::{self, Decoded};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
-    sync::OnDrop,
+    page::{Header, PausedResponse},
+    sync::{OnDrop, off_thread},
     text,
 };
 
@@ -37,19 +38,27 @@ pub struct Response {
     pub is_drawn: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Fields {
-    request_id: String,
-    request: Value,
-    response_status_code: Option<u16>,
-    response_headers: Vec<Value>,
+/// A body, or a piece of one.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Chunk {
+    #[serde(alias = "body")]
+    data: String,
+    #[serde(default)]
+    base64_encoded: bool,
+    #[serde(default)]
+    eof: bool,
+}
+
+#[derive(Deserialize)]
+struct Opened {
+    stream: String,
 }
 
 /// Aborts its request when dropped, unless it was let through.
 pub struct Paused {
     session: Session,
-    fields: Fields,
+    fields: PausedResponse,
     is_answered: bool,
 }
 
@@ -65,9 +74,15 @@ fn too_large() -> Error {
     Code::TooLarge.because("The body is over 50 MB, so it was not read. Download it instead.")
 }
 
-fn bytes_of(reply: &Value, field: &str) -> Vec<u8> {
-    let data = reply[field].as_str().unwrap_or_default();
-    if reply["base64Encoded"] == true { BASE64_STANDARD.decode(data).unwrap_or_default() } else { data.into() }
+fn broken() -> Error {
+    Code::NavigationFailed.because("The connection broke before the whole body had arrived. Try again.")
+}
+
+async fn bytes_of(Chunk { data, base64_encoded, .. }: Chunk) -> Result<Vec<u8>> {
+    if !base64_encoded {
+        return Ok(data.into());
+    }
+    off_thread(move || BASE64_STANDARD.decode(data)).await.map_err(|_| broken())
 }
 
 fn is_local(url: &Url) -> bool {
@@ -80,8 +95,8 @@ fn is_local(url: &Url) -> bool {
 }
 
 impl Paused {
-    pub fn new(session: &Session, event: Value) -> Self {
-        Self { session: session.clone(), fields: serde_json::from_value(event).unwrap_or_default(), is_answered: false }
+    pub fn new(session: &Session, fields: PausedResponse) -> Self {
+        Self { session: session.clone(), fields, is_answered: false }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -89,11 +104,11 @@ impl Paused {
     }
 
     fn url(&self) -> &str {
-        self.fields.request["url"].as_str().unwrap_or_default()
+        &self.fields.request.url
     }
 
     fn header(&self, name: &str) -> Option<&str> {
-        self.fields.response_headers.iter().find(|header| is_named(header, name))?["value"].as_str()
+        Some(&self.fields.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value)
     }
 
     pub fn redirect(&self) -> Option<&str> {
@@ -107,18 +122,19 @@ impl Paused {
 
     /// The only way to stop at a limit. A streamed request can no longer simply go on.
     async fn stream(&self) -> Result<Vec<u8>> {
-        let opened = self.session.call(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
-        let handle = opened["stream"].as_str().unwrap_or_default().to_owned();
+        let Opened { stream: handle } =
+            self.session.ask(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
         let _close = OnDrop(|| self.session.send(CloseParams::new(handle.clone())));
         let mut body = Vec::new();
         loop {
-            let chunk =
-                self.session.call(ReadParams { size: Some(CHUNK_BYTES), ..ReadParams::new(handle.clone()) }).await?;
-            body.extend(bytes_of(&chunk, "data"));
+            let chunk: Chunk =
+                self.session.ask(ReadParams { size: Some(CHUNK_BYTES), ..ReadParams::new(handle.clone()) }).await?;
+            let is_last = chunk.eof;
+            body.extend(bytes_of(chunk).await?);
             if body.len() > MAX_BODY_BYTES {
                 return Err(too_large());
             }
-            if chunk["eof"] == true {
+            if is_last {
                 return Ok(body);
             }
         }
@@ -135,15 +151,12 @@ impl Paused {
         let body = match length {
             Some(0) => Ok(Vec::new()),
             _ if matches!(self.fields.response_status_code, Some(204 | 205)) => Ok(Vec::new()),
-            Some(_) => self
-                .session
-                .call(GetResponseBodyParams::new(self.fields.request_id.clone()))
-                .await
-                .map(|reply| bytes_of(&reply, "body")),
+            Some(_) => {
+                let reply = self.session.ask(GetResponseBodyParams::new(self.fields.request_id.clone()));
+                async { bytes_of(reply.await?).await }.await
+            }
             None => self.stream().await,
         };
-        let broken =
-            || Code::NavigationFailed.because("The connection broke before the whole body had arrived. Try again.");
         match body {
             Err(error) if error.code == Code::BrowserError => Err(broken()),
             Ok(body) if length.is_some_and(|length| body.len() < length) => Err(broken()),
@@ -151,30 +164,31 @@ impl Paused {
         }
     }
 
-    fn fulfil(mut self, body: &[u8], encoding: &str) {
+    async fn fulfil(mut self, body: Vec<u8>, encoding: &str) {
+        let body = off_thread(move || BASE64_STANDARD.encode(body)).await;
         self.is_answered = true;
         // A fulfilled page counts as public, which would cut a local one off from its neighbours.
         if let Some(url) = Url::parse(self.url()).ok().filter(is_local) {
             // The permission's name depends on the browser's version.
             for name in ["local-network-access", "local-network", "loopback-network"] {
                 let grant = json!({"permission": {"name": name}, "setting": "granted", "origin": url.origin().ascii_serialization()});
-                drop(self.session.connection.session("").call_named("Browser.setPermission", grant));
+                drop(self.session.connection.session("").tell("Browser.setPermission", grant));
             }
         }
         let mut headers = std::mem::take(&mut self.fields.response_headers);
         headers.retain(|header| {
             !["content-type", "content-length", "content-encoding", "transfer-encoding"]
                 .iter()
-                .any(|name| is_named(header, name))
+                .any(|name| header.name.eq_ignore_ascii_case(name))
         });
-        headers.push(json!({"name": "Content-Type", "value": format!("text/html; charset={encoding}")}));
-        let Fields { request_id, response_status_code, .. } = &self.fields;
-        let answer = json!({"requestId": request_id, "responseCode": response_status_code, "responsePhrase": "OK", "responseHeaders": headers, "body": BASE64_STANDARD.encode(body)});
-        drop(self.session.call_named("Fetch.fulfillRequest", answer));
+        headers.push(Header { name: "Content-Type".into(), value: format!("text/html; charset={encoding}") });
+        let PausedResponse { request_id, response_status_code, .. } = &self.fields;
+        let answer = json!({"requestId": request_id, "responseCode": response_status_code, "responsePhrase": "OK", "responseHeaders": headers, "body": body});
+        drop(self.session.tell("Fetch.fulfillRequest", answer));
     }
 
     pub async fn read(self) -> Result<Response> {
-        let (url, status) = (self.url().to_owned(), self.fields.response_status_code.unwrap_or_default());
+        let (url, status) = (self.url().to_owned(), self.fields.response_status_code.ok_or_else(broken)?);
         let content_type = self.header("content-type").unwrap_or_default().to_lowercase();
         let mime = content_type.split(';').next().unwrap_or_default().trim();
         let unsupported = || {
@@ -200,7 +214,8 @@ impl Paused {
         {
             return Ok(Response { url, status, content: Content::Pdf(body), is_drawn: false });
         }
-        let decoded = decode::decode(&body, &content_type);
+        let label = content_type.clone();
+        let (decoded, body) = off_thread(move || (decode::decode(&body, &label), body)).await;
         let opening = text::prefix(&decoded.text, 1000).trim_start().to_lowercase();
         if !is_text && opening.chars().any(|c| c.is_control() && !c.is_whitespace()) {
             return Err(unsupported());
@@ -217,12 +232,8 @@ impl Paused {
         if is_drawn && !was_streamed && decoded.is_labelled_right && mime == "text/html" {
             self.pass();
         } else if is_drawn {
-            self.fulfil(&body, decoded.encoding.name());
+            self.fulfil(body, decoded.encoding.name()).await;
         }
         Ok(Response { url, status, content: Content::Html(decoded), is_drawn })
     }
-}
-
-fn is_named(header: &Value, name: &str) -> bool {
-    header["name"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     platform,
+    sync::off_thread,
 };
 
 /// The program's first argument when it is a worker.
@@ -46,7 +47,7 @@ pub enum Job {
     Pdf,
 }
 
-pub async fn run<T: DeserializeOwned>(job: &Job, attachment: &[u8]) -> Result<T> {
+pub async fn run<T: DeserializeOwned + Send + 'static>(job: Job, attachment: &[u8]) -> Result<T> {
     let _turn = RUNNING.acquire().await;
     let work = async {
         let mut worker = Command::new(platform::own_program()?)
@@ -57,7 +58,7 @@ pub async fn run<T: DeserializeOwned>(job: &Job, attachment: &[u8]) -> Result<T>
             .kill_on_drop(true)
             .spawn()?;
         if let Some(mut input) = worker.stdin.take() {
-            let line = serde_json::to_vec(job)?;
+            let line = off_thread(move || serde_json::to_vec(&job)).await?;
             // A worker that died while reading is reported by its missing answer.
             for part in [&line[..], b"\n", attachment] {
                 input.write_all(part).await.ok();
@@ -72,7 +73,7 @@ pub async fn run<T: DeserializeOwned>(job: &Job, attachment: &[u8]) -> Result<T>
     let output = tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| too_much())?;
     let output =
         output.map_err(|cause| Code::IoError.because(format!("Cannot start the parsing process: {cause}.")))?;
-    serde_json::from_slice::<Result<T>>(&output.stdout).map_err(|_| too_much())?
+    off_thread(move || serde_json::from_slice::<Result<T>>(&output.stdout)).await.map_err(|_| too_much())?
 }
 
 fn pdf_text(bytes: Vec<u8>) -> Result<String> {

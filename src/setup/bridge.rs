@@ -62,12 +62,17 @@ fn write(path: &Path, text: &str) -> Result<()> {
     files::write_atomically(path, text.as_bytes())
 }
 
-fn install(options: &Options, home: &Path, program: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
+fn install(options: &Options, settings: &Settings, program: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
+    let home = &settings.bridge_home;
     files::create_private_dir(home)?;
     let folder = extension::folder(home);
     extension::FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
-    let setup = serde_json::to_string(&Setup { home: Some(home.into()), idle_seconds: options.idle_seconds })
-        .map_err(|cause| Error::io("record", home, cause))?;
+    let setup = serde_json::to_string(&Setup {
+        home: Some(home.into()),
+        idle_seconds: options.idle_seconds,
+        log: settings.log.clone(),
+    })
+    .map_err(|cause| Error::io("record", home, cause))?;
     write(&folder.join(extension::SETUP_FILE), &setup)?;
     let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": program.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
     let own = manifest_path(home);
@@ -90,7 +95,7 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     let (verb, mut places) = match options.manner {
         Manner { dry_run: true, .. } => ("would change", vec![home.display().to_string()]),
         Manner { undo: true, .. } => ("no longer in", uninstall(home, &manifests)?),
-        Manner { undo: false, .. } => ("registered in", install(options, home, &program, &manifests)?),
+        Manner { undo: false, .. } => ("registered in", install(options, settings, &program, &manifests)?),
     };
     places.extend(manifests.iter().map(|path| path.display().to_string()));
     let mut findings = vec![Level::Ok.on("native host", format!("{verb} {}", places.join(", ")))];

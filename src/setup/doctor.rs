@@ -16,6 +16,7 @@ use crate::{
         flags::Purpose,
         profile::{self, Holder, Profile},
     },
+    output::{Body, Output},
     platform,
     request::Request,
     settings::Settings,
@@ -129,7 +130,7 @@ async fn check_bridge(settings: &Settings) -> Finding {
         .run(Request::Status { profile: None })
         .await
     {
-        Ok(status) if status.value["paused"] == true => {
+        Ok(Output { body: Body::Status(status), .. }) if status.paused => {
             Level::Note.on("bridge", "connected, and paused. Resume in the extension's popup.")
         }
         Ok(_) => Level::Ok.on("bridge", "connected"),

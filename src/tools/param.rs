@@ -14,6 +14,7 @@ const MAX_COORDINATE: f64 = 1e7;
 pub enum Kind {
     /// At most this many characters.
     Text(usize),
+    Path,
     Flag,
     Whole(u64, u64),
     Number,
@@ -28,20 +29,70 @@ pub const LONG_TEXT: Kind = Kind::Text(1_000_000);
 /// Offsets, ids and times, up to what JavaScript counts exactly.
 pub const COUNT: Kind = Kind::Whole(0, 1 << 53);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Private,
+    Bridge,
+}
+
 #[derive(Clone, Copy)]
 pub struct Param {
     pub name: &'static str,
+    /// What the tool reads it as, where the two modes spell it differently.
+    pub key: &'static str,
+    pub only_in: Option<Mode>,
     pub kind: Kind,
     pub about: &'static str,
     pub required: bool,
     pub default: Option<&'static str>,
+    /// The flag, common to all `bridge` commands, that gives it.
+    pub common_flag: Option<&'static str>,
+    /// The choices that a command also takes as flags of their own.
+    pub shorthands: &'static [&'static str],
+    /// With it, a command leaves out its TARGET word.
+    pub names_the_target: bool,
 }
 
 pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param {
-    Param { name, kind, about, required: false, default: None }
+    Param {
+        name,
+        key: name,
+        only_in: None,
+        kind,
+        about,
+        required: false,
+        default: None,
+        common_flag: None,
+        shorthands: &[],
+        names_the_target: false,
+    }
 }
 
 impl Param {
+    pub const fn private(self) -> Self {
+        Self { only_in: Some(Mode::Private), ..self }
+    }
+
+    pub const fn bridge(self) -> Self {
+        Self { only_in: Some(Mode::Bridge), ..self }
+    }
+
+    pub const fn read_as(self, key: &'static str) -> Self {
+        Self { key, ..self }
+    }
+
+    pub const fn by_common_flag(self, flag: &'static str) -> Self {
+        Self { common_flag: Some(flag), ..self }
+    }
+
+    pub const fn with_shorthands(self, shorthands: &'static [&'static str]) -> Self {
+        Self { shorthands, ..self }
+    }
+
+    pub const fn naming_the_target(self) -> Self {
+        Self { names_the_target: true, ..self }
+    }
+
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }
@@ -88,7 +139,7 @@ impl Param {
 impl Kind {
     fn schema(self) -> Value {
         match self {
-            Kind::Text(_) => json!({"type": "string"}),
+            Kind::Text(_) | Kind::Path => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole(_, max) if max > u32::MAX.into() => json!({"type": "integer"}),
             Kind::Whole(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
@@ -102,6 +153,7 @@ impl Kind {
     pub fn allowed(self) -> String {
         match self {
             Kind::Text(max) => format!("text of up to {max} characters"),
+            Kind::Path => "a file's path".into(),
             Kind::Flag => "true or false".into(),
             Kind::Whole(min, max) if max > u32::MAX.into() => format!("a whole number from {min}"),
             Kind::Whole(min, max) => format!("a whole number from {min} to {max}"),
@@ -122,6 +174,7 @@ impl Kind {
                 Value::Number(_) | Value::Bool(_) => Some(json!(value.to_string())),
                 _ => None,
             },
+            Kind::Path => SHORT_TEXT.coerce(value),
             Kind::Flag => typed.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok()).map(Value::from),
             Kind::Whole(min, max) => typed
                 .as_f64()

@@ -1,6 +1,6 @@
 //! Writes `docs/tools.md` from the tool tables.
 
-use super::{BRIDGE, Effect, PRIVATE, Tool, param::Param};
+use super::{Effect, Mode, Tool, param::Param};
 use crate::error::Code;
 
 const INTRODUCTION: &str = "# Tool reference
@@ -20,23 +20,24 @@ fn row(param: &Param) -> String {
     format!("| `{}` | {} | {default} | {} |\n", param.name, param.kind.allowed(), param.about)
 }
 
-fn section(tool: &Tool) -> String {
+fn section(name: &str, tool: &Tool, mode: Mode) -> String {
     let effect = match tool.effect {
         Effect::ReadOnly => " Read-only.",
         Effect::Harmless => "",
         Effect::Destructive => " Marked destructive.",
     };
-    let rows: String = tool.params().map(row).collect();
+    let rows: String = tool.params(mode).map(row).collect();
     let table = if rows.is_empty() {
         rows
     } else {
         format!("\n| Parameter | Takes | Default | Note |\n|---|---|---|---|\n{rows}")
     };
-    format!("\n### {}\n\n{}{effect}\n{table}", tool.name, tool.about.replace("<select>", "`<select>`"))
+    format!("\n### {name}\n\n{}{effect}\n{table}", tool.about.replace("<select>", "`<select>`"))
 }
 
 pub fn page() -> String {
-    let [private, bridge] = [&PRIVATE, &BRIDGE].map(|table| table.tools.iter().map(section).collect::<String>());
+    let [private, bridge] = [Mode::Private, Mode::Bridge]
+        .map(|mode| mode.tools().map(|(name, tool)| section(name, tool, mode)).collect::<String>());
     let codes: String =
         Code::MEANINGS.iter().map(|(code, meaning)| format!("| `{}` | {meaning} |\n", code.name())).collect();
     format!(

@@ -140,8 +140,30 @@ enum Browser {
     Enlarged,
 }
 
+fn title_of(case: &str) -> &str {
+    case.lines().next().unwrap()
+}
+
+fn cases_in(name: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(fixture(&format!("cases/{name}.txt"))).unwrap().replace('\r', "");
+    format!("\n{text}").split("\n# ").skip(1).map(Into::into).collect()
+}
+
+/// Those of a file that `CASE` names, or all.
+fn chosen_cases(name: &str) -> Vec<String> {
+    let wanted = std::env::var("CASE").unwrap_or_default();
+    let is_wanted = |case: &String| title_of(case).contains(&wanted);
+    assert!(FILES.iter().flat_map(|file| cases_in(file)).any(|case| is_wanted(&case)), "CASE={wanted} names no case");
+    cases_in(name).into_iter().filter(is_wanted).collect()
+}
+
 async fn run_file(name: &str, kind: Browser) {
     let is_bridge = kind != Browser::Private;
+    let mut cases = chosen_cases(name);
+    cases.retain(|case| !title_of(case).ends_with(if is_bridge { "(private)" } else { "(bridge)" }));
+    if cases.is_empty() {
+        return;
+    }
     let (mut home, site) = (Home::new(), Site::start().await);
     let uploads = home.write("uploads/报告 1.txt", "first").parent().unwrap().to_owned();
     home.write("uploads/b.txt", "second");
@@ -167,13 +189,9 @@ async fn run_file(name: &str, kind: Browser) {
     if !is_bridge {
         agent.ok("start", json!({"timeout_ms": if name == "hostile" { 30_000 } else { 5000 }})).await;
     }
-    let text = std::fs::read_to_string(fixture(&format!("cases/{name}.txt"))).unwrap().replace('\r', "");
-    let (only, mut failures) = (std::env::var("CASE").unwrap_or_default(), Vec::new());
-    for (number, case) in format!("\n{text}").split("\n# ").skip(1).enumerate() {
-        let title = case.lines().next().unwrap();
-        if title.ends_with(if is_bridge { "(private)" } else { "(bridge)" }) || !title.contains(&only) {
-            continue;
-        }
+    let mut failures = Vec::new();
+    for (number, case) in cases.iter().enumerate() {
+        let title = title_of(case);
         let tab = agent.ok(if is_bridge { "edge_tab_new" } else { "new_tab" }, json!({})).await;
         let mut run = Run { agent: &agent, is_bridge, snapshot: String::new(), last: Default::default() };
         run.call("dialog", json!({"policy": "accept"})).await.unwrap();
@@ -203,8 +221,9 @@ async fn run_file(name: &str, kind: Browser) {
 }
 
 macro_rules! files {
-    ($($name:ident),*) => {$(
-        mod $name {
+    ($($name:ident),*) => {
+        const FILES: &[&str] = &[$(stringify!($name)),*];
+        $(mod $name {
             #[tokio::test]
             async fn private() {
                 super::run_file(stringify!($name), super::Browser::Private).await;
@@ -214,8 +233,8 @@ macro_rules! files {
             async fn bridge() {
                 super::run_file(stringify!($name), super::Browser::Everyday).await;
             }
-        }
-    )*};
+        })*
+    };
 }
 
 files!(snapshots, reaching, timing, writing, refs, gestures, dialogs, hostile, widgets);

@@ -7,7 +7,9 @@ mod downloads;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fetch;
+mod layers;
 mod lifecycle;
+mod log;
 mod oracle;
 mod protocol;
 mod released;

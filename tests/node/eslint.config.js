@@ -16,7 +16,7 @@ export default [
   },
   {
     // These files are joined into one script; the type checker sees them together and finds undefined names.
-    files: ["src/page/js/*.js"],
+    files: ["src/page/script/js/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     error::{Code, Result},
     page::{
-        Driver, Page,
-        op::{Action, Destination, Limits, Locator, Navigation, Op, Readiness, Target, Write},
+        Page,
+        op::{Action, Limits, Locator, Op, Target, Write},
     },
     progress::Progress,
     research::{
@@ -42,16 +42,17 @@ pub fn address(base: &Url, path: &str, parameters: &[(&str, &str)]) -> Url {
     url
 }
 
-async fn visit(driver: &Driver<'_>, url: Url) -> Result<()> {
-    driver
-        .run(Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded }))
-        .await
-        .map(drop)
+fn limits(timeout: Duration) -> Limits {
+    Limits { timeout, ..Limits::default() }
 }
 
-async fn read(driver: &Driver<'_>, engine: Engine) -> Result<Answer> {
-    let html = driver.read("source").await?;
-    match (worker::run(&Job::Results { engine, url: driver.page.url(), html }, &[]).await?, driver.page.status()) {
+async fn visit(page: &Page, url: Url, progress: &Progress) -> Result<()> {
+    page.run(Op::visit(url), limits(STEP_LIMIT), progress).await.map(drop)
+}
+
+async fn read(page: &Page, engine: Engine, progress: &Progress) -> Result<Answer> {
+    let html = page.reader(progress, limits(STEP_LIMIT)).source().await?;
+    match (worker::run(Job::Results { engine, url: page.tab.url(), html }, &[]).await?, page.tab.status()) {
         (Answer::Hits(hits), Some(403 | 429)) if hits.is_empty() => Ok(Answer::Challenge),
         (Answer::Hits(hits), Some(status @ 400..)) if hits.is_empty() => {
             Err(Code::NavigationFailed.because(format!("HTTP {status}")))
@@ -62,16 +63,16 @@ async fn read(driver: &Driver<'_>, engine: Engine) -> Result<Answer> {
 
 async fn submit(page: &Page, field: &str, text: &str, progress: &Progress) -> Result<()> {
     let target = Some(Target { locator: Locator::Css(field.into()), fallback: true, highlight: false });
-    let driver = page.drive(progress, Limits { timeout: FORM_WAIT, ..Limits::default() });
-    driver.run(Op::Write(Write { target, text: text.into(), replace: true, key_delay: None })).await?;
-    let home = page.url();
-    page.drive(progress, Limits::default()).run(Op::Act(Action::Press { target: None, chord: "Enter".into() })).await?;
-    if page.url() == home { Err(Code::NotActionable.because("the form went nowhere")) } else { Ok(()) }
+    let write = Write { target, text: text.into(), replace: true, key_delay: None };
+    page.run(Op::Act(Action::Write(write)), limits(FORM_WAIT), progress).await?;
+    let home = page.tab.url();
+    page.run(Op::Act(Action::Press { target: None, chord: "Enter".into() }), Limits::default(), progress).await?;
+    if page.tab.url() == home { Err(Code::NotActionable.because("the form went nowhere")) } else { Ok(()) }
 }
 
 /// Reads where an engine's own link leads, without going there.
 async fn follow_wrapper(page: &Page, link: &str) -> Option<String> {
-    let response = fetch::first_response(page, &mut page.intercept(), &Url::parse(link).ok()?, false).await.ok()?;
+    let response = fetch::first_response(page, &mut page.tab.intercept(), &Url::parse(link).ok()?, false).await.ok()?;
     if let Some(location) = response.redirect() {
         return Some(location.to_owned());
     }
@@ -80,7 +81,7 @@ async fn follow_wrapper(page: &Page, link: &str) -> Option<String> {
 }
 
 async fn unwrap_links(page: &Page, mut hits: Vec<Hit>, engine: Engine) -> Vec<Hit> {
-    let (own, deadline) = (page.url(), Instant::now() + UNWRAP_LIMIT);
+    let (own, deadline) = (page.tab.url(), Instant::now() + UNWRAP_LIMIT);
     for hit in hits.iter_mut().filter(|hit| results::is_wrapper(&hit.url, &own)) {
         hit.url = timeout_at(deadline, follow_wrapper(page, &hit.url)).await.ok().flatten().unwrap_or_default();
     }
@@ -88,31 +89,31 @@ async fn unwrap_links(page: &Page, mut hits: Vec<Hit>, engine: Engine) -> Vec<Hi
 }
 
 pub async fn in_browser(page: &Page, engine: Engine, query: &Query, progress: &Progress) -> Result<Answer> {
-    let driver = page.drive(progress, Limits { timeout: STEP_LIMIT, ..Limits::default() });
     let (home, field, path, parameter) = match engine {
         Engine::Bing | Engine::BingRss => (&query.settings.bing, Some("[name=q]:not([type=hidden])"), "search", "q"),
         Engine::So360 => (&query.settings.so360, None, "s", "q"),
         Engine::Sogou => (&query.settings.sogou, Some("#query"), "web", "query"),
     };
-    let commits = page.commits();
+    let mark = page.tab.mark();
     let mut is_asked = false;
     if let Some(field) = field {
-        visit(&driver, home.clone()).await?;
-        if let Ok(Answer::Challenge) = read(&driver, engine).await {
+        visit(page, home.clone(), progress).await?;
+        if let Ok(Answer::Challenge) = read(page, engine, progress).await {
             return Ok(Answer::Challenge);
         }
         is_asked = submit(page, field, &query.text, progress).await.is_ok();
     }
     if !is_asked {
-        visit(&driver, address(home, path, &[(parameter, &query.text)])).await?;
+        visit(page, address(home, path, &[(parameter, &query.text)]), progress).await?;
     }
-    let mut answer = read(&driver, engine).await;
+    let mut answer = read(page, engine, progress).await;
     if answer
         .as_ref()
         .map_or_else(|error| error.transient, |answer| matches!(answer, Answer::Hits(hits) if hits.is_empty()))
     {
-        timeout(RESULTS_WAIT, driver.text_settles(commits, Instant::now() + RESULTS_WAIT)).await.ok();
-        answer = read(&driver, engine).await;
+        let reader = page.reader(progress, limits(STEP_LIMIT));
+        timeout(RESULTS_WAIT, reader.text_settles(mark, Instant::now() + RESULTS_WAIT)).await.ok();
+        answer = read(page, engine, progress).await;
     }
     Ok(match answer? {
         Answer::Hits(hits) => Answer::Hits(unwrap_links(page, hits, engine).await),

@@ -7,11 +7,10 @@ pub mod results;
 mod rss;
 mod trust;
 
-use std::time::Duration;
+use std::{collections::BTreeMap, fmt, time::Duration};
 
 pub use pace::Pace;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
 use self::results::{Answer, Hit};
 use super::pool::Pool;
@@ -25,13 +24,19 @@ use crate::{
 /// Four engines then fit in 45 s.
 const ENGINE_LIMIT: Duration = Duration::from_millis(10_500);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Engine {
     Bing,
     So360,
     Sogou,
     BingRss,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 pub const ENGINES: [Engine; 4] = [Engine::Bing, Engine::So360, Engine::Sogou, Engine::BingRss];
@@ -53,6 +58,25 @@ impl Query {
         }
         Ok(Self { text, trusted_only, limit, engines: ENGINES.into(), settings: settings.clone() })
     }
+}
+
+/// The result of `search_web`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SearchResults {
+    pub query: String,
+    pub engine: Option<Engine>,
+    pub total: usize,
+    pub results: Vec<Hit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blocked_engines: Vec<Engine>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    degraded_engines: Vec<Engine>,
+    /// Why each of those was passed over.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reasons: BTreeMap<Engine, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
 }
 
 enum Verdict {
@@ -97,13 +121,13 @@ async fn try_engine(
 }
 
 /// Without a pool, only the RSS feed can be asked.
-pub(super) async fn run(pool: Option<&Pool>, pace: &Pace, query: &Query, progress: &Progress) -> Result<Value> {
-    let mut result = json!({"query": query.text, "engine": null, "total": 0, "results": []});
-    let (mut blocked, mut degraded, mut reasons, mut untrusted) = (Vec::new(), Vec::new(), Map::new(), 0);
+pub(super) async fn run(pool: Option<&Pool>, pace: &Pace, query: &Query, progress: &Progress) -> Result<SearchResults> {
+    let mut found = SearchResults { query: query.text.clone(), ..SearchResults::default() };
+    let mut untrusted = 0;
     for &engine in &query.engines {
         let (list, reason) = match try_engine(pool, pace, engine, query, progress).await? {
-            Verdict::Blocked(reason) => (&mut blocked, reason),
-            Verdict::Degraded(reason) => (&mut degraded, reason.into()),
+            Verdict::Blocked(reason) => (&mut found.blocked_engines, reason),
+            Verdict::Degraded(reason) => (&mut found.degraded_engines, reason.into()),
             Verdict::Usable(mut hits) => {
                 untrusted = untrusted.max(hits.len());
                 hits.retain(|hit| !query.trusted_only || trust::is_trusted(&hit.url, &query.settings.trusted_domains));
@@ -111,31 +135,22 @@ pub(super) async fn run(pool: Option<&Pool>, pace: &Pace, query: &Query, progres
                 if hits.is_empty() {
                     continue;
                 }
-                result = json!({"query": query.text, "engine": engine, "total": hits.len(), "results": hits});
-                break;
+                return Ok(SearchResults { engine: Some(engine), total: hits.len(), results: hits, ..found });
             }
         };
         list.push(engine);
-        reasons.insert(json!(engine).as_str().unwrap_or_default().into(), reason.into());
+        found.reasons.insert(engine, reason);
     }
-    for (key, list) in
-        [("blocked_engines", blocked), ("degraded_engines", degraded)].into_iter().filter(|(_, list)| !list.is_empty())
-    {
-        result[key] = json!(list);
-        result["reasons"] = json!(reasons);
-    }
-    if result["total"] == 0 {
-        result["hint"] = json!(match untrusted {
-            0 => "No engine gave usable results. Reword the query, try later, or fetch a known site directly.".into(),
-            count => format!(
-                "{count} results exist, but none is on a trusted domain. Pass trusted_only: false (--all) to see them."
-            ),
-        });
-    }
-    Ok(result)
+    let hint = match untrusted {
+        0 => "No engine gave usable results. Reword the query, try later, or fetch a known site directly.".into(),
+        count => format!(
+            "{count} results exist, but none is on a trusted domain. Pass trusted_only: false (--all) to see them."
+        ),
+    };
+    Ok(SearchResults { hint: Some(hint), ..found })
 }
 
-pub async fn without_browser(pace: &Pace, query: &Query) -> Result<Value> {
+pub async fn without_browser(pace: &Pace, query: &Query) -> Result<SearchResults> {
     run(
         None,
         pace,

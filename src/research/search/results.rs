@@ -15,7 +15,7 @@ use crate::{
 
 const MAX_HITS: usize = 100;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hit {
     pub title: String,
     pub url: String,

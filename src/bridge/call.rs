@@ -1,0 +1,268 @@
+//! One call in the everyday browser: finds the tab that it means, and keeps its session's pin.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::json;
+use tokio::time::timeout;
+use url::Url;
+
+use super::{browser::TabInfo, organize, sessions::Session, state::DaemonState};
+use crate::{
+    error::{Code, Error, Result},
+    output::{
+        About, Body, Output,
+        everyday::{ListedTab, TabList},
+    },
+    page::{
+        Page,
+        ids::TabId,
+        op::{Destination, Limits, Navigation, Op},
+        report::{Report, TabSummary},
+    },
+    progress::Progress,
+    request::{Pin, Placement, Request, SessionCommand},
+    runner::{self, Host, Lease},
+};
+
+const TARGET_LIMIT: Duration = Duration::from_secs(5);
+const LOAD_LIMIT: Duration = Duration::from_secs(30);
+const CLOSE_LIMIT: Duration = Duration::from_secs(5);
+/// The debugger leaves a closing tab a moment before the tab is gone.
+const CLOSE_GRACE: Duration = Duration::from_millis(500);
+const MAX_LISTED_TABS: usize = 300;
+
+pub struct BridgeCall<'a> {
+    daemon: &'a DaemonState,
+    session: Option<Arc<Session>>,
+    /// Lives as long as the client's connection does.
+    connection: &'a Arc<()>,
+}
+
+fn number(tab: &TabId) -> Result<u64> {
+    match tab {
+        TabId::Everyday(number) => Ok(*number),
+        TabId::Private(_) => Err(Error::invalid("tabId", "must be a tab's number.")),
+    }
+}
+
+impl<'a> BridgeCall<'a> {
+    pub fn new(daemon: &'a DaemonState, token: Option<&str>, connection: &'a Arc<()>) -> Result<Self> {
+        Ok(Self { daemon, session: token.map(|token| daemon.sessions.find(token)).transpose()?, connection })
+    }
+
+    pub fn pin(&self) -> Option<Pin> {
+        self.session.as_ref()?.pin.lock().clone()
+    }
+
+    async fn pin_to(&self, tab: u64) -> Result<()> {
+        if let Some(session) = &self.session {
+            *session.pin.lock() = Some(self.daemon.browser.pin(tab).await?);
+        }
+        Ok(())
+    }
+
+    /// The pinned tab. The first call of a session pins the active one.
+    async fn own_tab(&self) -> Result<u64> {
+        if let Some(pin) = self.pin() {
+            return Ok(pin.tab);
+        }
+        let active = self.daemon.browser.active_tab().await?;
+        let Some(session) = &self.session else { return Ok(active) };
+        let pin = self.daemon.browser.pin(active).await?;
+        Ok(session.pin.lock().get_or_insert(pin).tab)
+    }
+
+    pub async fn run(&self, request: Request, progress: &Progress) -> Result<Output> {
+        if !matches!(request, Request::Session(_)) {
+            self.daemon.require_same_protocol()?;
+        }
+        if matches!(request, Request::Status { .. } | Request::Session(_)) {
+            return self.manage(request, progress).await;
+        }
+        let work = async {
+            if self.session.is_some() {
+                self.own_tab().await.ok();
+            }
+            runner::run(self, request, progress).await
+        };
+        tokio::select! { biased; error = self.daemon.tabs.pausing() => Err(error), result = work => result }
+    }
+
+    /// No debugger may touch the new tab page, but the tab can be sent elsewhere.
+    async fn leave_browser_page(&self, id: u64) -> Result<()> {
+        self.daemon.browser.tell("tabs.update", json!([id, {"url": "about:blank"}])).await?;
+        self.await_blank(id).await
+    }
+
+    async fn await_blank(&self, id: u64) -> Result<()> {
+        let mut ticks = tokio::time::interval(Duration::from_millis(10));
+        let blank = async {
+            while !self.daemon.browser.tab(id).await.map(|tab| tab.url == "about:blank" && tab.has_loaded())? {
+                ticks.tick().await;
+            }
+            Ok(())
+        };
+        timeout(TARGET_LIMIT, blank).await.unwrap_or(Ok(()))
+    }
+
+    async fn list(&self) -> Result<TabList> {
+        let all = self.daemon.browser.all_tabs().await?;
+        let describe = |tab: &TabInfo| ListedTab {
+            summary: self.daemon.tabs.summary(tab),
+            active: tab.active,
+            window_id: tab.window_id,
+            group_id: tab.group_id,
+        };
+        Ok(TabList { tabs: all.iter().take(MAX_LISTED_TABS).map(describe).collect(), total: all.len() })
+    }
+
+    async fn describe(&self, id: u64) -> Result<TabSummary> {
+        Ok(self.daemon.tabs.summary(&self.daemon.browser.tab(id).await?))
+    }
+
+    async fn done_with(&self, id: u64) -> Result<Output> {
+        Ok(Output { body: Body::Done, about: About::Tab(self.describe(id).await?) })
+    }
+
+    async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> Result<Output> {
+        let tab = self.daemon.browser.open_tab(placement.own_window, placement.active).await?;
+        let id = tab.id;
+        self.pin_to(id).await?;
+        let rest = async {
+            if let Some(title) = placement.group {
+                organize::join_titled_group(&self.daemon.browser, &tab, title).await?;
+            }
+            self.await_blank(id).await?;
+            let Some(visit) = url.map(Op::visit) else { return self.done_with(id).await };
+            let lease = self.lease(Some(&TabId::Everyday(id)), &visit, progress).await?;
+            runner::run_on(self, &lease.page, visit, progress).await
+        };
+        rest.await.map_err(|error: Error| Error { message: format!("Tab {id} was opened, and then: {error}"), ..error })
+    }
+
+    async fn switch(&self, id: u64, show: bool) -> Result<Output> {
+        let browser = &self.daemon.browser;
+        let window = browser.tab(id).await?.window_id;
+        if show {
+            browser.tell("tabs.update", json!([id, {"active": true}])).await?;
+        }
+        // Without a session, being the active tab is all that a switch can mean.
+        if show && self.session.is_none() && browser.active_tab().await? != id {
+            browser.tell("windows.update", json!([window, {"focused": true}])).await?;
+        }
+        self.pin_to(id).await?;
+        self.done_with(id).await
+    }
+
+    async fn close(&self, id: u64) -> Result<Output> {
+        let (done, page) = (self.done_with(id).await?, self.daemon.tabs.page(id));
+        let mut removed = self.daemon.browser.tell("tabs.remove", [id]);
+        let interruption = async {
+            match &page {
+                Some(page) => page.interruption_while_acting().await,
+                None => std::future::pending().await,
+            }
+        };
+        let interruption = tokio::select! {
+            biased;
+            result = &mut removed => return result.map(|()| done),
+            interruption = timeout(CLOSE_LIMIT, interruption) => interruption.ok(),
+        };
+        match (timeout(CLOSE_GRACE, removed).await, interruption) {
+            (Ok(result), _) => result.map(|()| done),
+            (_, Some(dialog)) if dialog.code == Code::DialogOpen => Err(dialog),
+            _ => Err(Code::DialogOpen
+                .because(format!("Tab {id} has not closed: its page is probably asking the user about unsaved work."))),
+        }
+    }
+
+    /// A pin from before a restart holds only if its number still means the same tab.
+    async fn renew(&self, old: Pin) -> Pin {
+        match self.daemon.browser.pin(old.tab).await {
+            Ok(now) if now.target != old.target => Pin::CLOSED,
+            _ => old,
+        }
+    }
+
+    async fn session_command(&self, command: SessionCommand) -> Result<Body> {
+        let sessions = &self.daemon.sessions;
+        let own = || {
+            self.session.as_ref().ok_or_else(|| {
+                Error::invalid("session", "is required: pass --session TOKEN, or set EDGE_BRIDGE_SESSION.")
+            })
+        };
+        Ok(match command {
+            SessionCommand::Start { name, live, pin } => {
+                let pin = match pin {
+                    Some(old) => Some(self.renew(old).await),
+                    None => None,
+                };
+                Body::Session(sessions.start(&name, live.then(|| Arc::downgrade(self.connection)), pin)?.describe())
+            }
+            SessionCommand::Status => Body::Session(own()?.describe()),
+            SessionCommand::Stop => {
+                let session = own()?;
+                sessions.stop(&session.token);
+                self.daemon.tabs.release(|holder, _| holder == session.name);
+                Body::Done
+            }
+            SessionCommand::List => Body::Sessions(sessions.list()),
+        })
+    }
+}
+
+impl Host for BridgeCall<'_> {
+    async fn lease(&self, tab: Option<&TabId>, op: &Op, progress: &Progress) -> Result<Lease> {
+        let id = match tab {
+            Some(named) => number(named)?,
+            None => self.own_tab().await?,
+        };
+        let name = self.session.as_ref().map_or("command line", |session| &session.name);
+        let mut lease = self.daemon.tabs.lease(id, name, progress).await;
+        let goes_elsewhere = matches!(op, Op::Navigate(Navigation { to: Destination::Url(_), .. }));
+        if goes_elsewhere && lease.as_ref().is_err_and(|error| error.code == Code::TabUnavailable) {
+            self.leave_browser_page(id).await?;
+            lease = self.daemon.tabs.lease(id, name, progress).await;
+        }
+        let lease = lease.map_err(|error| match error.code {
+            Code::TabNotFound if self.pin().is_some_and(|pin| pin.tab == id) => Code::TabClosed
+                .because("The pinned tab was closed. List the tabs, then switch to one or open a new one."),
+            _ => error,
+        })?;
+        lease.page.tab.set_dialog_policy(
+            self.session.as_ref().map_or(&self.daemon.sessions.common_policy, |session| &session.policy),
+        );
+        Ok(lease)
+    }
+
+    fn limits(&self, op: &Op) -> Limits {
+        let is_slow = matches!(op, Op::Navigate(_) | Op::Eval(_) | Op::Snapshot(_) | Op::Screenshot(_));
+        Limits {
+            timeout: if is_slow { LOAD_LIMIT } else { TARGET_LIMIT },
+            max_snapshot_chars: 50_000,
+            ..Limits::default()
+        }
+    }
+
+    fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
+        self.daemon.tabs.touch(number(&page.tab.id)?);
+        let tab = page.tab.summary();
+        let report = report.map_err(|error| error.with("tab", &tab))?;
+        Ok(Output { body: Body::Page(report), about: About::Tab(tab) })
+    }
+
+    async fn manage(&self, request: Request, progress: &Progress) -> Result<Output> {
+        let body = match request {
+            Request::Session(command) => return self.session_command(command).await.map(Output::from),
+            Request::NewTab { url, placement } => return self.new_tab(url, placement, progress).await,
+            Request::SwitchTab { tab, show } => return self.switch(number(&tab)?, show).await,
+            Request::CloseTab(tab) => return self.close(number(&tab)?).await,
+            Request::Status { .. } => Body::Status(self.daemon.status()),
+            Request::ListTabs => Body::EverydayTabs(self.list().await?),
+            Request::Organize(work) => Body::Organized(organize::run(&self.daemon.browser, work).await?),
+            _ => return Err(Error::invalid("tool", "is not one of bridge mode's.")),
+        };
+        let own_tab = async { self.describe(self.own_tab().await?).await };
+        Ok(Output { body, about: own_tab.await.map_or(About::NoTab, About::Tab) })
+    }
+}

@@ -1,0 +1,25 @@
+//! What a client and the daemon send each other.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::Result,
+    output::Output,
+    request::{Pin, Request},
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    pub session: Option<String>,
+    pub request: Request,
+    pub limit: Duration,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    pub result: Result<Output>,
+    /// The session's pin after the call.
+    pub pin: Option<Pin>,
+}

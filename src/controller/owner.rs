@@ -1,0 +1,287 @@
+//! The one task that owns the private browser. It alone launches, shares, loses and closes it, a message at a time,
+//! and never waits for a page. What it has begun runs to its end, even if the call that wanted it is cancelled.
+
+use std::{mem::take, path::PathBuf, sync::Arc, time::Duration};
+
+use tokio::sync::{mpsc, oneshot};
+
+use super::{
+    link::{self, Access, Link, Opening},
+    sharing::HandOver,
+};
+use crate::{
+    error::{Code, Result},
+    files::folders,
+    launch::profile::Role,
+    page::{RefCounter, ids::TabId, op::Limits},
+    request::{ClientOptions, Start},
+    settings::Settings,
+};
+
+/// Further callers wait for room.
+const MAX_QUEUED: usize = 256;
+const TAKE_OVER_WAIT: Duration = Duration::from_secs(10);
+
+type Answer<T> = oneshot::Sender<Result<T>>;
+
+enum Message {
+    Access {
+        needs_tabs: bool,
+        answer: Answer<(Access, ClientOptions)>,
+    },
+    Start(Start, Answer<TabId>),
+    Close(Answer<&'static str>),
+    CacheDir(Answer<PathBuf>),
+    /// A call has failed because this browser went away.
+    Lost {
+        access: Access,
+        told_of_tabs: bool,
+    },
+}
+
+enum BrowserState {
+    Stopped,
+    /// Launching a browser, or joining another process's, for this message.
+    Opening(Message),
+    Running(Link),
+    Closing {
+        link: Link,
+        then: AfterClosing,
+    },
+    /// We have let go of the profile, and stay away until the process that asked for it has it.
+    GivingWay(HandOver),
+}
+
+enum AfterClosing {
+    Stop,
+    Confirm(Answer<&'static str>),
+    /// The message wants a browser, and this one would not do.
+    Reopen(Message),
+    GiveWay(HandOver),
+}
+
+/// The handle by which calls reach the task. The task ends when it is dropped.
+pub struct Owner(mpsc::Sender<Message>);
+
+impl Owner {
+    pub fn spawn(settings: Settings, role: Role) -> Self {
+        let (sender, inbox) = mpsc::channel(MAX_QUEUED);
+        let client = ClientState::fresh(&settings);
+        tokio::spawn(Task { inbox, settings, role, refs: Arc::default(), client }.run());
+        Self(sender)
+    }
+
+    async fn ask<T>(&self, message: impl FnOnce(Answer<T>) -> Message) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        self.0.send(message(answer)).await.ok();
+        answered.await.map_err(|_| Code::Internal.because("The task that owns the browser has ended."))?
+    }
+
+    /// The browser, which is started if there is none.
+    pub async fn access(&self, needs_tabs: bool) -> Result<(Access, ClientOptions)> {
+        self.ask(|answer| Message::Access { needs_tabs, answer }).await
+    }
+
+    /// Gives the first tab.
+    pub async fn start(&self, start: Start) -> Result<TabId> {
+        self.ask(|answer| Message::Start(start, answer)).await
+    }
+
+    /// Says what was closed.
+    pub async fn close(&self) -> Result<&'static str> {
+        self.ask(Message::Close).await
+    }
+
+    pub async fn cache_dir(&self) -> Result<PathBuf> {
+        self.ask(Message::CacheDir).await
+    }
+
+    pub async fn report_loss(&self, access: Access, told_of_tabs: bool) {
+        self.0.send(Message::Lost { access, told_of_tabs }).await.ok();
+    }
+}
+
+/// What the client has chosen and been told, which outlives any one browser.
+struct ClientState {
+    start: Start,
+    /// The running browser came by `start`, and not by a first call.
+    is_started: bool,
+    /// Tab ids go on from here, so that an id from before a crash never means a new tab.
+    last_tab: u32,
+    /// It has used tabs in the running browser.
+    has_tabs: bool,
+    /// Those tabs are gone, and no call has said so yet.
+    is_owed_news: bool,
+}
+
+impl ClientState {
+    fn fresh(settings: &Settings) -> Self {
+        let start = Start {
+            headless: settings.headless,
+            profile_dir: settings.profile_dir.clone(),
+            cache_dir: settings.cache_dir.clone(),
+            options: ClientOptions {
+                limits: Limits::default(),
+                max_tabs: 20,
+                download_dir: settings.download_dir.clone(),
+            },
+        };
+        Self { start, is_started: false, last_tab: 0, has_tabs: false, is_owed_news: false }
+    }
+}
+
+struct Task {
+    inbox: mpsc::Receiver<Message>,
+    settings: Settings,
+    role: Role,
+    refs: Arc<RefCounter>,
+    client: ClientState,
+}
+
+impl Task {
+    async fn run(mut self) -> Option<()> {
+        let mut state = BrowserState::Stopped;
+        loop {
+            state = match state {
+                BrowserState::Stopped => {
+                    let message = self.inbox.recv().await?;
+                    self.while_stopped(message)
+                }
+                BrowserState::Opening(message) => self.open(message).await,
+                BrowserState::Running(mut link) => tokio::select! {
+                    biased;
+                    hand_over = link.interrupted() => {
+                        BrowserState::Closing { link, then: hand_over.map_or(AfterClosing::Stop, AfterClosing::GiveWay) }
+                    }
+                    message = self.inbox.recv() => self.while_running(link, message?).await,
+                },
+                BrowserState::Closing { link, then } => self.close(link, then).await,
+                BrowserState::GivingWay(HandOver { released, taken }) => {
+                    drop(released);
+                    tokio::time::timeout(TAKE_OVER_WAIT, taken).await.ok();
+                    BrowserState::Stopped
+                }
+            };
+        }
+    }
+
+    fn while_stopped(&mut self, message: Message) -> BrowserState {
+        match message {
+            Message::Access { needs_tabs: true, answer } if self.client.is_owed_news => self.tell_of_lost_tabs(answer),
+            Message::Access { .. } | Message::Start(..) => return BrowserState::Opening(message),
+            Message::Close(answer) => {
+                self.client = ClientState::fresh(&self.settings);
+                answer.send(Ok("No browser was running.")).ok();
+            }
+            Message::CacheDir(answer) => drop(answer.send(Ok(self.client.start.cache_dir.clone()))),
+            Message::Lost { told_of_tabs, .. } => self.client.is_owed_news &= !told_of_tabs,
+        }
+        BrowserState::Stopped
+    }
+
+    async fn while_running(&mut self, link: Link, message: Message) -> BrowserState {
+        match message {
+            Message::Access { needs_tabs: true, answer } if self.client.is_owed_news => self.tell_of_lost_tabs(answer),
+            Message::Access { needs_tabs, answer } => {
+                self.client.has_tabs |= needs_tabs;
+                answer.send(Ok((link.access(), self.client.start.options.clone()))).ok();
+            }
+            Message::Start(start, answer) => return self.start_while_running(link, start, answer).await,
+            Message::Close(answer) => return BrowserState::Closing { link, then: AfterClosing::Confirm(answer) },
+            Message::CacheDir(answer) => drop(answer.send(Ok(self.client.start.cache_dir.clone()))),
+            Message::Lost { access, told_of_tabs } if access.is_same(&link.access()) => {
+                self.client.has_tabs &= !told_of_tabs;
+                return BrowserState::Closing { link, then: AfterClosing::Stop };
+            }
+            Message::Lost { told_of_tabs, .. } => self.client.is_owed_news &= !told_of_tabs,
+        }
+        BrowserState::Running(link)
+    }
+
+    fn tell_of_lost_tabs<T>(&mut self, answer: Answer<T>) {
+        let message = "The browser was closed or crashed, and its tabs are gone. The next call starts it again.";
+        self.client.is_owed_news = answer.send(Err(Code::BrowserClosed.because(message))).is_err();
+    }
+
+    fn opening<'a>(&'a self, start: &'a Start, may_be_guest: bool, last_tab: u32) -> Opening<'a> {
+        Opening { settings: &self.settings, start, role: self.role, may_be_guest, last_tab, refs: self.refs.clone() }
+    }
+
+    async fn open(&mut self, message: Message) -> BrowserState {
+        let opened = match &message {
+            Message::Start(start, _) => self.opening(start, false, 0).open().await,
+            _ => self.opening(&self.client.start, true, self.client.last_tab).open().await,
+        };
+        match (opened, message) {
+            (Ok(link), Message::Start(start, answer)) => self.finish_start(link, start, answer).await,
+            (Ok(link), message) => self.while_running(link, message).await,
+            (Err(error), Message::Start(_, answer)) => {
+                answer.send(Err(error)).ok();
+                BrowserState::Stopped
+            }
+            (Err(error), Message::Access { answer, .. }) => {
+                answer.send(Err(error)).ok();
+                BrowserState::Stopped
+            }
+            (Err(_), message) => self.while_stopped(message),
+        }
+    }
+
+    async fn start_while_running(&mut self, link: Link, start: Start, answer: Answer<TabId>) -> BrowserState {
+        let real = |start: &Start| folders::profile(&start.profile_dir, &self.settings.places);
+        let headless = |start| link::is_headless(start, self.role);
+        let refusal = match (real(&start), &link) {
+            _ if self.client.is_started => {
+                Code::AlreadyStarted.because("The browser is already started. Call close first to change its settings.")
+            }
+            (Err(error), _) => error,
+            (Ok(profile), Link::Own(_)) => {
+                let before = &self.client.start;
+                if real(before).is_ok_and(|before| before == profile) && headless(before) == headless(&start) {
+                    return self.finish_start(link, start, answer).await;
+                }
+                return BrowserState::Closing { link, then: AfterClosing::Reopen(Message::Start(start, answer)) };
+            }
+            // The shared tabs are given up only once a browser of our own is there.
+            (Ok(_), Link::Guest(_)) => match self.opening(&start, false, 0).open().await {
+                Ok(own) => {
+                    link.close().await;
+                    return self.finish_start(own, start, answer).await;
+                }
+                Err(error) => error,
+            },
+        };
+        answer.send(Err(refusal)).ok();
+        BrowserState::Running(link)
+    }
+
+    async fn finish_start(&mut self, link: Link, start: Start, answer: Answer<TabId>) -> BrowserState {
+        let first_tab = link.first_tab(start.options.clone()).await;
+        if first_tab.is_ok() {
+            self.client = ClientState { start, is_started: true, last_tab: 0, has_tabs: true, is_owed_news: false };
+        }
+        answer.send(first_tab).ok();
+        BrowserState::Running(link)
+    }
+
+    async fn close(&mut self, link: Link, then: AfterClosing) -> BrowserState {
+        let confirmation = match link {
+            Link::Own(_) => "The browser is closed.",
+            Link::Guest(_) => "This client's tabs are closed. The shared browser goes on.",
+        };
+        self.client.last_tab = link.access().last_tab();
+        self.client.is_owed_news |= take(&mut self.client.has_tabs);
+        self.client.is_started = false;
+        link.close().await;
+        match then {
+            AfterClosing::Stop => BrowserState::Stopped,
+            AfterClosing::Confirm(answer) => {
+                self.client = ClientState::fresh(&self.settings);
+                answer.send(Ok(confirmation)).ok();
+                BrowserState::Stopped
+            }
+            AfterClosing::Reopen(message) => BrowserState::Opening(message),
+            AfterClosing::GiveWay(hand_over) => BrowserState::GivingWay(hand_over),
+        }
+    }
+}

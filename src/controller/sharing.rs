@@ -1,0 +1,154 @@
+//! Both ends of a shared browser: the guest that sends requests, and the owner that runs them.
+
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::{OnceCell, mpsc, oneshot};
+
+use super::{client_tabs::ClientTabs, registry::TabRegistry};
+use crate::{
+    error::{Code, Origin, Result},
+    ipc::{self, Peer},
+    output::{Body, Output},
+    platform::Listener,
+    progress::Progress,
+    request::{ClientOptions, Request},
+    runner,
+};
+
+#[derive(Serialize, Deserialize)]
+enum Call {
+    Run {
+        request: Box<Request>,
+        options: ClientOptions,
+        last_tab: u32,
+        limit: Duration,
+    },
+    /// Closes the guest's tabs.
+    Leave,
+    /// A server asks a command for the profile.
+    HandOver,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Reply {
+    result: Result<Output>,
+    /// The number of the guest's latest tab.
+    last_tab: u32,
+}
+
+/// Asks the owner to close its browser and drop `released`, then to stay away from the profile until `taken` ends.
+pub struct HandOver {
+    pub released: oneshot::Sender<()>,
+    pub taken: oneshot::Receiver<()>,
+}
+
+/// Another process's browser, as its guest sees it.
+pub struct SharedBrowser {
+    peer: Peer<Reply>,
+    last_tab: AtomicU32,
+}
+
+impl SharedBrowser {
+    pub async fn connect(endpoint: &str, last_tab: u32) -> io::Result<Self> {
+        Ok(Self { peer: Peer::connect(endpoint).await?, last_tab: last_tab.into() })
+    }
+
+    pub fn last_tab(&self) -> u32 {
+        self.last_tab.load(Ordering::Relaxed)
+    }
+
+    pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> Result<Output> {
+        let call =
+            Call::Run { request: Box::new(request), options, last_tab: self.last_tab(), limit: progress.to_lend() };
+        match self.peer.call(call).await {
+            Some(Reply { result, last_tab })
+                if !result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) =>
+            {
+                self.last_tab.fetch_max(last_tab, Ordering::Relaxed);
+                result
+            }
+            _ => Err(Code::BrowserClosed
+                .because("The shared browser was closed, and its tabs are gone. The next call starts a browser.")
+                .with("shared", true)
+                .arising_in(Origin::SharedBrowser)),
+        }
+    }
+
+    pub async fn ask_for_profile(&self) {
+        self.peer.call(Call::HandOver).await;
+    }
+
+    pub async fn leave(&self) {
+        self.peer.call(Call::Leave).await;
+    }
+
+    pub async fn closed(&self) {
+        self.peer.closed().await;
+    }
+}
+
+/// A guest, as the browser's owner sees it.
+struct Guest {
+    registry: Arc<TabRegistry>,
+    tabs: OnceCell<Arc<ClientTabs>>,
+    hand_overs: mpsc::Sender<HandOver>,
+    /// Dropped with the connection, which tells a former owner that the profile has been taken.
+    taking: OnceCell<oneshot::Sender<()>>,
+}
+
+impl Guest {
+    async fn answer(&self, call: Call) -> Result<Output> {
+        match call {
+            Call::Run { request, options, last_tab, limit } => {
+                let progress = Progress::new(limit);
+                let tabs = self.tabs.get_or_try_init(|| ClientTabs::join(&self.registry, options, last_tab)).await?;
+                return progress.bound(runner::run(&**tabs, *request, &progress)).await;
+            }
+            Call::Leave => {
+                if let Some(tabs) = self.tabs.get() {
+                    tabs.close_all().await;
+                }
+            }
+            Call::HandOver => {
+                let ((released, is_released), (taking, taken)) = (oneshot::channel(), oneshot::channel());
+                self.taking.set(taking).ok();
+                self.hand_overs.send(HandOver { released, taken }).await.ok();
+                is_released.await.ok();
+            }
+        }
+        Ok(Body::Done.into())
+    }
+
+    /// A guest goes with the browser, unless it is the one that takes the profile over.
+    async fn dismissed(&self) {
+        self.registry.browser.connection.closed().await;
+        if self.taking.initialized() {
+            std::future::pending::<()>().await;
+        }
+    }
+}
+
+pub async fn share(mut listener: Listener, registry: Arc<TabRegistry>, hand_overs: mpsc::Sender<HandOver>) {
+    while let Ok(stream) = listener.accept().await {
+        let (registry, hand_overs) = (registry.clone(), hand_overs.clone());
+        let guest = Arc::new(Guest { registry, tabs: OnceCell::new(), hand_overs, taking: OnceCell::new() });
+        tokio::spawn(async move {
+            let answer = |call| {
+                let guest = guest.clone();
+                async move {
+                    let result = guest.answer(call).await;
+                    Reply { result, last_tab: guest.tabs.get().map_or(0, |tabs| tabs.last_number()) }
+                }
+            };
+            tokio::select! { () = ipc::serve(stream, answer) => {}, () = guest.dismissed() => {} }
+        });
+    }
+}

@@ -1,0 +1,132 @@
+//! What a tool gives back. It stays typed through every layer and process, and becomes JSON in `to_json`.
+
+pub mod everyday;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use self::everyday::{BridgeStatus, Organized, SessionInfo, TabList};
+use crate::{
+    page::{
+        ids::TabId,
+        report::{Image, PageText, Report, TabSummary},
+    },
+    research::{FetchedText, Finding},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Output {
+    pub body: Body,
+    pub about: About,
+}
+
+/// The bridge names the tab that each result is about.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum About {
+    Unsaid,
+    /// The session has no tab to name.
+    NoTab,
+    Tab(TabSummary),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Body {
+    /// It worked, and there is no more to say.
+    Done,
+    Page(Report),
+    Batch(Vec<Output>),
+
+    Started(TabId),
+    Closed {
+        message: String,
+    },
+    Tabs(Vec<TabSummary>),
+    TabOpened(TabId),
+    TabClosed(TabId),
+    /// Private mode's `select` gives these alone.
+    SelectedValues(Vec<String>),
+    Fetched(FetchedText),
+    Research(Finding),
+
+    Status(BridgeStatus),
+    EverydayTabs(TabList),
+    Organized(Organized),
+    Session(SessionInfo),
+    Sessions(Vec<SessionInfo>),
+}
+
+impl From<Body> for Output {
+    fn from(body: Body) -> Self {
+        Self { body, about: About::Unsaid }
+    }
+}
+
+fn succeeded(fields: Value) -> Value {
+    let mut all = Map::from_iter([("success".into(), true.into())]);
+    if let Value::Object(fields) = fields {
+        all.extend(fields);
+    }
+    all.into()
+}
+
+fn report_json(report: &Report) -> Value {
+    match report {
+        Report::Outcome(outcome) => succeeded(json!(outcome)),
+        Report::Policy(policy) => succeeded(json!(policy)),
+        Report::Image(_) => succeeded(Value::Null),
+        Report::Navigated(navigated) => json!(navigated),
+        Report::Snapshot(snapshot) => json!(snapshot),
+        Report::Text(text) => json!(text),
+        Report::Download(download) => json!(download),
+        Report::Console(console) => json!(console),
+    }
+}
+
+impl Output {
+    pub fn to_json(&self) -> Value {
+        let mut value = match &self.body {
+            Body::Done => succeeded(Value::Null),
+            Body::Page(report) => report_json(report),
+            Body::Batch(steps) => succeeded(json!({"results": steps.iter().map(Output::to_json).collect::<Value>()})),
+            Body::Started(id) | Body::TabOpened(id) => json!(id),
+            Body::Closed { message } => succeeded(json!({"message": message})),
+            Body::Tabs(tabs) => json!(tabs),
+            Body::TabClosed(id) => succeeded(json!({"closed": id})),
+            Body::SelectedValues(values) => json!(values),
+            Body::Fetched(text) => json!(text),
+            Body::Research(Finding::Text(document)) => json!(document),
+            Body::Research(Finding::Links(links)) => json!(links),
+            Body::Research(Finding::Search(results)) => json!(results),
+            Body::Status(status) => json!(status),
+            Body::EverydayTabs(tabs) => json!(tabs),
+            Body::Organized(organized) => json!(organized),
+            Body::Session(session) => json!(session),
+            Body::Sessions(sessions) => json!({"sessions": sessions}),
+        };
+        let tab = match &self.about {
+            About::Unsaid => return value,
+            About::NoTab => None,
+            About::Tab(tab) => Some(tab),
+        };
+        if let Value::Object(fields) = &mut value {
+            fields.extend([("success".into(), true.into()), ("tab".into(), json!(tab))]);
+        }
+        value
+    }
+
+    pub fn images(&self) -> Vec<&Image> {
+        match &self.body {
+            Body::Page(Report::Image(image)) => vec![image],
+            Body::Batch(steps) => steps.iter().flat_map(Output::images).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Where a text is shown bare, a cut has to be told in words.
+pub fn plain_text(PageText { text, next_offset, .. }: &PageText) -> String {
+    match next_offset {
+        Some(next) => format!("{text}\n… truncated: go on with offset={next}, or narrow it with find"),
+        None => text.clone(),
+    }
+}

@@ -1,0 +1,59 @@
+//! An action from start to end: a look before, the input, the wait for its effects, and a look after.
+
+use futures::FutureExt;
+
+use super::{
+    choose,
+    interrupt::{self, Manner},
+    outcome::Before,
+    settle::settle,
+    write,
+};
+use crate::{
+    error::{Code, Result},
+    page::{
+        input::{Driver, click, drag, keyboard, pointer, upload},
+        op::Action,
+        read::Look,
+        report::{Deed, News, Outcome},
+    },
+};
+
+/// Sends the input, and returns once the page has come to rest.
+async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
+    let input = match action {
+        Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
+        Action::Select { target, value, label } => {
+            return choose::select(driver, target, value.as_deref(), label.as_deref()).boxed().await;
+        }
+        Action::Check { target, checked, value } => {
+            return choose::check(driver, target, *checked, value.as_deref()).boxed().await;
+        }
+        Action::Click { spot, click } => click::click(driver, spot, click).boxed(),
+        Action::Hover(spot) => pointer::hover(driver, spot).boxed(),
+        Action::Press { target, chord } => keyboard::press(driver, target.as_ref(), chord).boxed(),
+        Action::Scroll { target, by } => pointer::scroll(driver, target.as_ref(), *by).boxed(),
+        Action::Drag { from, to, steps } => drag::drag(driver, from, to, *steps).boxed(),
+        Action::Upload { target, files } => upload::upload(driver, target, files).boxed(),
+    };
+    let done = input.await?;
+    settle(driver, Some(&done.script)).await;
+    Ok(done.deed)
+}
+
+pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
+    let work = async {
+        let before = Before::look(driver).await?;
+        let deed = perform(driver, action).await?;
+        let changes_styles_alone = matches!(action, Action::Hover(_) | Action::Scroll { .. });
+        Ok(before.outcome(driver, deed, if changes_styles_alone { Look::Walk } else { Look::IfChanged }).await)
+    };
+    let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
+    match interrupt::run(driver.tab, Manner::Act, work).await {
+        // A press that closes its own tab has worked.
+        Err(error) if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() => {
+            Ok(Outcome { tab_closed: true, ..Outcome::new(driver.tab.summary(), Deed::default(), News::default()) })
+        }
+        result => result,
+    }
+}

@@ -1,0 +1,17 @@
+//! Whole operations: each sends its input, waits for what that started, and tells what came of it.
+
+mod act;
+mod choose;
+mod dialog;
+mod download;
+mod eval;
+mod interrupt;
+mod navigate;
+mod outcome;
+mod page;
+mod reading;
+mod settle;
+mod wait;
+mod write;
+
+pub use page::Page;

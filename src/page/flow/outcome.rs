@@ -1,0 +1,69 @@
+//! Tells what came of an action.
+
+use std::{sync::Arc, time::Duration};
+
+use crate::{
+    error::Result,
+    page::{
+        input::Driver,
+        read::{Lines, Look, changes},
+        report::{Deed, Outcome},
+        watch::{Mark, Phase, TabWatch},
+    },
+};
+
+const MAX_PENDING_REQUESTS: usize = 5;
+
+/// Where the page stood before an action.
+pub struct Before {
+    mark: Mark,
+    /// None where it has not been read, so that no changes can be told.
+    lines: Option<Arc<Lines>>,
+}
+
+/// An outcome that tells the browser's news, without a look at the page.
+pub fn without_looking(tab: &TabWatch, deed: Deed) -> Outcome {
+    Outcome::new(tab.summary(), deed, tab.take_news())
+}
+
+impl Before {
+    pub async fn look(driver: Driver<'_>) -> Result<Self> {
+        let lines = driver.reader.baseline().await?;
+        Ok(Self { mark: driver.tab.mark(), lines: Some(lines) })
+    }
+
+    /// For a page that cannot be read now, or whose news may have come already.
+    pub fn last_seen(driver: Driver<'_>) -> Self {
+        Self { mark: driver.tab.mark(), lines: driver.reader.snapshots.latest(Duration::MAX) }
+    }
+
+    /// Never fails: the action has happened, whatever else goes wrong while we look.
+    pub async fn outcome(&self, driver: Driver<'_>, deed: Deed, look: Look) -> Outcome {
+        let tab = driver.tab;
+        // A page that waits for the next one's server answers no script.
+        let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
+        let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
+        let mark = tab.mark();
+        let changes = match (&self.lines, after) {
+            (Some(_), Some(Ok(after))) if mark.documents != self.mark.documents => changes::between(&[], &after),
+            (Some(before), Some(Ok(after))) => changes::between(before, &after),
+            (_, Some(Err(error))) => {
+                tab.note(format!("The page could not be read afterwards: {error}"));
+                None
+            }
+            _ => None,
+        };
+        if tab.state.lock().input.take_file_chooser().is_some() {
+            tab.note("This opens a file chooser. Use the upload tool on the same target.");
+        }
+        let outcome = without_looking(tab, deed);
+        let state = tab.state.lock();
+        Outcome {
+            navigation: (mark != self.mark).then(|| state.address.location().clone()),
+            loading: state.frames.main_phase().is_some_and(|phase| phase != Phase::Requested),
+            pending_requests: state.pending_requests().take(MAX_PENDING_REQUESTS).map(str::to_owned).collect(),
+            changes,
+            ..outcome
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One tab with all its rooms, and the door through which every operation comes.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+
+use super::{
+    act, dialog, download, eval,
+    interrupt::{self, Manner},
+    navigate, wait,
+};
+use crate::{
+    cdp::Session,
+    error::{Error, Result},
+    page::{
+        ids::TabId,
+        input::{Driver, pointer, target},
+        op::{Area, Limits, Op, ScreenshotRequest, Target},
+        read::{
+            Reader, RefCounter, Snapshots, across_navigations,
+            screenshot::{self, Part},
+            snapshot,
+        },
+        report::{Image, PageText, Report},
+        script::{PageCall, STARTUP, Scripts},
+        watch::{BrowserKind, TabWatch, TargetInfo},
+    },
+    progress::Progress,
+};
+
+pub struct Page {
+    pub tab: Arc<TabWatch>,
+    scripts: Scripts,
+    snapshots: Snapshots,
+}
+
+impl Page {
+    pub fn attach(
+        id: TabId,
+        session: Session,
+        target: &TargetInfo,
+        kind: BrowserKind,
+        refs: Arc<RefCounter>,
+    ) -> Arc<Self> {
+        let tab = TabWatch::attach(id, session, target, kind, (kind != BrowserKind::Everyday).then_some(STARTUP));
+        Arc::new(Self { scripts: Scripts::default(), snapshots: Snapshots::new(tab.clone(), refs), tab })
+    }
+
+    pub(super) fn driver<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
+        let call = PageCall { tab: &self.tab, scripts: &self.scripts, progress, limits };
+        Driver { tab: &self.tab, call, reader: Reader { call, snapshots: &self.snapshots } }
+    }
+
+    pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report> {
+        let is_masked = !matches!(op, Op::Eval(_) | Op::Screenshot(_));
+        let result = dispatch(self.driver(progress, limits), op).boxed().await;
+        let secrets = &self.tab.state.lock().secrets;
+        match result {
+            Ok(report) if is_masked => secrets.mask_result(report),
+            Err(error) if is_masked => Err(secrets.mask_error(error)),
+            result => result,
+        }
+    }
+
+    /// Resolves when the tab is gone or a dialog holds it. Until then, a dialog counts as the agent's doing.
+    pub async fn interruption_while_acting(&self) -> Error {
+        let never = std::future::pending::<Result<std::convert::Infallible>>();
+        let Err(error) = interrupt::run(&self.tab, Manner::Revive, never).await;
+        error
+    }
+}
+
+async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
+    let tab = driver.tab;
+    let (manner, work) = match &op {
+        Op::Act(action) => return act::act(driver, action).await.map(Report::from),
+        Op::Dialog { answer, prompt_text } => return dialog::answer(driver, *answer, prompt_text.clone()).await,
+        Op::Console { clear } => {
+            let console = &mut tab.state.lock().console;
+            let report = console.report();
+            if *clear {
+                console.clear();
+            }
+            return Ok(Report::Console(report));
+        }
+        Op::Navigate(navigation) => (
+            if tab.state.lock().has_crashed() { Manner::Revive } else { Manner::Act },
+            async { navigate::navigate(driver, navigation).await.map(Report::Navigated) }.boxed(),
+        ),
+        Op::Snapshot(request) => {
+            (Manner::Read, async { snapshot::snapshot(driver.reader, request).await.map(Report::Snapshot) }.boxed())
+        }
+        Op::Screenshot(request) => {
+            (Manner::Read, async { across_navigations(|| picture(driver, request)).await.map(Report::Image) }.boxed())
+        }
+        Op::Text(target) => (
+            Manner::Read,
+            async { across_navigations(|| text(driver, target.as_ref())).await.map(Report::Text) }.boxed(),
+        ),
+        Op::Download { target, timeout } => (
+            Manner::Act,
+            async { download::click_and_wait(driver, target, *timeout).await.map(Report::Download) }.boxed(),
+        ),
+        Op::Wait(wait) => (Manner::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
+        Op::Eval(code) => (Manner::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
+    };
+    interrupt::run(tab, manner, work).await
+}
+
+async fn picture(driver: Driver<'_>, request: &ScreenshotRequest) -> Result<Image> {
+    let part = match &request.area {
+        Area::Viewport => Part::Viewport,
+        Area::FullPage => Part::FullPage,
+        Area::Clip(rect) => Part::Rect(*rect),
+        Area::Element(target) => Part::Rect(pointer::show_box(driver, target).await?),
+    };
+    screenshot::take(driver.call, part, request).await
+}
+
+async fn text(driver: Driver<'_>, target: Option<&Target>) -> Result<PageText> {
+    let call = driver.call;
+    let Some(target) = target else { return snapshot::text(call, &*call.main_script().await?, None).await };
+    let read = |found: target::Found, _| async move { snapshot::text(call, &found.script, Some(found.id)).await };
+    Ok(target::retry(driver, target, read).await?.1)
+}

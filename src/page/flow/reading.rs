@@ -1,0 +1,96 @@
+//! What research needs of a page: to know when it has come to rest, and what it then shows.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
+use futures::future::join_all;
+use tokio::time::{Instant, timeout};
+
+use super::{
+    Page,
+    interrupt::{self, Manner},
+};
+use crate::{
+    error::Result,
+    page::{
+        input::Driver,
+        op::Limits,
+        script::answers::Link,
+        watch::{Mark, TabState},
+    },
+    progress::Progress,
+};
+
+pub struct PageReader<'a>(Driver<'a>);
+
+impl Page {
+    pub fn reader<'a>(&'a self, progress: &'a Progress, limits: Limits) -> PageReader<'a> {
+        PageReader(self.driver(progress, limits))
+    }
+
+    /// Leaves the page, and forgets its news.
+    pub async fn blank(&self) {
+        let mark = self.tab.mark();
+        self.tab.session.send(NavigateParams::new("about:blank"));
+        let is_blank = |state: &TabState| state.has_parsed_after(mark) && state.address.location().url == "about:blank";
+        self.tab.state.until(|state| is_blank(state).then_some(())).await;
+        self.tab.state.lock().journal = Default::default();
+    }
+}
+
+impl PageReader<'_> {
+    /// Ends `work` where the tab closes or crashes.
+    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        interrupt::run(self.0.tab, Manner::Read, work).await
+    }
+
+    /// Whether the tab shows a document later than `mark`'s, parsed to its end.
+    pub fn shows_page_after(&self, mark: Mark) -> bool {
+        let state = self.0.tab.state.lock();
+        state.has_parsed_after(mark) && state.address.location().error.is_none() && !state.has_crashed()
+    }
+
+    pub async fn parsed_after(&self, mark: Mark) {
+        self.0.tab.state.until(|state| state.has_parsed_after(mark).then_some(())).await;
+    }
+
+    pub async fn frames_parsed(&self) {
+        self.0.tab.state.until(|state| state.frames.navigations().next().is_none().then_some(())).await;
+    }
+
+    /// Resolves once a document later than `mark`'s has stopped loading data and changing its text.
+    pub async fn text_settles(&self, mark: Mark, deadline: Instant) -> Result<()> {
+        let Driver { tab, call, .. } = self.0;
+        let last_activity = |state: &mut TabState| {
+            let is_quiet = state.has_parsed_after(mark) && state.requests.redrawing().next().is_none();
+            is_quiet.then_some((state.address.mark().documents, state.requests.last_redrawing_at()))
+        };
+        loop {
+            let before = tab.state.until(last_activity).await;
+            let budget = deadline.saturating_duration_since(Instant::now()).as_millis();
+            match async { call.unless_stalled(call.main_script().await?.text_settles(budget)).await }.await {
+                Ok(true) if last_activity(&mut tab.state.lock()) == Some(before) => return Ok(()),
+                Err(error) if !error.transient => return Err(error),
+                _ => {}
+            }
+        }
+    }
+
+    pub async fn source(&self) -> Result<String> {
+        let call = self.0.call;
+        self.unless_interrupted(async { call.unless_stalled(call.main_script().await?.page_source()).await }).await
+    }
+
+    /// The drawn page as plain HTML, with shadow roots flattened and hidden parts marked.
+    pub async fn drawn_html(&self) -> Result<String> {
+        let call = self.0.call;
+        self.unless_interrupted(async { call.unless_stalled(call.main_script().await?.drawn_html()).await }).await
+    }
+
+    /// The links of every frame that answers within `patience`.
+    pub async fn drawn_links(&self, patience: Duration) -> Result<Vec<Link>> {
+        let scripts = self.unless_interrupted(self.0.reader.scripts()).await?;
+        let lists = join_all(scripts.iter().map(|script| timeout(patience, script.drawn_links()))).await;
+        Ok(lists.into_iter().flatten().flatten().flatten().collect())
+    }
+}

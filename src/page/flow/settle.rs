@@ -1,0 +1,104 @@
+//! Waits for what an action started: navigations, requests, redraws, popups and downloads.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+use tokio::time::{Instant, timeout_at};
+
+use crate::page::{
+    input::Driver,
+    script::FrameScript,
+    watch::{Phase, TabState},
+};
+
+/// All that requests, redraws and popups together may cost an action.
+const SETTLE_LIMIT: Duration = Duration::from_millis(1400);
+/// A navigation that was asked for and has not started by now was cancelled.
+const START_GRACE: Duration = Duration::from_millis(400);
+/// A new page gets at least this long to fetch its content.
+const NEW_PAGE_GRACE: Duration = Duration::from_millis(300);
+/// The script keeps to its budget, and its answer needs a moment to travel.
+const ANSWER_GRACE: Duration = Duration::from_millis(100);
+
+/// Waits for the navigations that the input started. True where there were any.
+async fn await_navigations(driver: Driver<'_>, frames_until: Instant) -> bool {
+    let (tab, progress) = (driver.tab, driver.call.progress);
+    let main_until = progress.after(driver.call.limits.timeout);
+    let latest_limit = |state: &TabState| {
+        let ours = state.frames.navigations().filter(|(_, going)| state.is_our_doing(going));
+        let limits = ours.map(|(frame, going)| match going.phase {
+            Phase::Requested => going.since + START_GRACE,
+            _ if frame == tab.main_frame => main_until,
+            _ => frames_until,
+        });
+        limits.filter(|&limit| limit > Instant::now()).max()
+    };
+    let mut has_waited = false;
+    loop {
+        let Some(limit) = latest_limit(&tab.state.lock()) else { return has_waited };
+        has_waited = true;
+        progress.waiting_for("a page to load");
+        timeout_at(limit, tab.state.until(|state| (latest_limit(state) != Some(limit)).then_some(()))).await.ok();
+    }
+}
+
+/// The script of a page that has just arrived, if it is still fetching its content.
+async fn script_of_loading_page(driver: Driver<'_>) -> Option<Arc<FrameScript>> {
+    let is_fetching = {
+        let state = driver.tab.state.lock();
+        state.frames.main_navigation().is_none() && state.pending_requests().next().is_some()
+    };
+    let script = if is_fetching { driver.call.main_script().await.ok()? } else { return None };
+    drop(script.begin_action());
+    Some(script)
+}
+
+/// Goes round until neither the script nor the network has more to do. Gives the end of the allowance.
+async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) -> Instant {
+    let (tab, call) = (driver.tab, driver.call);
+    let is_quiet = |state: &TabState| state.pending_requests().next().is_none() && !state.journal.expects_popup();
+    let (mut until, mut documents) = (Instant::now() + SETTLE_LIMIT, tab.mark().documents);
+    loop {
+        let round = Instant::now();
+        if let Some(script) = &script {
+            let rested = script.settle(until.saturating_duration_since(round).as_millis());
+            timeout_at(until + ANSWER_GRACE, call.unless_left(script, rested)).await.ok();
+        }
+        let has_navigated = await_navigations(driver, until).await;
+        if tab.mark().documents != documents {
+            documents = tab.mark().documents;
+            until = until.max(Instant::now() + NEW_PAGE_GRACE).min(call.progress.after(SETTLE_LIMIT));
+            script = script_of_loading_page(driver).await;
+        }
+        let was_busy = {
+            let state = tab.state.lock();
+            has_navigated || !is_quiet(&state) || state.requests.last_redrawing_at().is_some_and(|at| at > round)
+        };
+        timeout_at(until, tab.state.until(|state| is_quiet(state).then_some(()))).await.ok();
+        if !was_busy || Instant::now() >= until {
+            return until;
+        }
+    }
+}
+
+/// `script` is that of the document which took the input.
+pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxFuture<'a, ()> {
+    let script = script.cloned();
+    async move {
+        let until = await_rest(driver, script).await;
+        let (popups, downloads) = {
+            let journal = &driver.tab.state.lock().journal;
+            (journal.popup_tabs(), journal.downloads().to_vec())
+        };
+        let arrivals = async {
+            for popup in popups {
+                popup.arrived().await;
+            }
+            for download in downloads {
+                download.finished().await.ok();
+            }
+        };
+        timeout_at(until, arrivals).await.ok();
+    }
+    .boxed()
+}

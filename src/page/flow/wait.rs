@@ -1,0 +1,114 @@
+//! Waits until conditions hold.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::outcome::Before;
+use crate::{
+    error::Result,
+    page::{
+        input::Driver,
+        op::{Condition, Locator, Wait},
+        read::Look,
+        report::{Deed, Outcome},
+        watch::Phase,
+    },
+    text,
+};
+
+/// The network counts as idle after this long without a request.
+const IDLE_GAP: Duration = Duration::from_millis(500);
+/// Even the shortest wait gets one look.
+const FIRST_LOOK: Duration = Duration::from_secs(1);
+
+fn describe(condition: &Condition) -> String {
+    let state = |shown: &bool| if *shown { "to appear" } else { "to go" };
+    match condition {
+        Condition::Text { text, shown } => {
+            format!("the text {} {}", text::quote(text::prefix(text, 100)), state(shown))
+        }
+        Condition::Element { shown, .. } => format!("the element {}", state(shown)),
+        Condition::Url(pattern) => format!("the URL to match {}", text::quote(text::prefix(pattern, 100))),
+        Condition::Loaded => "the page to load".into(),
+        Condition::Idle => "the network to be idle".into(),
+    }
+}
+
+async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
+    let Driver { tab, call, reader } = driver;
+    Ok(match condition {
+        Condition::Text { text, shown } => {
+            let scripts = reader.scripts().await?;
+            let answers = join_all(scripts.iter().map(|script| timeout(FIRST_LOOK, script.shows_text(text)))).await;
+            // A frame that gave no answer cannot vouch that the text is gone.
+            if *shown {
+                answers.iter().any(|answer| matches!(answer, Ok(Ok(true))))
+            } else {
+                answers.iter().all(|answer| matches!(answer, Ok(Ok(false))))
+            }
+        }
+        Condition::Element { locator: Locator::Ref(reference), shown } => match reader.snapshots.element_of(*reference)
+        {
+            Err(_) if !shown => true,
+            found => {
+                let (script, id) = found?;
+                call.unless_stalled(script.is_ref_shown(id)).await? == *shown
+            }
+        },
+        Condition::Element { locator, shown } => {
+            reader.main_frame(Look::IfChanged).await?;
+            call.unless_stalled(call.main_script().await?.is_shown(locator)).await? == *shown
+        }
+        Condition::Url(pattern) => {
+            let url = tab.url();
+            url.contains(pattern) || regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&url))
+        }
+        Condition::Loaded => {
+            let is_leaving = tab.state.lock().frames.main_phase() == Some(Phase::Started);
+            !is_leaving && call.unless_stalled(call.main_script().await?.is_loaded()).await?
+        }
+        Condition::Idle => tab.state.lock().requests.has_been_idle_for(IDLE_GAP),
+    })
+}
+
+async fn first_unmet<'c>(driver: Driver<'_>, conditions: &'c [Condition]) -> Result<Option<&'c Condition>> {
+    for condition in conditions {
+        match holds(driver, condition).await {
+            Ok(true) => {}
+            Err(error) if !error.transient => return Err(error),
+            _ => return Ok(Some(condition)),
+        }
+    }
+    Ok(None)
+}
+
+pub async fn until(driver: Driver<'_>, conditions: &[Condition], deadline: Instant) -> Result<()> {
+    let mut awaited = conditions.first();
+    let looking = async {
+        while let Some(unmet) = first_unmet(driver, conditions).await? {
+            awaited = Some(unmet);
+            if Instant::now() >= deadline {
+                return Ok(false);
+            }
+            driver.call.pause().await?;
+        }
+        Ok(true)
+    };
+    let held: Result<bool> = timeout_at(deadline.max(Instant::now() + FIRST_LOOK), looking).await.unwrap_or(Ok(false));
+    match (held?, awaited.map(describe)) {
+        (false, Some(awaited)) => {
+            Err(driver.tab.timed_out(&format!("Timed out waiting for {awaited}. Take a snapshot to see the page")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub async fn wait(driver: Driver<'_>, wait: &Wait) -> Result<Outcome> {
+    // What was awaited has often come already, so the changes are counted from the last look.
+    let before = Before::last_seen(driver);
+    let patience = wait.timeout.unwrap_or(driver.call.limits.timeout);
+    until(driver, &wait.conditions, driver.call.progress.after(patience)).await?;
+    Ok(before.outcome(driver, Deed::default(), Look::IfChanged).await)
+}

@@ -1,0 +1,58 @@
+//! Sets selects, checkboxes and radios.
+
+use super::{
+    Driver, click,
+    target::{self, Found},
+};
+use crate::{
+    error::{Error, Result},
+    page::{
+        op::{Click, Target},
+        script::answers::{Selected, Toggle, ToggleState},
+    },
+};
+
+pub async fn select(
+    driver: Driver<'_>,
+    target: &Target,
+    value: Option<&str>,
+    label: Option<&str>,
+) -> Result<(Found, Selected)> {
+    let step = |found: Found, _| {
+        driver.call.note_input();
+        driver.call.unless_stalled(found.script.select_option(found.id, value, label, target.highlight))
+    };
+    target::retry(driver, target, step).await
+}
+
+/// Clicks the toggle unless it is as wanted. Its `state` is the one from before.
+pub async fn toggle(
+    driver: Driver<'_>,
+    target: &Target,
+    checked: bool,
+    value: Option<&str>,
+) -> Result<(Found, Toggle)> {
+    let call = driver.call;
+    let step = |found: Found, attempt| async move {
+        let script = &found.script;
+        let toggle = call.unless_stalled(script.find_toggle(found.id, value)).await?;
+        if toggle.state == ToggleState::Checked(checked) {
+            return Ok(toggle);
+        }
+        if toggle.is_radio && !checked {
+            let problem = format!("{} cannot be unchecked. Check another of its group.", toggle.description);
+            return Err(Error::invalid("checked", problem));
+        }
+        let found = found.leading_to(toggle.id);
+        click::on_element(driver, &found, attempt, target, &Click::PLAIN).await?;
+        // From the mixed state a click leads to only one of the other two.
+        if toggle.state == ToggleState::Mixed
+            && call.unless_left(script, script.toggle_state(toggle.id)).await?
+                == Some(Some(ToggleState::Checked(!checked)))
+        {
+            click::on_element(driver, &found, attempt, target, &Click::PLAIN).await?;
+        }
+        Ok(toggle)
+    };
+    target::retry(driver, target, step).await
+}

@@ -1,0 +1,17 @@
+//! Finding targets, and sending them trusted input. Waiting for what the input starts is `flow`'s work.
+
+pub mod choose;
+pub mod click;
+pub mod drag;
+mod driver;
+mod geometry;
+pub mod keyboard;
+mod keys;
+pub mod pointer;
+mod readback;
+pub mod target;
+pub mod upload;
+pub mod write;
+
+pub use driver::{Done, Driver};
+pub use keys::Chord;

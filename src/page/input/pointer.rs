@@ -1,0 +1,135 @@
+//! Brings the pointer to an element: aiming, hovering and scrolling.
+
+use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton};
+use futures::future::try_join;
+
+use super::{
+    Done, Driver, geometry,
+    target::{self, Attempt, Found, not_yet},
+};
+use crate::{
+    error::Result,
+    page::{
+        op::{Button, Point, Rect, Spot, Target},
+        report::{Deed, Detail, Pixels},
+        script::answers::{Aim, HoverMiss, Intent},
+    },
+};
+
+pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, count: u8) -> DispatchMouseEventParams {
+    let (button, held) = match button {
+        None => (MouseButton::None, 0),
+        Some(Button::Left) => (MouseButton::Left, 1),
+        Some(Button::Right) => (MouseButton::Right, 2),
+        Some(Button::Middle) => (MouseButton::Middle, 4),
+    };
+    let held = if kind == DispatchMouseEventType::MouseReleased { 0 } else { held };
+    DispatchMouseEventParams {
+        button: Some(button),
+        buttons: Some(held),
+        click_count: Some(count.into()),
+        force: (held > 0).then_some(0.5),
+        ..DispatchMouseEventParams::new(kind, at.x, at.y)
+    }
+}
+
+pub async fn move_to(driver: Driver<'_>, to: Point, held: Option<Button>) -> Result<()> {
+    driver.call.unless_stalled(driver.tab.session.call(mouse(DispatchMouseEventType::MouseMoved, to, held, 0))).await
+}
+
+/// A point in the tab's viewport at which the pointer reaches the element, and the element's description.
+pub async fn aim(
+    driver: Driver<'_>,
+    found: &Found,
+    attempt: Attempt,
+    target: &Target,
+    intent: Intent,
+) -> Result<(Point, String)> {
+    let aimed = found.script.aim(found.id, attempt.number, attempt.waited.as_millis(), intent, target.highlight);
+    let Aim { point, description } = driver.call.unless_stalled(aimed).await?;
+    let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
+    // No script can see through frames, but the hover state shows where the browser sends the pointer.
+    if found.script.parent.is_some() {
+        move_onto(driver, found, point, &description).await?;
+    }
+    Ok((point, description))
+}
+
+async fn move_onto(driver: Driver<'_>, found: &Found, point: Point, description: &str) -> Result<()> {
+    move_to(driver, point, None).await?;
+    if driver.call.unless_stalled(found.script.hover_miss(found.id)).await?.is_none() {
+        return Ok(());
+    }
+    let mut problem = format!("{description} is out of the pointer's reach");
+    let frames = found.script.and_ancestors().filter_map(|script| script.parent.as_ref());
+    let outer: Vec<_> = frames.map(|parent| (&*parent.script, parent.owner_id)).collect();
+    for (script, id) in [(&*found.script, found.id)].into_iter().chain(outer) {
+        if let Some(HoverMiss { cover: Some(cover) }) = driver.call.unless_stalled(script.hover_miss(id)).await? {
+            problem = format!("{description} is covered by {cover}");
+        }
+    }
+    Err(not_yet(problem))
+}
+
+/// Begins an action on whatever is drawn at a point.
+pub async fn at_point(driver: Driver<'_>, point: Point) -> Result<Done> {
+    let script = driver.call.main_script().await?;
+    let description = driver.call.unless_stalled(script.describe_point(point)).await?;
+    driver.call.note_input();
+    Ok(Done { script, deed: Deed { target: Some(description), ..Deed::default() } })
+}
+
+pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<Done> {
+    let target = match spot {
+        Spot::On(target) => target,
+        Spot::At(point) => {
+            let done = at_point(driver, *point).await?;
+            return move_to(driver, *point, None).await.map(|()| done);
+        }
+    };
+    let step = |found: Found, attempt| async move {
+        driver.call.unless_stalled(found.script.guard_hover(found.id)).await?;
+        driver.call.note_input();
+        let (point, description) = aim(driver, &found, attempt, target, Intent::Point).await?;
+        move_to(driver, point, None).await?;
+        // What the hover reveals may at once cover the element, so the event counts as well as the state.
+        if !driver.call.unless_stalled(found.script.hover_landed()).await? {
+            move_onto(driver, &found, point, &description).await?;
+        }
+        Ok(description)
+    };
+    let (found, description) = target::retry(driver, target, step).await?;
+    Ok(found.done(&description))
+}
+
+pub async fn scroll(driver: Driver<'_>, target: Option<&Target>, by: Option<Point>) -> Result<Done> {
+    let call = driver.call;
+    call.note_input();
+    let (script, scrolled) = match target {
+        Some(target) => {
+            let step = |found: Found, _| call.unless_stalled(found.script.scroll_pane(Some(found.id), by));
+            let (found, scrolled) = target::retry(driver, target, step).await?;
+            (found.script, scrolled)
+        }
+        None => {
+            let script = call.main_script().await?;
+            let scrolled = call.unless_stalled(script.scroll_pane(None, by)).await?;
+            (script, scrolled)
+        }
+    };
+    if (by.is_some() || target.is_none()) && scrolled.scrolled == Pixels::default() {
+        driver.tab.note("Nothing moved: there is no more to scroll that way.");
+    }
+    Ok(Done { script, deed: Deed::default().with(Detail::Scrolled(scrolled)) })
+}
+
+/// Scrolls the target into view, and gives its box in the tab's viewport.
+pub async fn show_box(driver: Driver<'_>, target: &Target) -> Result<Rect> {
+    let measure = |found: Found, _| async move {
+        let [first, last] = driver.call.unless_stalled(found.script.show_box(found.id)).await?;
+        let corners = try_join(geometry::to_viewport(&found.script, first), geometry::to_viewport(&found.script, last));
+        let (a, b) = driver.call.unless_stalled(corners).await?;
+        Ok(Rect { x: a.x.min(b.x), y: a.y.min(b.y), width: (a.x - b.x).abs(), height: (a.y - b.y).abs() })
+    };
+    Ok(target::retry(driver, target, measure).await?.1)
+}

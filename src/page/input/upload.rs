@@ -1,0 +1,92 @@
+//! Gives files to an input, or to the chooser that a styled button opens.
+
+use std::{path::PathBuf, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
+
+use super::{
+    Done, Driver, click,
+    target::{self, Attempt, Found},
+};
+use crate::{
+    error::{Code, Error, Result},
+    page::{
+        op::{Click, Target},
+        report::Detail,
+        script::{FrameScript, Node, answers::InlineFile},
+    },
+    sync::{OnDrop, off_thread},
+};
+
+const CHOOSER_WAIT: Duration = Duration::from_secs(2);
+/// For files that have to travel through the extension.
+const MAX_INLINE_BYTES: u64 = 25 << 20;
+const INLINE_LIMIT: Duration = Duration::from_secs(45);
+
+fn read_files(files: &[PathBuf]) -> Result<Vec<InlineFile>> {
+    if files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() > MAX_INLINE_BYTES {
+        return Err(Code::TooLarge.because(
+            "The files are over 25 MB. Ask the user to turn on \"Allow access to file URLs\" for the extension.",
+        ));
+    }
+    let read = |file: &PathBuf| {
+        Ok(InlineFile {
+            name: file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned(),
+            r#type: mime_guess::from_path(file).first_raw().unwrap_or(""),
+            base64: BASE64_STANDARD.encode(std::fs::read(file).map_err(|cause| Error::io("read", file, cause))?),
+        })
+    };
+    files.iter().map(read).collect()
+}
+
+/// Clicks a button, and gives the input whose chooser that opens.
+async fn input_behind(driver: Driver<'_>, found: &Found, attempt: Attempt, target: &Target) -> Result<String> {
+    let description = click::on_element(driver, found, attempt, target, &Click::PLAIN).await?;
+    let no_chooser = || {
+        Code::NotActionable.because(format!(
+            "{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."
+        ))
+    };
+    let opened = driver.tab.state.until(|state| state.input.take_file_chooser());
+    let node = tokio::time::timeout(CHOOSER_WAIT, opened).await.map_err(|_| no_chooser())?;
+    let adopted = found.script.adopt("upload", Node::BackendNodeId(node));
+    driver.call.unless_stalled(async { adopted.await.map_err(|_| no_chooser()) }).await
+}
+
+/// The names that the input took. None where it submitted its form at once, and left with its document.
+async fn give(driver: Driver<'_>, script: &FrameScript, input: &str, files: &[PathBuf]) -> Result<Option<Vec<String>>> {
+    let call = driver.call;
+    call.unless_stalled(script.expect_files(files.len(), &[input])).await?;
+    call.note_input();
+    let paths = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+    let by_path =
+        SetFileInputFilesParams { object_id: Some(input.to_owned().into()), ..SetFileInputFilesParams::new(paths) };
+    match call.unless_stalled(script.session.call(by_path)).await {
+        // An extension without file access may not name paths.
+        Err(error) if error.cause().contains("Not allowed") => {
+            let files = files.to_vec();
+            let files = off_thread(move || read_files(&files)).await?;
+            call.unless_stalled_for(INLINE_LIMIT, script.give_files(&files, &[input])).await?
+        }
+        result => result?,
+    }
+    Ok(call.unless_left(script, script.files_received(&[input])).await.ok().flatten())
+}
+
+pub async fn upload(driver: Driver<'_>, target: &Target, files: &[PathBuf]) -> Result<Done> {
+    let _caught = driver.tab.catch_file_choosers();
+    let step = |found: Found, attempt| async move {
+        let script = &found.script;
+        let _release = OnDrop(|| script.release_adopted("upload"));
+        match driver.call.unless_stalled(script.find_file_input(found.id)).await? {
+            Some(id) => give(driver, script, &driver.call.unless_stalled(script.handle_of(id)).await?.id, files).await,
+            None => give(driver, script, &input_behind(driver, &found, attempt, target).await?, files).await,
+        }
+    };
+    let (found, names) = target::retry(driver, target, step).await?;
+    if names.as_ref().is_some_and(|names| names.len() != files.len()) {
+        return Err(Error::mismatch("The input did not take the files.", files, names, 1));
+    }
+    Ok(found.done("file input").with(Detail::Uploaded { files: names.into() }))
+}

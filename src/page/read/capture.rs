@@ -1,0 +1,154 @@
+//! Gathers the lines of every frame into one tree.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
+
+use super::{
+    Snapshots,
+    tree::{Kind, Line, Lines},
+};
+use crate::{
+    error::Result,
+    page::script::{FrameScript, PageCall, answers::Capture},
+};
+
+const MAX_FRAME_DEPTH: usize = 10;
+const MAX_FRAMES_IN_ONE: usize = 100;
+const FRAMES_AT_ONCE: usize = 8;
+const READ_TRIES: usize = 5;
+/// The look that ended one action serves to begin the next, if that follows this soon.
+const FRESH_LOOK: Duration = Duration::from_millis(50);
+
+/// How hard to look.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    /// Trusts that a large page is as it was, unless it has mutated.
+    IfChanged,
+    /// Walks it anyway: hovering and scrolling change styles alone.
+    Walk,
+    /// Also scans again for listeners and shadow roots.
+    Scan,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub call: PageCall<'a>,
+    pub snapshots: &'a Snapshots,
+}
+
+/// Reading changes nothing, so it starts again where the document was replaced under it.
+pub async fn across_navigations<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) -> Result<T> {
+    for _ in 1..READ_TRIES {
+        match read().await {
+            Err(error) if error.transient => {}
+            result => return result,
+        }
+    }
+    read().await
+}
+
+impl Reader<'_> {
+    /// False where the script wants a scan first.
+    async fn refresh(&self, script: &Arc<FrameScript>, look: Look, scanned: bool) -> Result<bool> {
+        let (_, known) = self.snapshots.lines_of(script);
+        let Capture::Taken { title, serial, lines } = script.capture(known, look != Look::IfChanged, scanned).await?
+        else {
+            return Ok(false);
+        };
+        if script.parent.is_none() {
+            self.call.tab.set_title(&title);
+        }
+        if let Some(encoded) = lines {
+            self.snapshots.keep_lines(script, self.snapshots.decode(script, &encoded).await, serial);
+        }
+        Ok(true)
+    }
+
+    async fn own_lines(&self, script: &Arc<FrameScript>, look: Look) -> Result<Arc<Lines>> {
+        let is_known = self.snapshots.lines_of(script).1 > 0;
+        // A scan seldom finds anything new in a page that has not grown, so the walk does not wait for it.
+        let scan = (look == Look::Scan).then(|| script.scan());
+        let is_current = is_known && self.refresh(script, look, false).await?;
+        let has_learnt = match scan {
+            Some(scan) => scan.await?,
+            None => !is_current && script.scan().await?,
+        };
+        if has_learnt || !is_current {
+            self.refresh(script, look, true).await?;
+        }
+        Ok(self.snapshots.lines_of(script).0)
+    }
+
+    fn lines_with_frames(&self, script: Arc<FrameScript>, look: Look) -> BoxFuture<'_, Result<Arc<Lines>>> {
+        async move {
+            let own = self.call.unless_stalled(self.own_lines(&script, look)).await?;
+            let owners: Vec<_> = own
+                .iter()
+                .filter_map(|line| if let Kind::Frame(owner) = line.kind { Some(owner) } else { None })
+                .collect();
+            if owners.is_empty() {
+                return Ok(own);
+            }
+            let level = script.and_ancestors().count();
+            // A frozen frame must not hold up the page around it, and an inner one gives up first.
+            let patience = Duration::from_secs(if look == Look::Scan { 3 } else { 1 })
+                * (MAX_FRAME_DEPTH + 1 - level) as u32
+                / MAX_FRAME_DEPTH as u32;
+            let script = &script;
+            let inside = |owner| {
+                tokio::time::timeout(patience, async move {
+                    self.lines_with_frames(self.call.child_script(script, owner).await?, look).await
+                })
+            };
+            let readable = if level < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 };
+            let mut children = stream::iter(owners).take(readable).map(inside).buffered(FRAMES_AT_ONCE);
+            let mut lines = Vec::with_capacity(own.len());
+            for line in own.iter() {
+                if !matches!(line.kind, Kind::Frame(_)) {
+                    lines.push(line.clone());
+                } else if let Some(Ok(Ok(inner))) = children.next().await {
+                    lines.push(line.clone());
+                    lines.extend(
+                        inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() }),
+                    );
+                } else {
+                    lines.push(Line { text: format!("{} unreadable", line.text).into(), ..line.clone() });
+                }
+            }
+            Ok(Arc::new(lines))
+        }
+        .boxed()
+    }
+
+    pub fn all_frames(&self, look: Look) -> BoxFuture<'_, Result<Arc<Lines>>> {
+        across_navigations(move || async move {
+            let main = self.call.main_script().await?;
+            let lines = self.lines_with_frames(main.clone(), look).await?;
+            self.snapshots.keep_latest(&main, lines.clone());
+            Ok(lines)
+        })
+        .boxed()
+    }
+
+    pub fn main_frame(&self, look: Look) -> BoxFuture<'_, Result<Arc<Lines>>> {
+        across_navigations(move || async move {
+            self.call.unless_stalled(self.own_lines(&self.call.main_script().await?, look)).await
+        })
+        .boxed()
+    }
+
+    /// The lines that an action's changes are counted from.
+    pub async fn baseline(&self) -> Result<Arc<Lines>> {
+        match self.snapshots.latest(FRESH_LOOK) {
+            Some(lines) => Ok(lines),
+            None => self.all_frames(Look::IfChanged).await,
+        }
+    }
+
+    /// The scripts of all frames that show something, the main frame's first.
+    pub async fn scripts(&self) -> Result<Vec<Arc<FrameScript>>> {
+        self.all_frames(Look::IfChanged).await?;
+        Ok(self.snapshots.scripts())
+    }
+}

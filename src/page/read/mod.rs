@@ -1,0 +1,14 @@
+//! Reading a page: snapshots, refs, changes, text and screenshots.
+
+mod capture;
+pub mod changes;
+mod refs;
+pub mod screenshot;
+pub mod snapshot;
+mod snapshots;
+mod tree;
+
+pub use capture::{Look, Reader, across_navigations};
+pub use refs::RefCounter;
+pub use snapshots::Snapshots;
+pub use tree::Lines;

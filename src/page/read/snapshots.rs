@@ -1,0 +1,124 @@
+//! What a tab's snapshots leave behind: each document's refs and latest lines.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use super::{
+    refs::{RefCounter, RefRanges},
+    tree::{EncodedLine, Lines},
+};
+use crate::{
+    error::{Code, Result},
+    page::{
+        ids::{DocumentId, ElementId, Ref},
+        script::FrameScript,
+        watch::TabWatch,
+    },
+    sync::Shared,
+};
+
+pub struct Snapshots {
+    tab: Arc<TabWatch>,
+    counter: Arc<RefCounter>,
+    documents: Shared<HashMap<DocumentId, Document>>,
+    latest: Shared<Option<Latest>>,
+}
+
+struct Document {
+    script: Arc<FrameScript>,
+    refs: RefRanges,
+    lines: Arc<Lines>,
+    /// The script's number for those lines: 0 before the first.
+    serial: u64,
+}
+
+/// The last look at all frames together.
+struct Latest {
+    lines: Arc<Lines>,
+    main_document: DocumentId,
+    at: Instant,
+}
+
+impl Snapshots {
+    pub fn new(tab: Arc<TabWatch>, counter: Arc<RefCounter>) -> Self {
+        Self { tab, counter, documents: Shared::default(), latest: Shared::default() }
+    }
+
+    fn is_current(&self, script: &FrameScript) -> bool {
+        self.tab.state.lock().frames.shows(&script.frame, script.document)
+    }
+
+    fn with_document<T>(&self, script: &Arc<FrameScript>, work: impl FnOnce(&mut Document) -> T) -> T {
+        let mut documents = self.documents.lock();
+        if !documents.contains_key(&script.document) {
+            documents.retain(|_, document| self.is_current(&document.script));
+        }
+        let fresh =
+            || Document { script: script.clone(), refs: RefRanges::default(), lines: Arc::default(), serial: 0 };
+        work(documents.entry(script.document).or_insert_with(fresh))
+    }
+
+    async fn number_up_to(&self, script: &Arc<FrameScript>, highest: ElementId) {
+        let count = self.with_document(script, |document| document.refs.missing_up_to(highest));
+        if count > 0 {
+            let first = self.counter.take(count).await;
+            self.with_document(script, |document| document.refs.extend(first, count));
+        }
+    }
+
+    pub async fn ref_of(&self, script: &Arc<FrameScript>, id: ElementId) -> Option<Ref> {
+        self.number_up_to(script, id).await;
+        Some(Ref { frame: script.number, number: self.with_document(script, |document| document.refs.number_of(id))? })
+    }
+
+    pub fn element_of(&self, reference: Ref) -> Result<(Arc<FrameScript>, ElementId)> {
+        let owner = |document: &Document| Some((document.script.clone(), document.refs.id_of(reference.number)?));
+        let found = self.documents.lock().values().find_map(owner);
+        found.filter(|(script, _)| self.is_current(script)).ok_or_else(|| {
+            Code::StaleSnapshot.because(format!(
+                "The ref {reference} is from an earlier document or another tab. Take a new snapshot."
+            ))
+        })
+    }
+
+    /// Reads lines that the script encoded, giving each element its ref.
+    pub async fn decode(&self, script: &Arc<FrameScript>, encoded: &str) -> Lines {
+        let parsed: Vec<_> = encoded.split('\n').filter_map(EncodedLine::parse).collect();
+        if let Some(highest) = parsed.iter().filter_map(|line| line.id).max() {
+            self.number_up_to(script, highest).await;
+        }
+        self.with_document(script, |document| {
+            parsed.into_iter().map(|line| line.with_ref(script.number, &document.refs)).collect()
+        })
+    }
+
+    /// A document's own lines, and their serial.
+    pub(super) fn lines_of(&self, script: &Arc<FrameScript>) -> (Arc<Lines>, u64) {
+        self.with_document(script, |document| (document.lines.clone(), document.serial))
+    }
+
+    pub(super) fn keep_lines(&self, script: &Arc<FrameScript>, lines: Lines, serial: u64) {
+        self.with_document(script, |document| (document.lines, document.serial) = (Arc::new(lines), serial));
+    }
+
+    /// The scripts of the documents that have been read, the main frame's first.
+    pub(super) fn scripts(&self) -> Vec<Arc<FrameScript>> {
+        let mut scripts: Vec<_> = self.documents.lock().values().map(|document| document.script.clone()).collect();
+        scripts.retain(|script| self.is_current(script));
+        scripts.sort_by_key(|script| script.number);
+        scripts
+    }
+
+    pub(super) fn keep_latest(&self, main: &FrameScript, lines: Arc<Lines>) {
+        *self.latest.lock() = Some(Latest { lines, main_document: main.document, at: Instant::now() });
+    }
+
+    /// The last look at the current document, unless it is older than `max_age`.
+    pub fn latest(&self, max_age: Duration) -> Option<Arc<Lines>> {
+        let latest = self.latest.lock();
+        let Latest { lines, main_document, at } = latest.as_ref()?;
+        let is_current = self.tab.state.lock().frames.shows(&self.tab.main_frame, *main_document);
+        (is_current && at.elapsed() < max_age).then(|| lines.clone())
+    }
+}

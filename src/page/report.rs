@@ -1,0 +1,265 @@
+//! What a page gives back. The field names are the public ones.
+
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{ids::TabId, op::Answer};
+use crate::{error::Code, text};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Report {
+    Outcome(Box<Outcome>),
+    Navigated(Navigated),
+    Snapshot(Snapshot),
+    Text(PageText),
+    Image(Image),
+    Download(DownloadReport),
+    Console(ConsoleReport),
+    Policy(PolicySet),
+}
+
+impl From<Outcome> for Report {
+    fn from(outcome: Outcome) -> Self {
+        Report::Outcome(Box::new(outcome))
+    }
+}
+
+/// A value that may not have been read, which is then said in so many words.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Known<T> {
+    #[serde(rename = "unknown")]
+    Unknown,
+    #[serde(untagged)]
+    Is(T),
+}
+
+impl<T> From<Option<T>> for Known<T> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Known::Unknown, Known::Is)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TabSummary {
+    pub id: TabId,
+    pub title: String,
+    pub url: String,
+}
+
+impl TabSummary {
+    pub fn new(id: TabId, title: &str, url: &str) -> Self {
+        Self { id, title: text::shorten(title, 300), url: text::shorten(url, 2000) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Location {
+    pub url: String,
+    pub status: Option<u16>,
+    /// Set where the browser shows its own error page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// An action, and all that came of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub tab: TabSummary,
+    #[serde(flatten)]
+    pub deed: Deed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub navigation: Option<Location>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub loading: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub tab_closed: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending_requests: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<String>,
+    #[serde(flatten)]
+    pub news: News,
+}
+
+impl Outcome {
+    pub fn new(tab: TabSummary, deed: Deed, news: News) -> Self {
+        Self {
+            tab,
+            deed,
+            navigation: None,
+            loading: false,
+            tab_closed: false,
+            pending_requests: Vec::new(),
+            changes: None,
+            news,
+        }
+    }
+}
+
+/// What an action itself did, without its effects.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Deed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recovered: Option<Recovered>,
+    #[serde(flatten)]
+    pub detail: Option<Detail>,
+}
+
+impl Deed {
+    pub fn with(self, detail: Detail) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+}
+
+/// The step of the ladder that found a lost ref's twin, and the twin's ref.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recovered {
+    pub step: String,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+}
+
+/// The fields that only one kind of action has. Each kind is known by a field that no earlier one requires.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Detail {
+    Wrote(WriteReport),
+    Scrolled(Scrolled),
+    Selected {
+        values: Vec<String>,
+    },
+    Checked {
+        checked: Known<bool>,
+    },
+    Uploaded {
+        files: Known<Vec<String>>,
+    },
+    Dropped {
+        onto: String,
+    },
+    Evaluated {
+        result: Value,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        truncated: bool,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WriteReport {
+    pub written: String,
+    pub readback: Option<String>,
+    #[serde(rename = "match")]
+    pub matches: Known<bool>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub reformatted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scrolled {
+    pub scrolled: Pixels,
+    pub position: Pixels,
+    pub remaining: Pixels,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pixels {
+    pub x: i64,
+    pub y: i64,
+}
+
+/// What the browser has told us since the last result.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct News {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_tabs: Vec<NewTab>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialogs: Vec<DialogReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<DownloadReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewTab {
+    pub id: TabId,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DialogReport {
+    pub r#type: String,
+    pub message: String,
+    /// None while it is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<DialogAnswer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogAnswer {
+    Accepted,
+    Dismissed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum DownloadReport {
+    Saved { path: String, filename: String, suggested_filename: String },
+    Failed { suggested_filename: String, code: Code, error: String },
+    Running { suggested_filename: String, state: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Navigated {
+    #[serde(flatten)]
+    pub location: Location,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub loading: bool,
+    #[serde(flatten)]
+    pub news: News,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub url: String,
+    #[serde(flatten)]
+    pub part: PageText,
+}
+
+/// One part of a text that may be longer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageText {
+    pub text: String,
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub mime: String,
+    pub base64: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ConsoleReport {
+    pub messages: Vec<ConsoleMessage>,
+    pub dropped: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ConsoleMessage {
+    pub r#type: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PolicySet {
+    pub policy: Answer,
+}

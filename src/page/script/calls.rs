@@ -1,0 +1,135 @@
+//! One typed call for each function in `js/api.js`. Names are the script's, in snake case.
+//! Each call is sent at once, so its answer may be awaited later, or never.
+
+use serde_json::{Map, json};
+
+use super::{FrameScript, answers::*};
+use crate::{
+    cdp::Pending,
+    page::{
+        ids::ElementId,
+        op::{Locator, Point},
+        report::Scrolled,
+    },
+};
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().map(str::to_owned);
+    first.into_iter().chain(words.map(|word| word[..1].to_uppercase() + &word[1..])).collect()
+}
+
+/// The arguments arrive as one object. Those after a `;` are the browser's handles to nodes, and follow it.
+macro_rules! calls {
+    ($($(#[$about:meta])* fn $name:ident($($argument:ident: $kind:ty),* $(; $nodes:ident)?) -> $answer:ty;)*) => {
+        impl FrameScript {$(
+            $(#[$about])*
+            pub fn $name(&self $(, $argument: $kind)* $(, $nodes: &[&str])?) -> Pending<$answer> {
+                let request = Map::from_iter([$((camel_case(stringify!($argument)), json!($argument))),*]);
+                let nodes: &[&[&str]] = &[$($nodes)?];
+                self.invoke(&camel_case(stringify!($name)), request, &nodes.concat())
+            }
+        )*}
+
+        #[cfg(test)]
+        const CALLS: &[(&str, &[&str])] = &[$((stringify!($name), &[$(stringify!($argument)),*])),*];
+    };
+}
+
+calls! {
+    /// `known` is the serial of the lines that the caller has.
+    fn capture(known: u64, thorough: bool, scanned: bool) -> Capture;
+    fn note_listeners(; nodes) -> ();
+    fn note_shadow_children(; nodes) -> ();
+    fn shadow_child_count() -> u64;
+    fn page_title() -> String;
+    fn read_text(id: Option<ElementId>, limit: usize) -> String;
+    fn measure_viewport() -> Viewport;
+    /// Brings the element into view, and gives two opposite corners.
+    fn show_box(id: ElementId) -> [FramePoint; 2];
+
+    fn locate(query: &Locator) -> Located;
+    fn resolve_ref(id: ElementId, fallback: bool) -> Located;
+    fn is_shown(query: &Locator) -> bool;
+    fn is_ref_shown(id: ElementId) -> bool;
+    fn shows_text(text: &str) -> bool;
+    fn is_loaded() -> bool;
+
+    /// From now on, what the page does counts as an action's doing.
+    fn begin_action() -> ();
+    /// Answers when the redraws that the action started are over.
+    fn settle(budget_ms: u128) -> ();
+    /// Answers when the page has changed, or after a moment.
+    fn pause() -> ();
+    fn next_frame() -> ();
+
+    fn aim(id: ElementId, attempt: u32, waited_ms: u128, intent: Intent, highlight: bool) -> Aim;
+    fn describe_point(at: Point) -> String;
+    /// Without an element, every press in the frame is a miss.
+    fn guard_press(id: Option<ElementId>) -> ();
+    /// Whether the next guarded press lands. It answers inside the press, before a navigation can take the document.
+    fn next_landing() -> bool;
+    /// Lifts the guard.
+    fn press_verdict() -> PressVerdict;
+    fn lift_guard() -> ();
+    fn guard_hover(id: ElementId) -> ();
+    fn hover_landed() -> bool;
+    fn hover_miss(id: ElementId) -> Option<HoverMiss>;
+    fn aim_drop(id: ElementId) -> Aim;
+    fn drop_landed() -> bool;
+    fn scroll_pane(id: Option<ElementId>, by: Option<Point>) -> Scrolled;
+
+    fn focus_holder() -> Option<FocusHolder>;
+    /// Focuses the element, guards the next key, and describes the element.
+    fn focus_for_key(id: ElementId, highlight: bool) -> String;
+    /// True where the guard swallowed a key.
+    fn lift_key_guard() -> bool;
+    fn check_focus() -> FocusCheck;
+    fn open_field(id: ElementId, text: &str, place: Place, by_keys: bool, highlight: bool) -> Field;
+    fn read_field(id: ElementId) -> Option<String>;
+    /// The element just written to, or its twin where the page has redrawn it.
+    fn written_id(id: ElementId) -> ElementId;
+
+    fn select_option(id: ElementId, value: Option<&str>, label: Option<&str>, highlight: bool) -> Selected;
+    fn read_select(id: ElementId) -> Option<Vec<String>>;
+    fn find_toggle(id: ElementId, value: Option<&str>) -> Toggle;
+    fn toggle_state(id: ElementId) -> Option<ToggleState>;
+
+    fn find_file_input(id: ElementId) -> Option<ElementId>;
+    fn expect_files(count: usize; input) -> ();
+    fn give_files(files: &[InlineFile]; input) -> ();
+    fn files_received(; input) -> Vec<String>;
+
+    /// True where the text stayed as it was.
+    fn text_settles(budget_ms: u128) -> bool;
+    fn page_source() -> String;
+    fn drawn_html() -> String;
+    fn drawn_links() -> Vec<Link>;
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use regex::Regex;
+
+    use super::*;
+    use crate::page::script::source::DEFINE_AND_START as SCRIPT;
+
+    fn names(list: &str) -> BTreeSet<String> {
+        let name = |entry: &str| entry.split(['=', ':']).next().unwrap().trim().to_owned();
+        list.split(',').map(name).filter(|name| !name.is_empty()).collect()
+    }
+
+    #[test]
+    fn the_script_has_the_same_functions_with_the_same_arguments() {
+        let listed = Regex::new(r"const methods = \{([^}]*)\}").unwrap().captures(SCRIPT).unwrap();
+        assert_eq!(names(&listed[1]), CALLS.iter().map(|(name, _)| camel_case(name)).collect());
+        for (name, arguments) in CALLS {
+            let head = format!(r"(?:function {0}|const {0} = (?:async )?)\((?:\{{([^}}]*)\}})?", camel_case(name));
+            let taken =
+                Regex::new(&head).unwrap().captures(SCRIPT).expect(name).get(1).map_or("", |list| list.as_str());
+            assert_eq!(names(taken), arguments.iter().map(|argument| camel_case(argument)).collect(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+// Encodes a walk's lines, and sends them only when they have changed.
+
+/** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
+function encodeLines(items, depth = 0, lines = []) {
+  for (const item of items) {
+    lines.push(
+      `${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
+    );
+    encodeLines(item.children, depth + 1, lines);
+  }
+  return lines;
+}
+
+/** A walk this quick is repeated even where nothing is known to have changed. */
+const CHEAP_WALK_MS = 10;
+let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
+const isWalkCheap = () => lastCapture.costMs < CHEAP_WALK_MS;
+
+/** Null where the page has grown, and must be scanned for listeners first. `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, scanned: boolean}} request */
+function capture({ known, thorough, scanned }) {
+  takeMutations();
+  if (!scanned && changes.grew) return null;
+  changes.grew = false;
+  if (thorough || lastCapture.version !== changes.version || isWalkCheap()) {
+    const started = performance.now();
+    const lines = encodeLines(walkPage()).join("\n");
+    const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
+    lastCapture = { lines, serial, costMs: performance.now() - started, version: changes.version };
+  }
+  const { lines, serial } = lastCapture;
+  return { title: document.title, serial, lines: serial === known ? undefined : lines };
+}
+
+/** @param {unknown} _ @param {Node[]} nodes those that the browser found to have pointer listeners */
+function noteListeners(_, ...nodes) {
+  for (const node of nodes) pointerListeners.add(node);
+  changes.version++;
+}
+
+/** @param {unknown} _ @param {Node[]} nodes those that the browser found inside shadow roots */
+function noteShadowChildren(_, ...nodes) {
+  for (const root of nodes.map((node) => node.getRootNode()))
+    if (root instanceof ShadowRoot && root.mode === "closed") closedRoots.set(root.host, root);
+  walkedStructure = null;
+  changes.version++;
+}
+
+const shadowChildCount = () =>
+  allRoots()
+    .slice(1)
+    .reduce((count, root) => count + root.childElementCount, 0);

@@ -1,0 +1,85 @@
+// Reads a page as text: when that has settled, and what of it is drawn.
+
+const SUBSTANTIAL_TEXT = 400;
+const TEXT_QUIET_MS = 500;
+const MAX_COPY_DEPTH = 250;
+const COPIED_ATTRIBUTES = ["id", "class", "role", "itemprop", "alt", "colspan", "start", "name", "property", "content"];
+const UNCOPIED_TAGS = words(
+  "script style noscript template svg canvas video audio object embed link select textarea input",
+);
+
+function proseLength() {
+  const length = (/** @type {Element} */ el) => (el instanceof HTMLElement ? el.innerText.length : 0);
+  return document.body
+    ? [...document.body.querySelectorAll("a")].reduce((sum, link) => sum - length(link), length(document.body))
+    : 0;
+}
+
+/** Waits for the text to change. A page that set no timer has nothing left to change it. @param {{budgetMs: number}} request @returns {Promise<boolean>} true where it did not */
+async function textSettles({ budgetMs }) {
+  await nextTask();
+  if (pageFrameCount()) await nextFrame();
+  const refreshes = /^\s*[0-2]\b/.test(
+    document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "",
+  );
+  if (!pageTimerCount() && !refreshes) return true;
+  const before = proseLength();
+  const end = performance.now() + Math.min(budgetMs, before < SUBSTANTIAL_TEXT ? budgetMs : TEXT_QUIET_MS);
+  while (performance.now() < end) {
+    const seen = changes.version;
+    await nextChange(end - performance.now());
+    // A clock or a counter changes a few characters, and is not content arriving.
+    if (changes.version !== seen && Math.abs(proseLength() - before) > 8) return false;
+    await nextFrame();
+  }
+  return true;
+}
+
+/** @param {string} text */
+const escapeHtml = (text) => text.replace(/[&<"]/g, (c) => `&#${c.charCodeAt(0)};`);
+
+/** The drawn page as plain HTML, with shadow roots flattened and hidden parts marked. @param {Element} el @returns {string} */
+function copyDrawn(el, depth = 0, hiddenAbove = false) {
+  const tag = el.localName;
+  if (UNCOPIED_TAGS.has(tag)) return "";
+  if (depth > MAX_COPY_DEPTH) return escapeHtml(el.textContent ?? "");
+  if (el instanceof HTMLIFrameElement)
+    return el.contentDocument?.body && isVisible(el) ? `<div>${el.contentDocument.body.innerHTML}</div>` : "";
+  let attributes = "";
+  for (const name of COPIED_ATTRIBUTES) {
+    const value = el.getAttribute(name);
+    if (value) attributes += ` ${name}="${escapeHtml(shorten(value, 300))}"`;
+  }
+  if (el instanceof HTMLAnchorElement && el.href) attributes += ` href="${escapeHtml(el.href)}"`;
+  const style = hiddenAbove || tag === "html" || tag === "body" ? null : styleOf(el);
+  const hidden = !!style && (style.display === "none" || style.visibility === "hidden");
+  if (hidden && tag !== "head") attributes += " hidden";
+  if (style?.position === "fixed") attributes += " data-fixed";
+  let inner = "";
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) inner += escapeHtml(child.data);
+    else if (child instanceof Element) inner += copyDrawn(child, depth + 1, hiddenAbove || hidden);
+  }
+  return /^(br|hr|img|meta)$/.test(tag) ? `<${tag}${attributes}>` : `<${tag}${attributes}>${inner}</${tag}>`;
+}
+
+function drawnLinks() {
+  return queryAll("a[href],area[href]").flatMap((el) => {
+    const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : "";
+    return href ? [{ href, text: shorten(squeeze(el.textContent ?? "") || nameOf(el, "link"), 300) }] : [];
+  });
+}
+
+const drawnHtml = () => `<!doctype html>${copyDrawn(document.documentElement)}`;
+const pageSource = () => document.documentElement.outerHTML;
+const pageTitle = () => document.title;
+const isLoaded = () => document.readyState === "complete";
+
+/** @param {{text: string}} request */
+const showsText = ({ text }) => !!document.body && squeeze(visibleText(document.body)).includes(squeeze(text));
+
+/** @param {{id?: number | null, limit: number}} request */
+function readText({ id, limit }) {
+  const el = id ? element(id) : (document.body ?? document.documentElement);
+  return ((el.matches("input,textarea,select") ? shownValue(el) : null) ?? visibleText(el)).slice(0, limit);
+}

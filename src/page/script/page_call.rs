@@ -1,0 +1,113 @@
+//! One call's way to a tab's scripts. Every wait on the page's own thread is bounded here.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{FrameScript, Scripts};
+use crate::{
+    error::Result,
+    page::{
+        ids::ElementId,
+        op::Limits,
+        watch::{Phase, TabState, TabWatch},
+    },
+    progress::Progress,
+};
+
+/// However short the caller's timeout, a busy page gets this long to answer a script.
+const MIN_STALL: Duration = Duration::from_secs(5);
+/// An answer may already be on its way when its document begins to leave.
+const LAST_WORD: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub struct PageCall<'a> {
+    pub tab: &'a Arc<TabWatch>,
+    pub scripts: &'a Scripts,
+    pub progress: &'a Progress,
+    pub limits: Limits,
+}
+
+impl PageCall<'_> {
+    pub async fn main_script(&self) -> Result<Arc<FrameScript>> {
+        self.unless_stalled(Box::pin(self.scripts.in_frame(self.tab, &self.tab.main_frame, None))).await
+    }
+
+    /// The script inside the `<iframe>` that has this id in `parent`.
+    pub async fn child_script(&self, parent: &Arc<FrameScript>, owner: ElementId) -> Result<Arc<FrameScript>> {
+        Box::pin(self.scripts.in_child(self.tab, parent, owner)).await
+    }
+
+    /// Fails with `timeout` where the page is frozen, or held by a navigation.
+    pub async fn unless_stalled<T>(&self, reply: impl Future<Output = Result<T>>) -> Result<T> {
+        self.unless_stalled_for(self.limits.timeout.max(MIN_STALL), reply).await
+    }
+
+    /// `reply` may take many calls. Each answer renews the patience, for a slow page is not a frozen one.
+    pub async fn unless_stalled_for<T>(&self, patience: Duration, reply: impl Future<Output = Result<T>>) -> Result<T> {
+        let (mut reply, mut until) = (pin!(reply), self.progress.after(patience));
+        loop {
+            if let Ok(reply) = timeout_at(until, &mut reply).await {
+                return reply;
+            }
+            until = self.progress.after(patience.saturating_sub(self.tab.session.answered_at().elapsed()));
+            if until <= Instant::now() {
+                break;
+            }
+        }
+        let is_loading = self.tab.state.lock().frames.main_navigation().is_some();
+        Err(self.tab.timed_out(if is_loading {
+            "The tab is still waiting for a page to load. Wait, or navigate elsewhere"
+        } else {
+            "The page is not responding in time, so input sent to it may still take effect. Try again, or close the tab"
+        }))
+    }
+
+    /// For a script whose document our input may have taken away. None where it did.
+    pub async fn unless_left<T>(
+        &self,
+        script: &FrameScript,
+        reply: impl Future<Output = Result<T>>,
+    ) -> Result<Option<T>> {
+        let is_leaving = |state: &mut TabState| {
+            let mut navigations = script.and_ancestors().filter_map(|script| state.frames.navigation(&script.frame));
+            navigations.any(|going| going.phase != Phase::Requested && state.is_our_doing(&going)).then_some(())
+        };
+        let mut answer = pin!(self.unless_stalled(reply));
+        let answer = tokio::select! {
+            biased;
+            answer = &mut answer => answer,
+            () = self.tab.state.until(is_leaving) => return Ok(timeout(LAST_WORD, answer).await.ok().and_then(Result::ok)),
+        };
+        match answer {
+            Err(error) if error.transient => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    /// Waits for the page to change, or a moment.
+    pub async fn pause(&self) -> Result<()> {
+        ignoring_lost_document(async { self.unless_stalled(self.main_script().await?.pause()).await }.await)
+    }
+
+    pub async fn next_frame(&self) -> Result<()> {
+        ignoring_lost_document(async { self.unless_stalled(self.main_script().await?.next_frame()).await }.await)
+    }
+
+    /// Waits for the browser to acknowledge input events. A page that they took away acknowledges nothing.
+    pub async fn acknowledged(&self, events: Vec<crate::cdp::Pending<()>>) -> Result<()> {
+        ignoring_lost_document(self.unless_stalled(futures::future::try_join_all(events)).await.map(drop))
+    }
+
+    /// From now on, what the page does counts as this call's doing.
+    pub fn note_input(&self) {
+        self.tab.state.lock().note_input();
+    }
+}
+
+fn ignoring_lost_document(result: Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.transient => Ok(()),
+        result => result,
+    }
+}

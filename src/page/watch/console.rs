@@ -1,0 +1,81 @@
+//! A page's recent messages, exceptions, failed requests and answered dialogs.
+
+use std::collections::VecDeque;
+
+use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
+use serde::Deserialize;
+
+use super::{
+    TabWatch, blocked_note,
+    remote::{Exception, RemoteObject},
+};
+use crate::{
+    cdp::{Event, Session},
+    page::report::{ConsoleMessage, ConsoleReport},
+    text,
+};
+
+const KEPT_MESSAGES: usize = 100;
+const MAX_MESSAGE_CHARS: usize = 500;
+const MAX_TOTAL_CHARS: usize = 20_000;
+/// How `scheme_guard.js` reports.
+const BLOCKED_PREFIX: &str = "edge-profile-mcp blocked ";
+
+#[derive(Default)]
+pub struct Console {
+    messages: VecDeque<ConsoleMessage>,
+    chars: usize,
+    dropped: usize,
+    logged: usize,
+}
+
+impl Console {
+    pub(super) fn add(&mut self, kind: &str, message: &str) {
+        let text = text::shorten(message, MAX_MESSAGE_CHARS);
+        self.chars += text.chars().count();
+        self.messages.push_back(ConsoleMessage { r#type: kind.to_owned(), text });
+        while self.messages.len() > KEPT_MESSAGES || self.chars > MAX_TOTAL_CHARS {
+            self.chars -= self.messages.pop_front().map_or(self.chars, |oldest| oldest.text.chars().count());
+            self.dropped += 1;
+        }
+    }
+
+    pub fn report(&self) -> ConsoleReport {
+        ConsoleReport { messages: self.messages.clone().into(), dropped: self.dropped }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Logged {
+    Thrown { exception_details: Exception },
+    Called { r#type: String, args: Vec<RemoteObject>, execution_context_id: i64 },
+}
+
+pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
+    let (kind, message, context) = match event.read() {
+        Some(Logged::Thrown { exception_details }) => ("exception".into(), exception_details.describe(), None),
+        Some(Logged::Called { r#type, args, execution_context_id }) => {
+            (r#type, args.iter().map(RemoteObject::describe).collect::<Vec<_>>().join(" "), Some(execution_context_id))
+        }
+        None => return,
+    };
+    let mut state = tab.state.lock();
+    if let Some(url) = message.strip_prefix(BLOCKED_PREFIX)
+        && context.is_some_and(|context| !state.frames.is_page_context(context))
+    {
+        state.journal.note(blocked_note(url));
+    }
+    // Masked before it is cut, so that no part of a password is left over.
+    let message = state.secrets.mask(&message);
+    state.console.add(&kind, &message);
+    state.console.logged += 1;
+    // Each logged object stays alive for our sake until it is released.
+    if state.console.logged.is_multiple_of(KEPT_MESSAGES) {
+        session.send(ReleaseObjectGroupParams::new("console"));
+    }
+}

@@ -1,0 +1,130 @@
+//! Alerts, confirms, prompts and `beforeunload`.
+
+use std::{sync::Arc, time::Duration};
+
+use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{BrowserKind, TabState, TabWatch};
+use crate::{
+    cdp::{Event, Pending, Session},
+    error::{Code, Error},
+    page::{
+        op::Answer,
+        report::{DialogAnswer, DialogReport},
+    },
+    sync::Shared,
+    text,
+};
+
+/// This many dialogs in a row, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
+const LOOP_LENGTH: u32 = 50;
+const LOOP_GAP: Duration = Duration::from_millis(250);
+/// In the everyday browser, a dialog this long after an agent's call is the user's own.
+const AGENT_WAKE: Duration = Duration::from_secs(3);
+
+/// A client's answer and prompt text, shared by all its tabs.
+#[derive(Clone, Default)]
+pub struct DialogPolicy(Arc<Shared<(Answer, Option<String>)>>);
+
+#[derive(Default)]
+pub struct Dialogs {
+    pub(super) policy: DialogPolicy,
+    acting_calls: u32,
+    last_acted: Option<Instant>,
+    open: Option<Open>,
+    /// How many came in a row, and when the last one did.
+    run: Option<(u32, Instant)>,
+}
+
+struct Open {
+    dialog: Dialog,
+    session: Session,
+    why_left: &'static str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Dialog {
+    r#type: String,
+    message: String,
+    default_prompt: String,
+}
+
+impl Dialog {
+    fn report(&self, answer: Option<DialogAnswer>) -> DialogReport {
+        DialogReport { r#type: self.r#type.clone(), message: self.message.clone(), answer }
+    }
+}
+
+impl Dialogs {
+    /// Many actions that each open one dialog are no loop.
+    pub fn begin_action(&mut self) {
+        self.acting_calls += 1;
+        self.run = None;
+    }
+
+    pub fn end_action(&mut self) {
+        self.acting_calls -= 1;
+        self.last_acted = Some(Instant::now());
+    }
+
+    pub fn set_policy(&self, answer: Answer, prompt_text: Option<String>) {
+        *self.policy.0.lock() = (answer, prompt_text);
+    }
+
+    /// The failure that an open dialog gives every call.
+    pub fn blocking(&self) -> Option<Error> {
+        let Open { dialog, why_left, .. } = self.open.as_ref()?;
+        let message = format!("A {} dialog is open: {}. {why_left}", dialog.r#type, text::quote(&dialog.message));
+        Some(Code::DialogOpen.because(message).with("dialog", dialog.report(None)))
+    }
+
+    pub(super) fn forget_open(&mut self) {
+        self.open = None;
+    }
+}
+
+impl TabState {
+    /// None where no dialog is open, or the answer is to leave it.
+    pub fn answer_dialog(&mut self, answer: Answer, prompt_text: Option<String>) -> Option<Pending<()>> {
+        let Open { dialog, session, .. } = self.dialogs.open.take_if(|_| answer != Answer::Manual)?;
+        let accept = answer == Answer::Accept;
+        let (verb, given) =
+            if accept { ("accepted", DialogAnswer::Accepted) } else { ("dismissed", DialogAnswer::Dismissed) };
+        self.console.add("dialog", &format!("{} {verb}: {}", dialog.r#type, dialog.message));
+        self.journal.add_dialog(dialog.report(Some(given)));
+        if dialog.r#type == "beforeunload" && !accept {
+            self.frames.end_all_navigations();
+        }
+        let prompt_text = Some(prompt_text.unwrap_or(dialog.default_prompt));
+        Some(session.call(HandleJavaScriptDialogParams { accept, prompt_text }))
+    }
+}
+
+pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
+    let Some(mut dialog) = event.read::<Dialog>() else { return };
+    dialog.message = text::shorten(&dialog.message, 500);
+    tab.state.update(|state| {
+        let dialogs = &mut state.dialogs;
+        let in_a_row = dialogs.run.filter(|(_, at)| at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);
+        dialogs.run = Some((in_a_row, Instant::now()));
+        let (policy, prompt_text) = dialogs.policy.0.lock().clone();
+        let by_agent = dialogs.acting_calls > 0 || dialogs.last_acted.is_some_and(|at| at.elapsed() < AGENT_WAKE);
+        let (answer, why_left) = match tab.kind {
+            BrowserKind::Everyday if !by_agent => (Answer::Manual, "The user caused it, so it is left to them."),
+            BrowserKind::Everyday if dialog.r#type == "beforeunload" => (
+                Answer::Manual,
+                "It guards unsaved work: ask the user, then accept or dismiss it with the dialog tool.",
+            ),
+            _ if in_a_row > LOOP_LENGTH => (Answer::Manual, "The page opens dialogs without end. Close the tab."),
+            _ => (
+                policy,
+                "Accept or dismiss it with the dialog tool; what opened it then goes on, so do not repeat that.",
+            ),
+        };
+        dialogs.open = Some(Open { dialog, session: session.clone(), why_left });
+        drop(state.answer_dialog(answer, prompt_text));
+    });
+}

@@ -1,0 +1,136 @@
+//! What has happened in a tab since its last result: popups, dialogs, downloads and remarks.
+
+use std::{
+    collections::VecDeque,
+    mem::take,
+    sync::{Arc, Weak},
+};
+
+use super::{Download, TabWatch};
+use crate::{
+    page::{
+        ids::TabId,
+        report::{DialogAnswer, DialogReport, NewTab, News},
+    },
+    text,
+};
+
+/// Of each kind of event, a result tells at most this many.
+const MAX_OF_A_KIND: usize = 20;
+
+pub struct Popup {
+    pub id: TabId,
+    /// The address that the page asked for.
+    pub url: String,
+    pub tab: Option<Weak<TabWatch>>,
+}
+
+impl Popup {
+    /// None for one that has closed again.
+    fn report(self) -> Option<NewTab> {
+        let Some(tab) = self.tab else { return Some(NewTab { id: self.id, url: self.url }) };
+        let tab = tab.upgrade().filter(|tab| !tab.has_ended())?;
+        Some(NewTab { id: self.id, url: if tab.has_document() { tab.url() } else { self.url } })
+    }
+}
+
+#[derive(Default)]
+pub struct Journal {
+    dialogs: Vec<DialogReport>,
+    popups: Vec<Popup>,
+    downloads: Vec<Arc<Download>>,
+    notes: Vec<String>,
+    /// Addresses of windows that the page has asked for, until their tabs appear.
+    expected_popups: VecDeque<String>,
+}
+
+fn push_bounded<T>(list: &mut Vec<T>, item: T) {
+    if list.len() < MAX_OF_A_KIND {
+        list.push(item);
+    }
+}
+
+pub fn blocked_note(url: &str) -> String {
+    format!("A move to {} was blocked: private tabs stay on http and https.", text::shorten(url, 100))
+}
+
+impl Journal {
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            push_bounded(&mut self.notes, note);
+        }
+    }
+
+    pub(super) fn add_dialog(&mut self, dialog: DialogReport) {
+        push_bounded(&mut self.dialogs, dialog);
+    }
+
+    /// How often the page asked before being left, and was told to stay.
+    pub fn refusals_to_leave(&self) -> usize {
+        let stayed =
+            |dialog: &&DialogReport| dialog.r#type == "beforeunload" && dialog.answer == Some(DialogAnswer::Dismissed);
+        self.dialogs.iter().filter(stayed).count()
+    }
+
+    pub(super) fn add_download(&mut self, download: Arc<Download>) {
+        push_bounded(&mut self.downloads, download);
+    }
+
+    pub fn downloads(&self) -> &[Arc<Download>] {
+        &self.downloads
+    }
+
+    /// For a call that reports the download itself.
+    pub fn take_download(&mut self, index: usize) -> Option<Arc<Download>> {
+        (index < self.downloads.len()).then(|| self.downloads.remove(index))
+    }
+
+    pub(super) fn add_popup(&mut self, popup: Popup) {
+        push_bounded(&mut self.popups, popup);
+    }
+
+    pub fn popup_tabs(&self) -> Vec<Arc<TabWatch>> {
+        self.popups.iter().filter_map(|popup| popup.tab.as_ref()?.upgrade()).collect()
+    }
+
+    pub(super) fn expect_popup(&mut self, url: String) {
+        if self.expected_popups.len() < MAX_OF_A_KIND {
+            self.expected_popups.push_back(url);
+        }
+    }
+
+    pub fn expects_popup(&self) -> bool {
+        !self.expected_popups.is_empty()
+    }
+
+    pub(super) fn expects_popup_at(&self, url: &String) -> bool {
+        self.expected_popups.contains(url)
+    }
+
+    pub(super) fn take_expected_popup(&mut self) -> Option<String> {
+        self.expected_popups.pop_front()
+    }
+
+    pub(super) fn forget_expected_popups(&mut self) {
+        self.expected_popups.clear();
+    }
+}
+
+impl TabWatch {
+    /// Empties the journal. A download that is still running stays, to be told again when it has ended.
+    pub(in crate::page) fn take_news(&self) -> News {
+        let mut state = self.state.lock();
+        let journal = &mut state.journal;
+        let mut downloads = Vec::new();
+        journal.downloads.retain(|download| {
+            let is_running = download.is_running();
+            downloads.push(download.report());
+            is_running
+        });
+        let (popups, dialogs, notes) =
+            (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
+        drop(state);
+        News { new_tabs: popups.into_iter().filter_map(Popup::report).collect(), dialogs, downloads, notes }
+    }
+}

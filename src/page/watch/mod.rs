@@ -1,0 +1,27 @@
+//! What the browser tells us about one tab: its frames, requests, console, dialogs and downloads.
+//! Everything here runs on events, and never waits for the page.
+
+mod attach;
+mod console;
+mod dialogs;
+mod downloads;
+mod frame_events;
+mod frames;
+mod input_events;
+mod journal;
+mod network_events;
+pub mod remote;
+mod requests;
+mod secrets;
+mod state;
+mod tab;
+
+pub use attach::{StartupScripts, TargetInfo, WORLD_NAME, auto_attach, release};
+pub use dialogs::DialogPolicy;
+pub use downloads::Download;
+pub use frames::{Navigating, Phase};
+pub use journal::blocked_note;
+pub use network_events::{Header, PausedResponse};
+pub use secrets::MASK;
+pub use state::{Mark, TabState};
+pub use tab::{BrowserKind, TabWatch};

@@ -1,0 +1,92 @@
+//! A tab's requests in flight, and how those for its latest documents ended.
+
+use std::collections::{HashMap, VecDeque};
+
+use tokio::time::Instant;
+
+const MAX_IN_FLIGHT: usize = 1000;
+/// Enough to know the status of any page that the history cache brings back.
+const KEPT_DOCUMENTS: usize = 30;
+
+pub struct Request {
+    pub url: String,
+    pub frame: String,
+    pub loader: String,
+    pub since: Instant,
+    /// Data, scripts and styles can change what a snapshot shows; images and beacons cannot.
+    pub redraws: bool,
+}
+
+pub struct DocumentAnswer {
+    /// A document's request has its loader's id.
+    loader: String,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    in_flight: HashMap<String, Request>,
+    documents: VecDeque<DocumentAnswer>,
+    last_event_at: Option<Instant>,
+    last_redrawing_at: Option<Instant>,
+}
+
+impl Requests {
+    pub(super) fn note_event(&mut self) {
+        self.last_event_at = Some(Instant::now());
+    }
+
+    pub(super) fn begin(&mut self, id: String, request: Request) {
+        if self.in_flight.len() < MAX_IN_FLIGHT {
+            if request.redraws {
+                self.last_redrawing_at = Some(request.since);
+            }
+            self.in_flight.insert(id, request);
+        }
+    }
+
+    pub(super) fn end(&mut self, id: &str) -> Option<Request> {
+        self.in_flight.remove(id)
+    }
+
+    /// Drops the requests that `is_gone` picks by their frame and loader.
+    pub(super) fn forget(&mut self, is_gone: impl Fn(&str, &str) -> bool) {
+        self.in_flight.retain(|_, request| !is_gone(&request.frame, &request.loader));
+    }
+
+    pub(super) fn document(&mut self, loader: String) -> &mut DocumentAnswer {
+        let known = self.documents.iter().position(|document| document.loader == loader);
+        let index = known.unwrap_or_else(|| {
+            if self.documents.len() == KEPT_DOCUMENTS {
+                self.documents.pop_front();
+            }
+            self.documents.push_back(DocumentAnswer { loader, status: None, error: None });
+            self.documents.len() - 1
+        });
+        &mut self.documents[index]
+    }
+
+    /// Its status, and its network error.
+    pub(super) fn answer_to_document(&self, loader: &str) -> (Option<u16>, Option<String>) {
+        let answer = self.documents.iter().rfind(|document| document.loader == loader);
+        answer.map_or((None, None), |answer| (answer.status, answer.error.clone()))
+    }
+
+    pub fn some_in_flight(&self) -> Vec<String> {
+        self.in_flight.values().take(10).map(|request| request.url.clone()).collect()
+    }
+
+    /// The address and start of each request in flight that may redraw the page.
+    pub fn redrawing(&self) -> impl Iterator<Item = (&str, Instant)> {
+        self.in_flight.values().filter(|request| request.redraws).map(|request| (request.url.as_str(), request.since))
+    }
+
+    pub fn last_redrawing_at(&self) -> Option<Instant> {
+        self.last_redrawing_at
+    }
+
+    pub fn has_been_idle_for(&self, gap: std::time::Duration) -> bool {
+        self.in_flight.is_empty() && self.last_event_at.is_none_or(|at| at.elapsed() >= gap)
+    }
+}

@@ -1,0 +1,110 @@
+//! All that is known of a tab from its events. One lock holds it, so that a wait can look at several parts at once.
+
+use tokio::{sync::mpsc, time::Instant};
+
+use super::{
+    console::Console,
+    dialogs::Dialogs,
+    frames::{FrameTree, Navigating},
+    input_events::InputEvents,
+    journal::Journal,
+    network_events::PausedResponse,
+    requests::Requests,
+    secrets::Secrets,
+};
+use crate::{error::Error, page::report::Location};
+
+pub struct TabState {
+    pub address: Address,
+    pub frames: FrameTree,
+    pub requests: Requests,
+    pub console: Console,
+    pub dialogs: Dialogs,
+    pub journal: Journal,
+    pub input: InputEvents,
+    pub secrets: Secrets,
+    pub(super) life: Life,
+    /// Takes the main frame's paused responses, in a tab that research is using.
+    pub(super) interceptor: Option<mpsc::Sender<PausedResponse>>,
+}
+
+/// Counts the main frame's moves, to tell later whether it has made another.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Mark {
+    pub documents: u64,
+    /// Changes of URL within one document.
+    pub soft_navigations: u64,
+}
+
+/// Where the main frame is.
+pub struct Address {
+    pub(super) location: Location,
+    pub(super) title: String,
+    pub(super) mark: Mark,
+}
+
+impl Address {
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.mark
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Life {
+    pub is_watched: bool,
+    pub keeps_drawing: bool,
+    pub has_crashed: bool,
+    /// Why the tab can no longer be used.
+    pub ended: Option<Error>,
+}
+
+impl TabState {
+    pub(super) fn new(main_frame: &str, url: String, title: String) -> Self {
+        Self {
+            address: Address { location: Location { url, status: None, error: None }, title, mark: Mark::default() },
+            frames: FrameTree::new(main_frame),
+            requests: Requests::default(),
+            console: Console::default(),
+            dialogs: Dialogs::default(),
+            journal: Journal::default(),
+            input: InputEvents::default(),
+            secrets: Secrets::default(),
+            life: Life::default(),
+            interceptor: None,
+        }
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.life.has_crashed
+    }
+
+    /// Whether the main frame has parsed a document later than `mark`'s, with no other on its way.
+    pub fn has_parsed_after(&self, mark: Mark) -> bool {
+        self.address.mark.documents > mark.documents && self.frames.main_navigation().is_none()
+    }
+
+    /// Whether the running call's input started this.
+    pub fn is_our_doing(&self, navigating: &Navigating) -> bool {
+        self.input.was_sent_before(navigating.since)
+    }
+
+    /// The unfinished requests that followed the running call's input, and may redraw the page.
+    pub fn pending_requests(&self) -> impl Iterator<Item = &str> {
+        self.requests.redrawing().filter(|(_, since)| self.input.was_sent_before(*since)).map(|(url, _)| url)
+    }
+
+    /// From now on, what the page does counts as the running call's doing.
+    pub fn note_input(&mut self) {
+        self.input.sent_at = Some(Instant::now());
+        self.journal.forget_expected_popups();
+    }
+
+    /// Forgets the requests of frames that have gone.
+    pub(super) fn drop_orphans(&mut self, frames: &[String]) {
+        self.requests.forget(|frame, _| frames.iter().any(|gone| gone == frame));
+    }
+}

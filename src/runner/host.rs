@@ -1,0 +1,62 @@
+//! What each mode gives the runner: its tabs, one call at a time.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use crate::{
+    error::{Code, Result},
+    output::Output,
+    page::{
+        Page,
+        ids::TabId,
+        op::{Limits, Op},
+        report::Report,
+    },
+    progress::Progress,
+    request::Request,
+};
+
+const LOCK_WAIT: Duration = Duration::from_secs(10);
+
+/// Gives its tab to one call at a time, in the order of arrival.
+#[derive(Clone, Default)]
+pub struct TabLock(Arc<Mutex<()>>);
+
+impl TabLock {
+    pub async fn take(&self, progress: &Progress) -> Result<OwnedMutexGuard<()>> {
+        progress.waiting_for("another call on the tab");
+        let held = tokio::time::timeout(LOCK_WAIT, self.0.clone().lock_owned()).await;
+        progress.waiting_for("");
+        held.map_err(|_| {
+            Code::TabBusy.because(
+                "Another call has held the tab for 10 s, and this one did nothing. Try again, or use another tab.",
+            )
+        })
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.0.try_lock().is_ok()
+    }
+}
+
+pub struct Lease {
+    pub page: Arc<Page>,
+    pub _held: OwnedMutexGuard<()>,
+}
+
+/// One client's view of a browser.
+pub trait Host: Sync {
+    /// Takes a tab, for `op` and perhaps more.
+    fn lease(&self, tab: Option<&TabId>, op: &Op, progress: &Progress) -> impl Future<Output = Result<Lease>> + Send;
+    fn limits(&self, op: &Op) -> Limits;
+    /// Gives a page's report the form that this mode promises.
+    fn present(&self, page: &Page, report: Result<Report>) -> Result<Output>;
+    /// Every request that is not about one page.
+    fn manage(&self, request: Request, progress: &Progress) -> impl Future<Output = Result<Output>> + Send;
+}
+
+pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> Result<Output> {
+    let limits = host.limits(&op);
+    host.present(page, page.run(op, limits, progress).await)
+}

@@ -1,0 +1,252 @@
+//! The tools that send a page input.
+
+use std::{path::PathBuf, time::Duration};
+
+use super::{
+    args::{Args, TAB},
+    param::{
+        Kind::{self, Choice, Flag, List, Number, Object, Text, Whole},
+        LONG_TEXT, Mode, SHORT_TEXT, param,
+    },
+    targets::{BY_TEXT, MANNER, POINT, POINT_IN_BRIDGE, TARGET},
+    tool::{
+        Effect::{Destructive, Harmless},
+        Tool, tool,
+    },
+};
+use crate::{
+    error::{Code, Error, Result},
+    files::folders,
+    page::{
+        Chord,
+        op::{Action, Button, Click, Op, Point, Write},
+    },
+    request::Request,
+    settings::{self, Settings},
+};
+
+pub const TOOLS: &[Tool] = &[
+    tool(Destructive, "Click one target, or the point x,y. Returns what changed.", |args| {
+        click(args, args.get("button")?, args.optional("count").unwrap_or(1))
+    })
+    .private("click")
+    .bridge("edge_click", "click", &["target"])
+    .taking(&[
+        TARGET,
+        BY_TEXT,
+        POINT,
+        &[
+            param("button", Choice(&["left", "right", "middle"]), "").or("left"),
+            param("count", Whole(1, 3), "").or("1").private(),
+        ],
+        TAB,
+    ]),
+    tool(Destructive, "Double-click.", |args| click(args, Button::Left, 2))
+        .bridge("edge_dblclick", "dblclick", &["target"])
+        .taking(&[TARGET, BY_TEXT, POINT, TAB]),
+    tool(Destructive, "Right-click.", |args| click(args, Button::Right, 1))
+        .bridge("edge_rightclick", "rightclick", &["target"])
+        .taking(&[TARGET, BY_TEXT, POINT, TAB]),
+    tool(Harmless, "Move the pointer onto a target.", |args| args.act(Action::Hover(args.spot()?)))
+        .private("hover")
+        .bridge("edge_hover", "hover", &["target"])
+        .taking(&[TARGET, BY_TEXT, POINT_IN_BRIDGE, TAB]),
+    tool(Destructive, "Replace the text of a field or editor, and verify it by reading it back.", fill)
+        .private("fill")
+        .bridge("edge_fill", "fill", &["target", "text"])
+        .taking(&[
+            TARGET,
+            POINT_IN_BRIDGE,
+            &[
+                param("value", LONG_TEXT, "").required().private(),
+                param("text", LONG_TEXT, "").required().bridge().read_as("value"),
+                param("append", Flag, "Keep the old text").bridge(),
+                param("clear", Flag, "false also keeps it").or("true").bridge(),
+            ],
+            TAB,
+        ]),
+    tool(
+        Destructive,
+        "Add text by real key events, as autocomplete needs, to a target or the focused field. Verified like fill.",
+        type_text,
+    )
+    .private("type")
+    .bridge("edge_type", "type", &["text"])
+    .taking(&[
+        TARGET,
+        &[param("text", Text(10_000), "").required(), param("delay", Whole(0, 10_000), "ms between keys")],
+        TAB,
+    ]),
+    tool(
+        Destructive,
+        "Choose an option of a <select> by value or label. For a custom list, click it and then the option.",
+        select,
+    )
+    .private("select")
+    .bridge("edge_select", "select", &["target"])
+    .taking(&[TARGET, POINT_IN_BRIDGE, &[param("value", SHORT_TEXT, ""), param("label", SHORT_TEXT, "")], TAB]),
+    tool(Destructive, "Set a checkbox, radio or switch, and verify it.", check)
+        .private("check")
+        .bridge("edge_check_radio", "check-radio", &["target"])
+        .taking(&[
+            TARGET,
+            POINT_IN_BRIDGE,
+            &[
+                param("value", SHORT_TEXT, "Which one of the target's group").bridge(),
+                param("checked", Flag, "").or("true"),
+            ],
+            TAB,
+        ]),
+    tool(Destructive, "Press a key on a target, or wherever the focus is.", press)
+        .private("press")
+        .bridge("edge_key", "key", &["key"])
+        .taking(&[TARGET, &[param("key", Text(100), "Such as Enter or Control+A").required()], TAB]),
+    tool(
+        Harmless,
+        "Bring a target into view, or scroll it or the page by x,y pixels. Actions scroll by themselves.",
+        scroll,
+    )
+    .private("scroll")
+    .bridge("edge_scroll", "scroll", &["target"])
+    .taking(&[TARGET, &[param("x", Number, ""), param("y", Number, "")], TAB]),
+    tool(Destructive, "Drag one element onto another.", drag)
+        .private("drag")
+        .bridge("edge_drag", "drag", &["from", "to"])
+        .taking(&[
+            &[
+                param("from", SHORT_TEXT, "Ref, selector or text").required(),
+                param("to", SHORT_TEXT, "Ref, selector or text").required(),
+                param("steps", Whole(1, 200), "").or("10"),
+            ],
+            MANNER,
+            TAB,
+        ]),
+    tool(Destructive, "Give files to a file input, or to the button that opens one.", upload)
+        .private("upload")
+        .bridge("edge_upload", "upload", &["target", "files"])
+        .taking(&[
+            TARGET,
+            POINT_IN_BRIDGE,
+            &[
+                param("files", List(&Kind::Path), "In the upload folder").required().private(),
+                param("files", List(&Kind::Path), "Absolute paths").required().bridge(),
+            ],
+            TAB,
+        ]),
+    tool(Destructive, "Click a target and save the download that it starts in download_dir.", download)
+        .private("click_and_wait_download")
+        .taking(&[TARGET, &[param("timeout_ms", Whole(1, 120_000), "").or("30000")], TAB]),
+    tool(
+        Destructive,
+        "Answer the open dialog or, with none open, set the policy for those you cause (at first, accept).",
+        dialog,
+    )
+    .private("dialog")
+    .bridge("edge_dialog", "dialog", &["policy"])
+    .taking(&[
+        &[
+            param("policy", Choice(&["accept", "dismiss", "manual"]), "").required(),
+            param("prompt_text", SHORT_TEXT, "").private(),
+            param("promptText", SHORT_TEXT, "").bridge().read_as("prompt_text"),
+        ],
+        TAB,
+    ]),
+    tool(Destructive, "Run tools in order, up to the first failure. The fastest way to fill a form.", batch)
+        .private("batch")
+        .bridge("edge_batch", "batch", &["steps"])
+        .never_a_step()
+        .taking(&[
+            &[
+                param("steps", List(&Object), "Each is {action: a tool's name, ...its parameters}")
+                    .required()
+                    .private(),
+                param("steps", List(&Object), "Each is {action: a tool's name without edge_, ...its parameters}")
+                    .required()
+                    .bridge(),
+            ],
+            TAB,
+        ]),
+];
+
+fn click(args: &Args, button: Button, count: u8) -> Result<Request> {
+    args.act(Action::Click { spot: args.spot()?, click: Click { button, count } })
+}
+
+fn fill(args: &Args) -> Result<Request> {
+    let replace = !args.flag("append") && args.optional("clear").unwrap_or(true);
+    args.act(Action::Write(Write { target: Some(args.target()?), text: args.get("value")?, replace, key_delay: None }))
+}
+
+fn type_text(args: &Args) -> Result<Request> {
+    let key_delay = Some(Duration::from_millis(args.optional("delay").unwrap_or(0)));
+    args.act(Action::Write(Write {
+        target: args.optional_target()?,
+        text: args.get("text")?,
+        replace: false,
+        key_delay,
+    }))
+}
+
+fn select(args: &Args) -> Result<Request> {
+    // An option's value may really be empty, but not beside a label.
+    let (value, label) = match (args.optional::<String>("value"), args.text("label")) {
+        (value, Some(label)) if value.as_ref().is_none_or(String::is_empty) => (None, Some(label)),
+        (Some(value), None) => (Some(value), None),
+        _ => return Err(Error::invalid("value, label", "give exactly one of them.")),
+    };
+    args.act(Action::Select { target: args.target()?, value, label })
+}
+
+fn check(args: &Args) -> Result<Request> {
+    args.act(Action::Check { target: args.target()?, checked: args.flag("checked"), value: args.text("value") })
+}
+
+fn press(args: &Args) -> Result<Request> {
+    let chord: String = args.get("key")?;
+    Chord::parse(&chord)?;
+    args.act(Action::Press { target: args.optional_target()?, chord })
+}
+
+fn scroll(args: &Args) -> Result<Request> {
+    let (x, y) = (args.optional("x"), args.optional("y"));
+    let by = x.or(y).map(|_| Point { x: x.unwrap_or(0.0), y: y.unwrap_or(0.0) });
+    args.act(Action::Scroll { target: args.optional_target()?, by })
+}
+
+fn drag(args: &Args) -> Result<Request> {
+    let end = |name| {
+        args.loose_target(name).ok_or_else(|| Error::invalid(name, "must be a ref, a selector or a visible text."))
+    };
+    args.act(Action::Drag { from: end("from")?, to: end("to")?, steps: args.get("steps")? })
+}
+
+fn upload(args: &Args) -> Result<Request> {
+    let Settings { upload_dir, places, .. } = args.settings;
+    let target = args.target()?;
+    if args.mode == Mode::Private && upload_dir.is_none() {
+        return Err(Code::UploadRefused.because(
+            "files: no upload folder is set. Ask the user to set EDGE_AUTOMATION_UPLOAD_DIR and put the file there.",
+        ));
+    }
+    let check = |file: &String| folders::upload(&settings::expand(file, places), upload_dir.as_deref(), places);
+    let files = args.get::<Vec<String>>("files")?.iter().map(check).collect::<Result<Vec<PathBuf>>>()?;
+    args.act(Action::Upload { target, files })
+}
+
+fn download(args: &Args) -> Result<Request> {
+    args.page(Op::Download { target: args.target()?, timeout: args.millis("timeout_ms")? })
+}
+
+fn dialog(args: &Args) -> Result<Request> {
+    args.page(Op::Dialog { answer: args.get("policy")?, prompt_text: args.optional("prompt_text") })
+}
+
+/// Every step is checked before the first one runs.
+fn batch(args: &Args) -> Result<Request> {
+    let check = |(at, step)| {
+        let numbered = |error: Error| Error { message: format!("steps[{at}].{}", error.message), ..error };
+        args.mode.step(step, args.settings).map_err(numbered)
+    };
+    let steps = args.get::<Vec<_>>("steps")?.into_iter().enumerate().map(check);
+    Ok(Request::Batch { tab: args.tab(), steps: steps.collect::<Result<_>>()? })
+}
