@@ -45,6 +45,7 @@ codes! {
     FocusUnverifiable => "The target's frame vanished while writing.",
     FocusStolen => "The focus moved while typing. Has `typedSoFar` and `remaining`.",
     WriteMismatch => "The field does not hold what was written. Has `expected`, `readback` and `attempts`.",
+    WriteUndone => "A click was withheld, because the page changed an earlier write as it was committed. Has `undone`.",
     DialogOpen => "A dialog waits for an answer.",
     DownloadRefused => "No download folder is set.",
     DownloadFailed => "A download was interrupted.",

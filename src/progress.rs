@@ -1,6 +1,10 @@
 //! One value for each call: its deadline, and what it is waiting for.
 
-use std::{panic::AssertUnwindSafe, time::Duration};
+use std::{
+    panic::AssertUnwindSafe,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
 
 use futures::FutureExt;
 use serde_json::Value;
@@ -14,7 +18,11 @@ use crate::{
 /// Clients give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(55);
 
+static CALLS: AtomicU64 = AtomicU64::new(1);
+
 pub struct Progress {
+    /// Tells this call from every other. The steps of a batch share it.
+    pub serial: u64,
     deadline: Instant,
     notes: Shared<Notes>,
 }
@@ -28,7 +36,12 @@ struct Notes {
 
 impl Progress {
     pub fn new(limit: Duration) -> Self {
-        Self { deadline: Instant::now() + limit.min(Duration::from_secs(3600)), notes: Shared::default() }
+        let serial = CALLS.fetch_add(1, Ordering::Relaxed);
+        Self { serial, deadline: Instant::now() + limit.min(Duration::from_secs(3600)), notes: Shared::default() }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline
     }
 
     /// When a wait of `patience` must end so that its own error still beats the deadline.
@@ -58,10 +71,16 @@ impl Progress {
         let Ok(outcome) = tokio::time::timeout_at(self.deadline, AssertUnwindSafe(work).catch_unwind()).await else {
             let notes = self.notes.lock();
             let reason = if notes.waiting_for.is_empty() { String::new() } else { format!(" ({})", notes.waiting_for) };
-            let error = Code::DeadlineExceeded.because(format!(
-                "The call ran out of time{reason}. The action may still have happened: take a snapshot before repeating it."
-            ));
-            return Err(notes.finished_steps.iter().fold(error, |error, steps| error.with("results", steps)));
+            let Some(steps) = &notes.finished_steps else {
+                return Err(Code::DeadlineExceeded.because(format!(
+                    "The call ran out of time{reason}. The action may still have happened: take a snapshot before repeating it."
+                )));
+            };
+            let at = steps.len();
+            let message = format!(
+                "The call ran out of time in steps[{at}]{reason}, after {at} that worked. That step may still have happened, and none after it was begun."
+            );
+            return Err(Code::DeadlineExceeded.because(message).with("failed_step", at).with("results", steps));
         };
         outcome
             .unwrap_or_else(|_| Err(Code::Internal.because("The call hit a bug, logged on stderr. Please report it.")))

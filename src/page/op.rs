@@ -31,7 +31,7 @@ pub enum Op {
     Wait(Wait),
     Console { clear: bool },
     Dialog { answer: Answer, prompt_text: Option<String> },
-    Text(Option<Target>),
+    Text(TextRequest),
     Eval(String),
 }
 
@@ -78,9 +78,58 @@ pub struct Write {
     /// None writes wherever the focus is.
     pub target: Option<Target>,
     pub text: String,
-    pub replace: bool,
-    /// Set where the text goes in by key events.
-    pub key_delay: Option<Duration>,
+    pub place: Place,
+    pub entry: Entry,
+}
+
+impl Write {
+    pub fn fill(target: Target, text: String) -> Self {
+        Self { target: Some(target), text, place: Place::Replace, entry: Entry::Whole }
+    }
+}
+
+/// Where written text goes in a control.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    Replace,
+    End,
+    Caret,
+    /// In place of the one occurrence of `old`. Without `new`, that is only selected.
+    Edit {
+        old: String,
+        new: Option<String>,
+    },
+}
+
+/// How written text goes in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Entry {
+    /// By whatever means the control takes.
+    Whole,
+    Keys {
+        delay: Duration,
+    },
+    Paste,
+}
+
+impl Entry {
+    /// As the page script calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Entry::Whole => "whole",
+            Entry::Keys { .. } => "keys",
+            Entry::Paste => "paste",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextRequest {
+    pub target: Option<Target>,
+    pub find: Option<String>,
+    /// In characters.
+    pub offset: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

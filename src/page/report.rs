@@ -69,6 +69,8 @@ pub struct Outcome {
     pub tab: TabSummary,
     #[serde(flatten)]
     pub deed: Deed,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undone: Vec<Undone>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub navigation: Option<Location>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -88,6 +90,7 @@ impl Outcome {
         Self {
             tab,
             deed,
+            undone: Vec::new(),
             navigation: None,
             loading: false,
             tab_closed: false,
@@ -132,6 +135,9 @@ pub enum Detail {
     Selected {
         values: Vec<String>,
     },
+    TextSelected {
+        selected_text: String,
+    },
     Checked {
         checked: Known<bool>,
     },
@@ -156,6 +162,16 @@ pub struct WriteReport {
     pub matches: Known<bool>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub reformatted: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub consumed: bool,
+}
+
+/// A verified write that the page changed as its field was left.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Undone {
+    pub target: String,
+    pub written: String,
+    pub now: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -57,10 +57,15 @@ impl Batch<'_> {
     fn failed(&self, action: &str, error: Error) -> Error {
         let at = self.results.len();
         let results: Vec<_> = self.results.iter().map(Output::to_json).chain([error.to_json()]).collect();
-        Error { message: format!("steps[{at}] ({action}) failed, after {at} that worked: {error}"), ..error }
-            .with("failed_step", at)
-            .with("results", results)
-            .arising_in(Origin::Step(at))
+        Error {
+            message: format!(
+                "steps[{at}] ({action}) failed, after {at} that worked, and none after it was begun: {error}"
+            ),
+            ..error
+        }
+        .with("failed_step", at)
+        .with("results", results)
+        .arising_in(Origin::Step(at))
     }
 }
 

@@ -19,11 +19,13 @@ use crate::{
     files::folders,
     page::{
         Chord,
-        op::{Action, Button, Click, Op, Point, Write},
+        op::{Action, Button, Click, Entry, Op, Place, Point, Write},
     },
     request::Request,
     settings::{self, Settings},
 };
+
+const MAX_TYPED_CHARS: usize = 10_000;
 
 pub const TOOLS: &[Tool] = &[
     tool(Destructive, "Click one target, or the point x,y. Returns what changed.", |args| {
@@ -74,7 +76,23 @@ pub const TOOLS: &[Tool] = &[
     .bridge("edge_type", "type", &["text"])
     .taking(&[
         TARGET,
-        &[param("text", Text(10_000), "").required(), param("delay", Whole(0, 10_000), "ms between keys")],
+        &[
+            param("text", LONG_TEXT, "").required(),
+            param("paste", Flag, "In one piece, at the caret or into a sheet's cell"),
+            param("delay", Whole(0, 10_000), "ms between keys"),
+        ],
+        TAB,
+    ]),
+    tool(
+        Destructive,
+        "Replace the one occurrence of old in a field or editor, keeping the rest and its formatting.",
+        edit,
+    )
+    .private("edit")
+    .bridge("edge_edit", "edit", &["target", "old", "new"])
+    .taking(&[
+        TARGET,
+        &[param("old", LONG_TEXT, "").required(), param("new", LONG_TEXT, "Leave out to only select old")],
         TAB,
     ]),
     tool(
@@ -173,18 +191,33 @@ fn click(args: &Args, button: Button, count: u8) -> Result<Request> {
 }
 
 fn fill(args: &Args) -> Result<Request> {
-    let replace = !args.flag("append") && args.optional("clear").unwrap_or(true);
-    args.act(Action::Write(Write { target: Some(args.target()?), text: args.get("value")?, replace, key_delay: None }))
+    let keeps_text = args.flag("append") || args.optional("clear") == Some(false);
+    let place = if keeps_text { Place::End } else { Place::Replace };
+    args.act(Action::Write(Write { place, ..Write::fill(args.target()?, args.get("value")?) }))
 }
 
 fn type_text(args: &Args) -> Result<Request> {
-    let key_delay = Some(Duration::from_millis(args.optional("delay").unwrap_or(0)));
-    args.act(Action::Write(Write {
-        target: args.optional_target()?,
-        text: args.get("text")?,
-        replace: false,
-        key_delay,
-    }))
+    let (target, text) = (args.optional_target()?, args.get::<String>("text")?);
+    let entry = match args.flag("paste") {
+        true => Entry::Paste,
+        false if text.chars().count() > MAX_TYPED_CHARS => {
+            return Err(Error::invalid(
+                "text",
+                format!("must be text of up to {MAX_TYPED_CHARS} characters, unless it is pasted."),
+            ));
+        }
+        false => Entry::Keys { delay: Duration::from_millis(args.optional("delay").unwrap_or(0)) },
+    };
+    let place = if target.is_some() { Place::End } else { Place::Caret };
+    args.act(Action::Write(Write { target, text, place, entry }))
+}
+
+fn edit(args: &Args) -> Result<Request> {
+    let unix_lines = |text: String| text.replace("\r\n", "\n");
+    let old = args.text("old").map(unix_lines).ok_or_else(|| Error::invalid("old", "must not be empty."))?;
+    let new = args.optional("new").map(unix_lines);
+    let text = new.clone().unwrap_or_else(|| old.clone());
+    args.act(Action::Write(Write { place: Place::Edit { old, new }, ..Write::fill(args.target()?, text) }))
 }
 
 fn select(args: &Args) -> Result<Request> {

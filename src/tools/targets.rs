@@ -21,7 +21,7 @@ pub const MANNER: &[Param] = &[
 ];
 pub const TARGET: &[Param] = &[
     param("ref", SHORT_TEXT, "From a snapshot").naming_the_target(),
-    param("target", SHORT_TEXT, "A ref, a CSS selector or visible text").bridge(),
+    param("target", SHORT_TEXT, "A ref, a CSS selector or visible text"),
     param("css", SHORT_TEXT, "").private(),
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
     param("role", SHORT_TEXT, "").private(),

@@ -237,7 +237,7 @@ macro_rules! files {
     };
 }
 
-files!(snapshots, reaching, timing, writing, refs, gestures, dialogs, hostile, widgets);
+files!(snapshots, reaching, timing, writing, controls, refs, gestures, dialogs, hostile, widgets);
 
 #[tokio::test]
 async fn pointing_holds_in_an_enlarged_browser() {

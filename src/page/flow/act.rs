@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::{
     choose,
     interrupt::{self, Manner},
-    outcome::Before,
+    outcome::{self, Before},
     settle::settle,
     write,
 };
@@ -44,15 +44,28 @@ async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
 pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
     let work = async {
         let before = Before::look(driver).await?;
-        let deed = perform(driver, action).await?;
+        let result = perform(driver, action).await;
         let changes_styles_alone = matches!(action, Action::Hover(_) | Action::Scroll { .. });
-        Ok(before.outcome(driver, deed, if changes_styles_alone { Look::Walk } else { Look::IfChanged }).await)
+        let look = if changes_styles_alone { Look::Walk } else { Look::IfChanged };
+        match result {
+            Ok(deed) => Ok(before.outcome(driver, deed, look).await),
+            // The input has had its effects, whatever became of the action. A page that is stalled cannot tell them.
+            Err(error) if driver.tab.state.lock().input.was_sent() && error.code != Code::Timeout => {
+                Err(error.with_all(before.outcome(driver, Deed::default(), look).await))
+            }
+            Err(error) => Err(error),
+        }
     };
     let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
     match interrupt::run(driver.tab, Manner::Act, work).await {
         // A press that closes its own tab has worked.
         Err(error) if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() => {
             Ok(Outcome { tab_closed: true, ..Outcome::new(driver.tab.summary(), Deed::default(), News::default()) })
+        }
+        Err(error)
+            if matches!(error.code, Code::DialogOpen | Code::Timeout) && driver.tab.state.lock().input.was_sent() =>
+        {
+            Err(error.with_all(outcome::without_looking(driver.tab, Deed::default())))
         }
         result => result,
     }

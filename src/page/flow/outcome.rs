@@ -42,6 +42,9 @@ impl Before {
         let tab = driver.tab;
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
+        if !is_held {
+            driver.writes.review(driver.call, false).await;
+        }
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
         let changes = match (&self.lines, after) {
@@ -62,6 +65,7 @@ impl Before {
             navigation: (mark != self.mark).then(|| state.address.location().clone()),
             loading: state.frames.main_phase().is_some_and(|phase| phase != Phase::Requested),
             pending_requests: state.pending_requests().take(MAX_PENDING_REQUESTS).map(str::to_owned).collect(),
+            undone: driver.writes.take_untold(),
             changes,
             ..outcome
         }

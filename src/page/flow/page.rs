@@ -14,12 +14,12 @@ use crate::{
     error::{Error, Result},
     page::{
         ids::TabId,
-        input::{Driver, pointer, target},
-        op::{Area, Limits, Op, ScreenshotRequest, Target},
+        input::{Driver, pointer, target, write::WatchedWrites},
+        op::{Area, Limits, Op, ScreenshotRequest, TextRequest},
         read::{
-            Reader, RefCounter, Snapshots, across_navigations,
+            Look, Reader, RefCounter, Snapshots, across_navigations,
             screenshot::{self, Part},
-            snapshot,
+            snapshot, text,
         },
         report::{Image, PageText, Report},
         script::{PageCall, STARTUP, Scripts},
@@ -32,6 +32,7 @@ pub struct Page {
     pub tab: Arc<TabWatch>,
     scripts: Scripts,
     snapshots: Snapshots,
+    writes: WatchedWrites,
 }
 
 impl Page {
@@ -43,12 +44,17 @@ impl Page {
         refs: Arc<RefCounter>,
     ) -> Arc<Self> {
         let tab = TabWatch::attach(id, session, target, kind, (kind != BrowserKind::Everyday).then_some(STARTUP));
-        Arc::new(Self { scripts: Scripts::default(), snapshots: Snapshots::new(tab.clone(), refs), tab })
+        Arc::new(Self {
+            scripts: Scripts::default(),
+            snapshots: Snapshots::new(tab.clone(), refs),
+            writes: WatchedWrites::default(),
+            tab,
+        })
     }
 
     pub(super) fn driver<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
         let call = PageCall { tab: &self.tab, scripts: &self.scripts, progress, limits };
-        Driver { tab: &self.tab, call, reader: Reader { call, snapshots: &self.snapshots } }
+        Driver { tab: &self.tab, call, reader: Reader { call, snapshots: &self.snapshots }, writes: &self.writes }
     }
 
     pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report> {
@@ -93,10 +99,9 @@ async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
         Op::Screenshot(request) => {
             (Manner::Read, async { across_navigations(|| picture(driver, request)).await.map(Report::Image) }.boxed())
         }
-        Op::Text(target) => (
-            Manner::Read,
-            async { across_navigations(|| text(driver, target.as_ref())).await.map(Report::Text) }.boxed(),
-        ),
+        Op::Text(request) => {
+            (Manner::Read, async { across_navigations(|| read_text(driver, request)).await.map(Report::Text) }.boxed())
+        }
         Op::Download { target, timeout } => (
             Manner::Act,
             async { download::click_and_wait(driver, target, *timeout).await.map(Report::Download) }.boxed(),
@@ -117,9 +122,17 @@ async fn picture(driver: Driver<'_>, request: &ScreenshotRequest) -> Result<Imag
     screenshot::take(driver.call, part, request).await
 }
 
-async fn text(driver: Driver<'_>, target: Option<&Target>) -> Result<PageText> {
-    let call = driver.call;
-    let Some(target) = target else { return snapshot::text(call, &*call.main_script().await?, None).await };
-    let read = |found: target::Found, _| async move { snapshot::text(call, &found.script, Some(found.id)).await };
-    Ok(target::retry(driver, target, read).await?.1)
+async fn read_text(driver: Driver<'_>, request: &TextRequest) -> Result<PageText> {
+    let reader = driver.reader;
+    let whole = match &request.target {
+        Some(target) => {
+            reader.main_frame(Look::IfChanged).await?;
+            let read = |found: target::Found, _| async move { text::of_element(reader, &found.script, found.id).await };
+            target::retry(driver, target, read).await?.1
+        }
+        None => text::of_page(reader).await?,
+    };
+    // Masked before it is cut, so that no part of a password is left over.
+    let whole = driver.tab.state.lock().secrets.mask(&whole);
+    text::part(whole, request, driver.call.limits.max_snapshot_chars).await
 }

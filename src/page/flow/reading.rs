@@ -89,7 +89,7 @@ impl PageReader<'_> {
 
     /// The links of every frame that answers within `patience`.
     pub async fn drawn_links(&self, patience: Duration) -> Result<Vec<Link>> {
-        let scripts = self.unless_interrupted(self.0.reader.scripts()).await?;
+        let (scripts, _) = self.unless_interrupted(self.0.reader.scripts()).await?;
         let lists = join_all(scripts.iter().map(|script| timeout(patience, script.drawn_links()))).await;
         Ok(lists.into_iter().flatten().flatten().flatten().collect())
     }

@@ -37,16 +37,16 @@ fn describe(condition: &Condition) -> String {
 }
 
 async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
-    let Driver { tab, call, reader } = driver;
+    let Driver { tab, call, reader, .. } = driver;
     Ok(match condition {
         Condition::Text { text, shown } => {
-            let scripts = reader.scripts().await?;
+            let (scripts, unread) = reader.scripts().await?;
             let answers = join_all(scripts.iter().map(|script| timeout(FIRST_LOOK, script.shows_text(text)))).await;
             // A frame that gave no answer cannot vouch that the text is gone.
             if *shown {
                 answers.iter().any(|answer| matches!(answer, Ok(Ok(true))))
             } else {
-                answers.iter().all(|answer| matches!(answer, Ok(Ok(false))))
+                unread == 0 && answers.iter().all(|answer| matches!(answer, Ok(Ok(false))))
             }
         }
         Condition::Element { locator: Locator::Ref(reference), shown } => match reader.snapshots.element_of(*reference)

@@ -1,5 +1,7 @@
 //! Clicks, as trusted input that is seen to land.
 
+use std::time::Duration;
+
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
 use futures::future::try_join_all;
 
@@ -9,22 +11,69 @@ use super::{
     target::{self, Attempt, Found, not_yet},
 };
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::{
         op::{Click, Point, Spot, Target},
-        script::{FrameScript, answers::Intent},
+        report::Undone,
+        script::{
+            FrameScript,
+            answers::{Intent, Pointed},
+        },
     },
-    sync::OnDrop,
+    sync::{OnDrop, Undo},
+    text,
 };
 
-/// Sent without awaiting each, which is faster and leaves no button held if the call is cancelled.
-async fn send(driver: Driver<'_>, at: Point, click: &Click) -> Result<()> {
-    let session = &driver.tab.session;
-    let mut events = vec![session.call(mouse(MouseMoved, at, None, 0))];
-    for nth in 1..=click.count {
-        events.extend([MousePressed, MouseReleased].map(|kind| session.call(mouse(kind, at, Some(click.button), nth))));
+/// A request that leaving a field has started may check its value. A held press waits this long for it.
+const CHECK_LIMIT: Duration = Duration::from_secs(1);
+
+fn withheld(undone: Vec<Undone>) -> Error {
+    let changes: Vec<_> =
+        undone.iter().map(|each| format!("{} now holds {}", each.target, text::quote(&each.now))).collect();
+    Code::WriteUndone
+        .because(format!(
+            "The click was withheld, because the page changed what was written: {}. Mend that, or click again to go ahead.",
+            changes.join("; ")
+        ))
+        .with("undone", undone)
+}
+
+/// The press has taken the focus from a field that was written. Its page now commits the value, or undoes it.
+async fn review_writes(driver: Driver<'_>) {
+    let checked = driver.tab.state.until(|state| state.pending_requests().next().is_none().then_some(()));
+    tokio::time::timeout(CHECK_LIMIT, checked).await.ok();
+    driver.writes.review(driver.call, true).await;
+}
+
+/// A click on a button is withheld where a write has been undone, and the caller cannot know that yet.
+async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Pointed, click: &Click) -> Result<()> {
+    let (call, session) = (driver.call, &driver.tab.session);
+    let event = |kind, nth| session.call(mouse(kind, at, Some(click.button), nth));
+    let unknown_undoings =
+        || Some(driver.writes.undone_in(call)).filter(|undone| element.is_button && !undone.is_empty());
+    if let Some(undone) = unknown_undoings() {
+        return Err(withheld(undone));
     }
-    driver.call.acknowledged(events).await
+    // Events are sent without awaiting each, which is faster and leaves no button held if the call is cancelled.
+    let mut events = vec![session.call(mouse(MouseMoved, at, None, 0)), event(MousePressed, 1)];
+    if driver.writes.is_watching() {
+        let let_go = Undo::new(|| session.send(pointer::release_off_the_page()));
+        call.acknowledged(std::mem::take(&mut events)).await?;
+        review_writes(driver).await;
+        if let Some(undone) = unknown_undoings() {
+            call.unless_stalled(script.withhold_click()).await?;
+            let_go.disarm();
+            call.acknowledged(vec![event(MouseReleased, 0)]).await?;
+            drop(script.lift_guard());
+            return Err(withheld(undone));
+        }
+        let_go.disarm();
+    }
+    events.push(event(MouseReleased, 1));
+    for nth in 2..=click.count {
+        events.extend([event(MousePressed, nth), event(MouseReleased, nth)]);
+    }
+    call.acknowledged(events).await
 }
 
 /// Clicks an element under a guard that swallows a press which would hit anything else. Gives its description.
@@ -38,7 +87,7 @@ pub async fn on_element(
     let (call, script) = (driver.call, &*found.script);
     // Input travels apart from scripts, and could overtake this question. The aim's answer shows that it has arrived.
     let landed = script.next_landing();
-    let (point, description) = pointer::aim(driver, found, attempt, target, Intent::Click).await?;
+    let (point, element) = pointer::aim(driver, found, attempt, target, Intent::Click).await?;
     let _lift_guards = OnDrop(|| script.and_ancestors().for_each(|script| drop(script.lift_guard())));
     let outer_frames: Vec<&FrameScript> = script.and_ancestors().skip(1).collect();
     if !outer_frames.is_empty() {
@@ -46,7 +95,8 @@ pub async fn on_element(
         call.unless_stalled(try_join_all(guards.chain([script.guard_press(Some(found.id))]))).await?;
     }
     call.note_input();
-    send(driver, point, click).await?;
+    send(driver, script, point, &element, click).await?;
+    let description = element.description;
 
     let Some(verdict) = call.unless_left(script, script.press_verdict()).await? else {
         return match call.unless_stalled(landed).await {
@@ -85,8 +135,9 @@ pub async fn click(driver: Driver<'_>, spot: &Spot, click: &Click) -> Result<Don
             Ok(found.done(&description))
         }
         Spot::At(point) => {
-            let done = pointer::at_point(driver, *point).await?;
-            send(driver, *point, click).await.map(|()| done)
+            let (done, element) = pointer::at_point(driver, *point).await?;
+            send(driver, &done.script, *point, &element, click).await?;
+            Ok(done)
         }
     }
 }

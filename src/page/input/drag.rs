@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use chromiumoxide::cdp::browser_protocol::input::{
-    CancelDraggingParams, DispatchMouseEventParams,
+    CancelDraggingParams,
     DispatchMouseEventType::{MousePressed, MouseReleased},
     SetInterceptDragsParams,
 };
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     Done, Driver, geometry,
-    pointer::{self, mouse},
+    pointer::{self, mouse, release_off_the_page},
     target::{self, Found, not_yet},
 };
 use crate::{
@@ -19,17 +19,13 @@ use crate::{
     page::{
         op::{Button, Point, Target},
         report::Detail,
-        script::answers::{Aim, Intent},
+        script::answers::{Aim, Intent, Pointed},
     },
     sync::OnDrop,
 };
 
 /// Past the distance at which browsers and libraries take a press for a drag.
 const NUDGE: f64 = 8.0;
-
-fn release_off_the_page() -> DispatchMouseEventParams {
-    mouse(MouseReleased, Point { x: -1.0, y: -1.0 }, Some(Button::Left), 0)
-}
 
 /// Once the browser has begun an HTML5 drag, it wants drag events in place of mouse events. False before that.
 async fn drag_event(driver: Driver<'_>, kind: &str, at: Point) -> Result<bool> {
@@ -64,7 +60,7 @@ pub async fn drag(driver: Driver<'_>, from: &Target, to: &Target, steps: u32) ->
         session.send(SetInterceptDragsParams::new(false));
     });
     let grab = |found: Found, attempt| async move {
-        let (point, description) = pointer::aim(driver, &found, attempt, from, Intent::Grab).await?;
+        let (point, Pointed { description, .. }) = pointer::aim(driver, &found, attempt, from, Intent::Grab).await?;
         pointer::move_to(driver, point, None).await?;
         call.unless_stalled(found.script.guard_press(Some(found.id))).await?;
         call.note_input();
@@ -83,7 +79,8 @@ pub async fn drag(driver: Driver<'_>, from: &Target, to: &Target, steps: u32) ->
     for nudge in [NUDGE / 2.0, NUDGE] {
         move_held(driver, Point { x: start.x + nudge, y: start.y + nudge / 4.0 }, &mut has_entered).await?;
     }
-    let Aim { point, description: onto } = call.unless_stalled(goal.script.aim_drop(goal.id)).await?;
+    let Aim { point, element: Pointed { description: onto, .. } } =
+        call.unless_stalled(goal.script.aim_drop(goal.id)).await?;
     let end = call.unless_stalled(geometry::to_viewport(&goal.script, point)).await?;
     // The last point is sent twice, since a drop target first has to learn that it was entered.
     for step in (1..=steps).chain([steps]) {

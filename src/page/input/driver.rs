@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::write::WatchedWrites;
 use crate::page::{
     read::Reader,
     report::{Deed, Detail},
@@ -15,6 +16,7 @@ pub struct Driver<'a> {
     pub tab: &'a Arc<TabWatch>,
     pub call: PageCall<'a>,
     pub reader: Reader<'a>,
+    pub writes: &'a WatchedWrites,
 }
 
 /// Input that has been sent, before its effects are known.

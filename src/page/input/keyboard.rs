@@ -1,9 +1,8 @@
 //! Key presses, sent only while the right element has the focus.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::input::InsertTextParams;
-use unicode_segmentation::UnicodeSegmentation;
+use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, InsertTextParams};
 
 use super::{
     Chord, Done, Driver,
@@ -15,18 +14,23 @@ use crate::{
         ids::ElementId,
         op::Target,
         report::Deed,
-        script::{
-            FrameScript,
-            answers::{FocusCheck, FocusHolder},
-        },
-        watch::MASK,
+        script::{FrameScript, answers::FocusHolder},
     },
     platform::Os,
 };
 
 pub async fn send_chord(driver: Driver<'_>, chord: &Chord) -> Result<()> {
-    let events = chord.events(Os::CURRENT).into_iter().map(|event| driver.tab.session.call(event));
-    driver.call.acknowledged(events.collect()).await
+    repeat_chord(driver, chord, 1).await
+}
+
+/// As a key that is held: it goes down so many times, and comes up once.
+pub async fn repeat_chord(driver: Driver<'_>, chord: &Chord, times: u32) -> Result<()> {
+    let events = chord.events(Os::CURRENT);
+    let (down, up) = events.split_at(events.len() / 2);
+    let repeat = down.last().map(|key| DispatchKeyEventParams { auto_repeat: Some(true), ..key.clone() });
+    let repeats = (1..times).filter_map(|_| repeat.as_ref());
+    let sent = down.iter().chain(repeats).chain(up).map(|event| driver.tab.session.call(event.clone()));
+    driver.call.acknowledged(sent.collect()).await
 }
 
 pub async fn insert_text(driver: Driver<'_>, text: &str) -> Result<()> {
@@ -70,43 +74,4 @@ pub async fn press(driver: Driver<'_>, target: Option<&Target>, chord: &str) -> 
         ));
     }
     Ok(done)
-}
-
-/// Types into the field that `open_field` guards, and stops as soon as the focus leaves it.
-pub async fn type_text(
-    driver: Driver<'_>,
-    script: &FrameScript,
-    text: &str,
-    delay: Duration,
-    is_password: bool,
-) -> Result<()> {
-    let mut last = 0;
-    for (at, grapheme) in text.grapheme_indices(true).chain([(text.len(), "")]) {
-        if at > 0 && !grapheme.is_empty() && !delay.is_zero() {
-            tokio::time::sleep(delay).await;
-        }
-        let focus = driver.call.unless_left(script, script.check_focus()).await?;
-        let typed = if focus.as_ref().is_some_and(|focus| focus.blocked) { last } else { at };
-        if typed < text.len() && focus.as_ref().is_none_or(|focus| !focus.focused || focus.blocked) {
-            let count = text[..typed].chars().count();
-            let error = match focus {
-                Some(FocusCheck { holder, .. }) => Code::FocusStolen.because(format!("The focus moved to {holder} after {count} characters, and no more were sent. Take a snapshot, then type `remaining` where it belongs.")),
-                None => Code::FocusUnverifiable.because(format!("The field's document went away after {count} characters. Take a new snapshot.")),
-            };
-            return Err(error
-                .with("typedSoFar", count)
-                .with("remaining", if is_password { MASK } else { &text[typed..] }));
-        }
-        let mut chars = grapheme.chars();
-        match (chars.next(), chars.next()) {
-            (None, _) => {}
-            (Some(c), None) if c == '\n' || (!c.is_control() && c.len_utf16() == 1) => {
-                send_chord(driver, &Chord::typing(c)).await?
-            }
-            // Emoji and combining sequences come from an input method, not from one key.
-            _ => insert_text(driver, grapheme).await?,
-        }
-        last = at;
-    }
-    Ok(())
 }

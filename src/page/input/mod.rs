@@ -8,7 +8,6 @@ mod geometry;
 pub mod keyboard;
 mod keys;
 pub mod pointer;
-mod readback;
 pub mod target;
 pub mod upload;
 pub mod write;

@@ -12,7 +12,7 @@ use crate::{
     page::{
         op::{Button, Point, Rect, Spot, Target},
         report::{Deed, Detail, Pixels},
-        script::answers::{Aim, HoverMiss, Intent},
+        script::answers::{Aim, HoverMiss, Intent, Pointed},
     },
 };
 
@@ -33,26 +33,31 @@ pub fn mouse(kind: DispatchMouseEventType, at: Point, button: Option<Button>, co
     }
 }
 
+/// Lets go of the left button where that clicks and drops nothing.
+pub fn release_off_the_page() -> DispatchMouseEventParams {
+    mouse(DispatchMouseEventType::MouseReleased, Point { x: -1.0, y: -1.0 }, Some(Button::Left), 0)
+}
+
 pub async fn move_to(driver: Driver<'_>, to: Point, held: Option<Button>) -> Result<()> {
     driver.call.unless_stalled(driver.tab.session.call(mouse(DispatchMouseEventType::MouseMoved, to, held, 0))).await
 }
 
-/// A point in the tab's viewport at which the pointer reaches the element, and the element's description.
+/// A point in the tab's viewport at which the pointer reaches the element.
 pub async fn aim(
     driver: Driver<'_>,
     found: &Found,
     attempt: Attempt,
     target: &Target,
     intent: Intent,
-) -> Result<(Point, String)> {
+) -> Result<(Point, Pointed)> {
     let aimed = found.script.aim(found.id, attempt.number, attempt.waited.as_millis(), intent, target.highlight);
-    let Aim { point, description } = driver.call.unless_stalled(aimed).await?;
+    let Aim { point, element } = driver.call.unless_stalled(aimed).await?;
     let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
     // No script can see through frames, but the hover state shows where the browser sends the pointer.
     if found.script.parent.is_some() {
-        move_onto(driver, found, point, &description).await?;
+        move_onto(driver, found, point, &element.description).await?;
     }
-    Ok((point, description))
+    Ok((point, element))
 }
 
 async fn move_onto(driver: Driver<'_>, found: &Found, point: Point, description: &str) -> Result<()> {
@@ -72,25 +77,25 @@ async fn move_onto(driver: Driver<'_>, found: &Found, point: Point, description:
 }
 
 /// Begins an action on whatever is drawn at a point.
-pub async fn at_point(driver: Driver<'_>, point: Point) -> Result<Done> {
+pub async fn at_point(driver: Driver<'_>, point: Point) -> Result<(Done, Pointed)> {
     let script = driver.call.main_script().await?;
-    let description = driver.call.unless_stalled(script.describe_point(point)).await?;
+    let element = driver.call.unless_stalled(script.describe_point(point)).await?;
     driver.call.note_input();
-    Ok(Done { script, deed: Deed { target: Some(description), ..Deed::default() } })
+    Ok((Done { script, deed: Deed { target: Some(element.description.clone()), ..Deed::default() } }, element))
 }
 
 pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<Done> {
     let target = match spot {
         Spot::On(target) => target,
         Spot::At(point) => {
-            let done = at_point(driver, *point).await?;
+            let (done, _) = at_point(driver, *point).await?;
             return move_to(driver, *point, None).await.map(|()| done);
         }
     };
     let step = |found: Found, attempt| async move {
         driver.call.unless_stalled(found.script.guard_hover(found.id)).await?;
         driver.call.note_input();
-        let (point, description) = aim(driver, &found, attempt, target, Intent::Point).await?;
+        let (point, Pointed { description, .. }) = aim(driver, &found, attempt, target, Intent::Point).await?;
         move_to(driver, point, None).await?;
         // What the hover reveals may at once cover the element, so the event counts as well as the state.
         if !driver.call.unless_stalled(found.script.hover_landed()).await? {

@@ -9,7 +9,7 @@ use super::{
     tree::{Kind, Line, Lines},
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     page::script::{FrameScript, PageCall, answers::Capture},
 };
 
@@ -98,7 +98,8 @@ impl Reader<'_> {
             let script = &script;
             let inside = |owner| {
                 tokio::time::timeout(patience, async move {
-                    self.lines_with_frames(self.call.child_script(script, owner).await?, look).await
+                    let child = self.call.child_script(script, owner).await?;
+                    Ok::<_, Error>((child.number, self.lines_with_frames(child, look).await?))
                 })
             };
             let readable = if level < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 };
@@ -107,8 +108,8 @@ impl Reader<'_> {
             for line in own.iter() {
                 if !matches!(line.kind, Kind::Frame(_)) {
                     lines.push(line.clone());
-                } else if let Some(Ok(Ok(inner))) = children.next().await {
-                    lines.push(line.clone());
+                } else if let Some(Ok(Ok((number, inner)))) = children.next().await {
+                    lines.push(Line { kind: Kind::ReadFrame(number), ..line.clone() });
                     lines.extend(
                         inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() }),
                     );
@@ -146,9 +147,15 @@ impl Reader<'_> {
         }
     }
 
-    /// The scripts of all frames that show something, the main frame's first.
-    pub async fn scripts(&self) -> Result<Vec<Arc<FrameScript>>> {
-        self.all_frames(Look::IfChanged).await?;
-        Ok(self.snapshots.scripts())
+    /// The scripts of all frames that show something, the main frame's first, and how many frames could not be read.
+    pub async fn scripts(&self) -> Result<(Vec<Arc<FrameScript>>, usize)> {
+        let lines = self.all_frames(Look::IfChanged).await?;
+        let shown: Vec<_> = lines
+            .iter()
+            .filter_map(|line| if let Kind::ReadFrame(number) = line.kind { Some(number) } else { None })
+            .collect();
+        let mut scripts = self.snapshots.scripts();
+        scripts.retain(|script| script.parent.is_none() || shown.contains(&script.number));
+        Ok((scripts, lines.iter().filter(|line| matches!(line.kind, Kind::Frame(_))).count()))
     }
 }

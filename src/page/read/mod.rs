@@ -6,6 +6,7 @@ mod refs;
 pub mod screenshot;
 pub mod snapshot;
 mod snapshots;
+pub mod text;
 mod tree;
 
 pub use capture::{Look, Reader, across_navigations};

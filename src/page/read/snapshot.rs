@@ -1,13 +1,16 @@
-//! The page as a caller reads it: a snapshot, or plain text.
+//! The page as a caller reads it: a snapshot.
 
-use super::{Look, Reader, tree};
+use std::sync::Arc;
+
+use super::{
+    Lines, Look, Reader,
+    tree::{self, Line},
+};
 use crate::{
     error::Result,
     page::{
-        ids::ElementId,
         op::SnapshotRequest,
         report::{PageText, Snapshot},
-        script::{FrameScript, PageCall},
         watch::BrowserKind,
     },
     text,
@@ -21,6 +24,10 @@ pub async fn snapshot(reader: Reader<'_>, request: &SnapshotRequest) -> Result<S
     if let Some(root) = request.subtree {
         reader.snapshots.element_of(root)?;
     }
+    let lines = match &request.find {
+        Some(wanted) => with_found_values(reader, lines, wanted).await?,
+        None => lines,
+    };
     let url = tab.url();
     let (title, address) = (text::quote(&tab.title()), text::shorten(&url, 500));
     let header = match tab.kind {
@@ -31,11 +38,21 @@ pub async fn snapshot(reader: Reader<'_>, request: &SnapshotRequest) -> Result<S
     Ok(Snapshot { url, part: PageText { text, truncated: next_offset.is_some(), next_offset } })
 }
 
-/// The visible text of an element, or of its whole document.
-pub async fn text(call: PageCall<'_>, script: &FrameScript, id: Option<ElementId>) -> Result<PageText> {
-    let limit = call.limits.max_snapshot_chars;
-    // The script counts in UTF-16, where a character may take two units.
-    let whole = call.unless_stalled(script.read_text(id, 2 * limit + 2)).await?;
-    let kept = text::prefix(&whole, limit);
-    Ok(PageText { text: kept.into(), truncated: kept.len() < whole.len(), next_offset: None })
+/// Swaps in, for each field whose value is too long for its line, a line that shows where it holds `wanted`.
+async fn with_found_values(reader: Reader<'_>, lines: Arc<Lines>, wanted: &str) -> Result<Arc<Lines>> {
+    let is_cut = |line: &&Line| line.text.contains(" chars=") || line.text.contains(" partial");
+    let owners = lines.iter().filter(is_cut).filter_map(|line| reader.snapshots.element_of(line.reference?).ok());
+    let mut scripts: Vec<_> = owners.map(|(script, _)| script).collect();
+    scripts.sort_by_key(|script| script.number);
+    scripts.dedup_by_key(|script| script.number);
+    let mut lines = lines;
+    for script in scripts {
+        let encoded = reader.call.unless_stalled(script.find_in_values(wanted)).await?;
+        for found in reader.snapshots.decode(&script, &encoded).await {
+            if let Some(line) = Arc::make_mut(&mut lines).iter_mut().find(|line| line.reference == found.reference) {
+                line.text = found.text;
+            }
+        }
+    }
+    Ok(lines)
 }

@@ -20,8 +20,10 @@ pub enum Kind {
     Text,
     Heading,
     Option,
-    /// Has its `<iframe>`'s id.
+    /// A frame that has not been read, by its `<iframe>`'s id.
     Frame(ElementId),
+    /// A frame whose lines follow, by the number in their refs.
+    ReadFrame(u32),
     Other,
 }
 
@@ -97,7 +99,7 @@ fn select<'a>(lines: &'a [Line], request: &SnapshotRequest) -> Vec<&'a Line> {
             || match request.mode {
                 Mode::Full => true,
                 Mode::Interactive => {
-                    matches!(line.kind, Kind::Heading | Kind::Frame(_))
+                    matches!(line.kind, Kind::Heading | Kind::Frame(_) | Kind::ReadFrame(_))
                         || (1..=INTERACTIVE_OPTIONS).contains(&options_in_a_row)
                 }
                 Mode::Compact => false,

@@ -33,6 +33,15 @@ pub enum Located {
     },
 }
 
+/// What a node has a listener of its own for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Listens {
+    Press,
+    Hover,
+    Keys,
+}
+
 /// A point, with the size of the viewport that it is in.
 #[derive(Clone, Copy, Deserialize)]
 pub struct FramePoint {
@@ -56,7 +65,16 @@ pub enum Intent {
 pub struct Aim {
     #[serde(flatten)]
     pub point: FramePoint,
+    #[serde(flatten)]
+    pub element: Pointed,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pointed {
     pub description: String,
+    #[serde(default)]
+    pub is_button: bool,
 }
 
 /// What became of a guarded press.
@@ -102,30 +120,69 @@ pub struct FocusCheck {
     pub holder: String,
 }
 
-/// Where written text goes in a field.
-#[derive(Clone, Copy, Serialize)]
+/// `js/write/controls.js` says what each is.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Place {
-    Replace,
-    End,
-    Caret,
+pub enum ControlKind {
+    Native,
+    Valued,
+    Rich,
+    Drawn,
+    Boxes,
+    Slider,
+    Sink,
 }
 
+/// A control that is ready for a write.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Field {
     pub id: ElementId,
+    pub kind: ControlKind,
     pub description: String,
-    /// The text that stays on either side of what is written.
-    pub prefix: String,
-    pub suffix: String,
-    pub value: String,
-    pub is_empty: bool,
-    /// The script has already set the value.
-    pub is_set: bool,
-    pub is_editor: bool,
+    /// None where its text cannot be read.
+    pub around: Option<Around>,
+    /// What is to go in, as this control takes it.
+    pub text: String,
+    /// It listens for keys as a mask does, and may not hear text that comes in one piece.
+    pub takes_only_keys: bool,
     pub is_password: bool,
     pub is_single_line: bool,
+    pub uses_decimal_comma: bool,
+}
+
+/// A control's text, split at its selection.
+#[derive(Deserialize)]
+pub struct Around {
+    pub prefix: String,
+    pub selected: String,
+    pub suffix: String,
+}
+
+/// What a write has done outside its field.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WriteEffects {
+    pub is_shown_elsewhere: bool,
+    pub has_changed_page: bool,
+}
+
+/// What has become of a watched field.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Review {
+    pub value: String,
+    pub is_left: bool,
+    /// It is empty because the page took its text, as a tag or a message.
+    pub is_taken: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadText {
+    pub text: String,
+    /// It is only what an editor has on show.
+    pub is_partial: bool,
 }
 
 #[derive(Deserialize)]

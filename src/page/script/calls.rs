@@ -8,7 +8,7 @@ use crate::{
     cdp::Pending,
     page::{
         ids::ElementId,
-        op::{Locator, Point},
+        op::{Locator, Place, Point},
         report::Scrolled,
     },
 };
@@ -39,11 +39,13 @@ macro_rules! calls {
 calls! {
     /// `known` is the serial of the lines that the caller has.
     fn capture(known: u64, thorough: bool, scanned: bool) -> Capture;
-    fn note_listeners(; nodes) -> ();
+    fn note_listeners(kinds: &[Listens]; nodes) -> ();
     fn note_shadow_children(; nodes) -> ();
     fn shadow_child_count() -> u64;
     fn page_title() -> String;
-    fn read_text(id: Option<ElementId>, limit: usize) -> String;
+    fn read_text(id: Option<ElementId>, limit: usize) -> ReadText;
+    /// Encoded lines for the fields whose long value holds the text.
+    fn find_in_values(text: &str) -> String;
     fn measure_viewport() -> Viewport;
     /// Brings the element into view, and gives two opposite corners.
     fn show_box(id: ElementId) -> [FramePoint; 2];
@@ -64,13 +66,14 @@ calls! {
     fn next_frame() -> ();
 
     fn aim(id: ElementId, attempt: u32, waited_ms: u128, intent: Intent, highlight: bool) -> Aim;
-    fn describe_point(at: Point) -> String;
+    fn describe_point(at: Point) -> Pointed;
     /// Without an element, every press in the frame is a miss.
     fn guard_press(id: Option<ElementId>) -> ();
     /// Whether the next guarded press lands. It answers inside the press, before a navigation can take the document.
     fn next_landing() -> bool;
     /// Lifts the guard.
     fn press_verdict() -> PressVerdict;
+    fn withhold_click() -> ();
     fn lift_guard() -> ();
     fn guard_hover(id: ElementId) -> ();
     fn hover_landed() -> bool;
@@ -84,11 +87,22 @@ calls! {
     fn focus_for_key(id: ElementId, highlight: bool) -> String;
     /// True where the guard swallowed a key.
     fn lift_key_guard() -> bool;
-    fn check_focus() -> FocusCheck;
-    fn open_field(id: ElementId, text: &str, place: Place, by_keys: bool, highlight: bool) -> Field;
-    fn read_field(id: ElementId) -> Option<String>;
-    /// The element just written to, or its twin where the page has redrawn it.
-    fn written_id(id: ElementId) -> ElementId;
+
+    /// Without an element, it takes whatever has the focus. The calls below are about this write.
+    fn open_field(id: Option<ElementId>, text: &str, place: &Place, entry: &str, highlight: bool) -> Field;
+    /// Gives the text that is left for real input.
+    fn enter_text(text: &str, is_paste: bool) -> Option<String>;
+    /// Guards the next key. `typed` counts those before it.
+    fn check_focus(typed: usize, after_enter: bool) -> FocusCheck;
+    /// False where the field has nothing left to delete.
+    fn select_all_again() -> bool;
+    /// Whether the one key that is left should raise it. None where it must go all the way by keys.
+    fn approach_slider(value: f64) -> Option<bool>;
+    fn read_field() -> Option<String>;
+    fn read_new_blocks() -> Option<String>;
+    fn effects_of_write(text: &str) -> WriteEffects;
+    fn watch_field() -> ();
+    fn review_field(id: ElementId, held: &str, await_commit: bool) -> Option<Review>;
 
     fn select_option(id: ElementId, value: Option<&str>, label: Option<&str>, highlight: bool) -> Selected;
     fn read_select(id: ElementId) -> Option<Vec<String>>;

@@ -1,12 +1,16 @@
 //! Our script in one document, in an isolated world that the page cannot touch.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use chromiumoxide::cdp::js_protocol::runtime::{ReleaseObjectGroupParams, ReleaseObjectParams};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json, value::RawValue};
 use tokio::sync::Mutex;
 
+use super::answers::Listens;
 use crate::{
     cdp::{Pending, Session},
     error::{Code, Error, Result},
@@ -47,7 +51,7 @@ pub struct Parent {
 /// What the script has been told of listeners and shadow roots.
 #[derive(Default)]
 pub(super) struct Scanned {
-    pub listening_nodes: std::collections::HashSet<i64>,
+    pub listening_nodes: HashSet<(i64, Listens)>,
     pub shadow_children: u64,
 }
 

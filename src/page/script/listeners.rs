@@ -9,7 +9,7 @@ use chromiumoxide::cdp::browser_protocol::{
 use futures::future::{join_all, try_join};
 use serde::Deserialize;
 
-use super::{FrameScript, Node};
+use super::{FrameScript, Node, answers::Listens};
 use crate::{cdp::Pending, error::Result, sync::OnDrop};
 
 /// Each node costs a call; the next scan goes on where this one stopped.
@@ -17,20 +17,9 @@ const MAX_NEW_NODES: usize = 5000;
 const MAX_REMEMBERED: usize = 100_000;
 /// A node that listens to this many kinds of event is a framework's root, and no control.
 const DELEGATING_ROOT_KINDS: usize = 20;
-const POINTER_EVENTS: [&str; 12] = [
-    "click",
-    "dblclick",
-    "mousedown",
-    "mouseup",
-    "pointerdown",
-    "pointerup",
-    "contextmenu",
-    "mouseenter",
-    "mouseover",
-    "pointerenter",
-    "dragstart",
-    "drop",
-];
+const PRESS_EVENTS: [&str; 9] =
+    ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu", "dragstart", "drop"];
+const HOVER_EVENTS: [&str; 3] = ["mouseenter", "mouseover", "pointerenter"];
 
 #[derive(Deserialize)]
 struct Listeners {
@@ -57,17 +46,21 @@ struct SearchResults {
     node_ids: Vec<i64>,
 }
 
-fn nodes_that_hear_the_pointer(listeners: &[Listener]) -> impl Iterator<Item = i64> {
+fn listening(kinds: &HashSet<&str>) -> impl Iterator<Item = Listens> + use<> {
+    let hears = |events: &[&str]| kinds.len() < DELEGATING_ROOT_KINDS && events.iter().any(|kind| kinds.contains(kind));
+    let pointer =
+        if hears(&PRESS_EVENTS) { Some(Listens::Press) } else { hears(&HOVER_EVENTS).then_some(Listens::Hover) };
+    pointer.into_iter().chain(kinds.contains("keypress").then_some(Listens::Keys))
+}
+
+fn listening_nodes(listeners: &[Listener]) -> Vec<(i64, Listens)> {
     let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
     for listener in listeners {
         if let Some(node) = listener.backend_node_id {
             kinds.entry(node).or_default().insert(&listener.r#type);
         }
     }
-    kinds.retain(|_, kinds| {
-        kinds.len() < DELEGATING_ROOT_KINDS && POINTER_EVENTS.iter().any(|kind| kinds.contains(kind))
-    });
-    kinds.into_keys()
+    kinds.iter().flat_map(|(&node, kinds)| listening(kinds).map(move |listens| (node, listens))).collect()
 }
 
 impl FrameScript {
@@ -82,20 +75,19 @@ impl FrameScript {
         async { both.await.map(|(listeners, roots)| listeners || roots) }
     }
 
-    async fn adopt_all(&self, purpose: &str, nodes: impl Iterator<Item = Node>) -> Vec<String> {
-        join_all(nodes.map(|node| self.adopt(purpose, node))).await.into_iter().flatten().collect()
-    }
-
     async fn scan_listeners(&self, found: Pending<Listeners>) -> Result<bool> {
         let Listeners { listeners } = found.await?;
-        let is_new = |node: &i64| !self.scanned.lock().listening_nodes.contains(node);
-        let new: Vec<i64> = nodes_that_hear_the_pointer(&listeners).filter(is_new).take(MAX_NEW_NODES).collect();
+        let is_new = |node: &(i64, Listens)| !self.scanned.lock().listening_nodes.contains(node);
+        let new: Vec<_> = listening_nodes(&listeners).into_iter().filter(is_new).take(MAX_NEW_NODES).collect();
         if new.is_empty() {
             return Ok(false);
         }
         let _release = OnDrop(|| self.release_adopted("listeners"));
-        let objects = self.adopt_all("listeners", new.iter().copied().map(Node::BackendNodeId)).await;
-        self.note_listeners(&objects.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+        let objects = join_all(new.iter().map(|(node, _)| self.adopt("listeners", Node::BackendNodeId(*node)))).await;
+        let adopted =
+            new.iter().zip(&objects).filter_map(|((_, listens), object)| Some((*listens, object.as_deref().ok()?)));
+        let (kinds, objects): (Vec<_>, Vec<_>) = adopted.unzip();
+        self.note_listeners(&kinds, &objects).await?;
         let known = &mut self.scanned.lock().listening_nodes;
         if known.len() > MAX_REMEMBERED {
             known.clear();
@@ -141,7 +133,7 @@ impl FrameScript {
         }
         let wanted = GetSearchResultsParams::new(search_id, 0, result_count.min(MAX_NEW_NODES as u64) as i64);
         let SearchResults { node_ids } = session.ask(wanted).await?;
-        let objects = self.adopt_all("roots", node_ids.into_iter().map(Node::NodeId)).await;
-        self.note_shadow_children(&objects.iter().map(String::as_str).collect::<Vec<_>>()).await
+        let objects = join_all(node_ids.into_iter().map(|node| self.adopt("roots", Node::NodeId(node)))).await;
+        self.note_shadow_children(&objects.iter().flatten().map(String::as_str).collect::<Vec<_>>()).await
     }
 }

@@ -81,6 +81,10 @@ impl Dialogs {
         Some(Code::DialogOpen.because(message).with("dialog", dialog.report(None)))
     }
 
+    pub(super) fn last_opened_at(&self) -> Option<Instant> {
+        Some(self.run?.1)
+    }
+
     pub(super) fn forget_open(&mut self) {
         self.open = None;
     }

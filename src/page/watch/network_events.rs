@@ -90,6 +90,7 @@ impl TabWatch {
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     match event.method {
         "Fetch.requestPaused" => on_paused(tab, session, event),
+        "Network.webSocketFrameSent" => tab.state.lock().requests.note_sending(),
         "Fetch.authRequired" => on_sign_in_prompt(tab, session, event),
         "Network.requestWillBeSent"
         | "Network.responseReceived"

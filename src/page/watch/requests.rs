@@ -30,6 +30,8 @@ pub struct Requests {
     documents: VecDeque<DocumentAnswer>,
     last_event_at: Option<Instant>,
     last_redrawing_at: Option<Instant>,
+    /// Of any request or socket message.
+    last_sent_at: Option<Instant>,
 }
 
 impl Requests {
@@ -37,7 +39,16 @@ impl Requests {
         self.last_event_at = Some(Instant::now());
     }
 
+    pub(super) fn note_sending(&mut self) {
+        self.last_sent_at = Some(Instant::now());
+    }
+
+    pub(super) fn last_sent_at(&self) -> Option<Instant> {
+        self.last_sent_at
+    }
+
     pub(super) fn begin(&mut self, id: String, request: Request) {
+        self.note_sending();
         if self.in_flight.len() < MAX_IN_FLIGHT {
             if request.redraws {
                 self.last_redrawing_at = Some(request.since);

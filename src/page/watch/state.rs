@@ -97,6 +97,12 @@ impl TabState {
         self.requests.redrawing().filter(|(_, since)| self.input.was_sent_before(*since)).map(|(url, _)| url)
     }
 
+    /// Whether the page has sent anything or opened a dialog since the running call's input.
+    pub fn has_reacted_to_input(&self) -> bool {
+        let reactions = [self.requests.last_sent_at(), self.dialogs.last_opened_at()];
+        reactions.into_iter().flatten().any(|at| self.input.was_sent_before(at))
+    }
+
     /// From now on, what the page does counts as the running call's doing.
     pub fn note_input(&mut self) {
         self.input.sent_at = Some(Instant::now());

@@ -62,8 +62,8 @@ async fn read(page: &Page, engine: Engine, progress: &Progress) -> Result<Answer
 }
 
 async fn submit(page: &Page, field: &str, text: &str, progress: &Progress) -> Result<()> {
-    let target = Some(Target { locator: Locator::Css(field.into()), fallback: true, highlight: false });
-    let write = Write { target, text: text.into(), replace: true, key_delay: None };
+    let target = Target { locator: Locator::Css(field.into()), fallback: true, highlight: false };
+    let write = Write::fill(target, text.into());
     page.run(Op::Act(Action::Write(write)), limits(FORM_WAIT), progress).await?;
     let home = page.tab.url();
     page.run(Op::Act(Action::Press { target: None, chord: "Enter".into() }), Limits::default(), progress).await?;

@@ -71,6 +71,7 @@ function noteMutations(records) {
   changes.lastAt = now;
   if (news) changes.bursts++;
   if (news && !idle) changes.looksDone = !records.slice(0, 20).some(showsWork);
+  noteEffectsOfWrites(records);
   for (const wake of changeWaiters) wake();
 }
 
@@ -156,6 +157,16 @@ const nextChange = (ms) =>
     const timer = ownTimer(wake, ms);
     changeWaiters.add(wake);
   });
+
+/**
+ * Waits a frame and, where the page has set timers since `pageTimerCount` gave `timers`, up to `limitMs` more.
+ * @param {number} timers @param {number} limitMs @param {() => boolean} isOver
+ */
+async function awaitTimersSince(timers, limitMs, isOver = () => false) {
+  const end = performance.now() + limitMs;
+  do await nextFrame();
+  while (pageTimerCount() !== timers && performance.now() < end && !isOver());
+}
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
 async function pause() {

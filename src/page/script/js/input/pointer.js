@@ -11,7 +11,8 @@ const MOTION_PATIENCE_MS = 1200;
 /** What a person would point at to use `el`, best first. @param {Element} el */
 function surfacesOf(el) {
   const surfaces = [el];
-  if (isToggleInput(el) || isFileInput(el)) surfaces.push(...labelsOf(el));
+  if (isToggleInput(el)) surfaces.push(...labelsOf(el), ...[drawingOf(el) ?? []].flat());
+  else if (isFileInput(el)) surfaces.push(...labelsOf(el));
   // A floating label lies over its field.
   else if (el.matches("input,textarea"))
     surfaces.push(
@@ -182,7 +183,7 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
   }
   if (intent === "click" && !framed) watchPress(id, highlight);
   else if (highlight) ring(el);
-  return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
+  return { ...point, width: innerWidth, height: innerHeight, description: describe(el), isButton: isButton(el) };
 }
 
 let drag = { dropped: false, moves: 0 };
@@ -224,5 +225,5 @@ function describePoint({ at }) {
     throw new Refusal("invalid_argument", `x, y: (${x}, ${y}) is outside the ${innerWidth}×${innerHeight} viewport.`);
   const el = closest(hit, (outer) => CONTROL_ROLES.has(roleOf(outer))) ?? hit;
   if (isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
-  return describe(el);
+  return { description: describe(el), isButton: isButton(hit) };
 }

@@ -90,7 +90,7 @@ function remember(el, role, name) {
 
 /** @param {Element} el */
 function idOf(el) {
-  const role = roleOf(el) || "generic";
+  const role = drawnEditors.has(el) ? "textbox" : roleOf(el) || "generic";
   return remember(el, role, nameOf(el, role) || (knownByElement.get(el)?.name ?? ""));
 }
 

@@ -215,27 +215,6 @@ function isPassword(el) {
   return passwordFields.has(el);
 }
 
-/** What was written in a rich editor, without its placeholders and widgets. @param {Element} el @returns {string} */
-function editorText(el) {
-  let text = "";
-  for (const child of childrenOf(el)) {
-    if (child instanceof Text) text += child.data;
-    if (
-      !(child instanceof Element) ||
-      child.matches("[aria-hidden=true],[data-slate-placeholder],[contenteditable=false][class*=laceholder]")
-    )
-      continue;
-    const { display } = styleOf(child);
-    if (child.localName === "br") text += child.nextSibling ? "\n" : "";
-    else if (display.startsWith("inline")) text += editorText(child);
-    else if (display !== "none") text += `${text && !text.endsWith("\n") ? "\n" : ""}${editorText(child)}\n`;
-  }
-  return text
-    .replace(/\n$/, "")
-    .replace(/\u00a0/g, " ")
-    .replace(/[\u200b\ufeff]/g, "");
-}
-
 /** The value as it may be shown. @param {Element} el @returns {string | null} */
 function shownValue(el) {
   if (el instanceof HTMLInputElement) {
@@ -250,20 +229,19 @@ function shownValue(el) {
   return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
 }
 
-/** @param {Element} el @returns {boolean | "mixed"} */
-function checkedState(el) {
-  if (isToggleInput(el)) return el.indeterminate ? "mixed" : el.checked;
-  const state = el.getAttribute("aria-checked") ?? el.getAttribute("aria-pressed");
-  return state === "mixed" ? state : state === "true";
-}
-
 const FORMATTED_INPUTS = words("date time datetime-local month week color range");
+
+const MAX_VALUE = 2000;
+
+/** A cut value says how long it is. The `text` tool gives all of it. @param {string} value */
+const valueState = (value) =>
+  ` value=${quote(shorten(value, MAX_VALUE))}${value.length > MAX_VALUE ? ` chars=${value.length}` : ""}`;
 
 /** What follows the ref on a snapshot line. @param {Element} el @param {string} role */
 function statesOf(el, role) {
   if (role === "heading") return ` level=${parseInt(el.getAttribute("aria-level") ?? el.localName.slice(1)) || 2}`;
   const value = role === "link" ? null : shownValue(el);
-  let states = value === null ? "" : ` value=${quote(shorten(value, 2000))}`;
+  let states = value === null ? "" : valueState(value);
   if (!CONTROL_ROLES.has(role)) return states;
   const aria = (/** @type {string} */ name) => el.getAttribute(`aria-${name}`);
   if (el instanceof HTMLInputElement && FORMATTED_INPUTS.has(el.type) && role === "textbox")
@@ -284,7 +262,7 @@ function statesOf(el, role) {
 function describe(el) {
   const role = roleOf(el);
   const name = shorten(
-    nameOf(el, role) || (el.matches("input,textarea,html,body") ? "" : squeeze(contentText(el, el))),
+    nameOf(el, role) || (el.matches("input,textarea,html,body") || isEditable(el) ? "" : squeeze(contentText(el, el))),
     60,
   );
   const id = el.getAttribute("id");

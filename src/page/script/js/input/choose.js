@@ -1,4 +1,4 @@
-// Selects, checkboxes and radios.
+// Native selects.
 
 /** @param {{id: number, value?: string | null, label?: string | null, highlight: boolean}} request */
 function selectOption({ id, value, label = null, highlight }) {
@@ -44,38 +44,4 @@ function selectOption({ id, value, label = null, highlight }) {
 function readSelect({ id }) {
   const el = writtenElement(id);
   return el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.value) : null;
-}
-
-/** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value?: string | null}} request */
-function findToggle({ id, value = null }) {
-  const selector =
-    "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=radio],[role=switch]";
-  const target = element(id);
-  let el = controlFor(target, selector);
-  if (value !== null) {
-    const named = el instanceof HTMLInputElement && el.name ? el : null;
-    const group = named
-      ? queryAll("input").filter(
-          (other) => isToggleInput(other) && other.name === named.name && other.form === named.form,
-        )
-      : [...(el?.closest("[role=radiogroup]") ?? target).querySelectorAll(selector), ...(el ? [el] : [])];
-    el =
-      group.find((other) => other.getAttribute("value") === value) ??
-      group.find((other) => nameOf(other, roleOf(other)) === value) ??
-      null;
-    if (!el)
-      throw new Refusal(
-        "target_not_found",
-        `no choice in that group has the value or label ${quote(shorten(value, 60))}`,
-        { transient: true },
-      );
-  }
-  if (!el) throw wrongKind(target, "a checkbox, radio or switch", "Use click.");
-  return { id: idOf(el), state: checkedState(el), isRadio: roleOf(el).endsWith("radio"), description: describe(el) };
-}
-
-/** @param {{id: number}} request */
-function toggleState({ id }) {
-  const el = writtenElement(id);
-  return el ? checkedState(el) : null;
 }

@@ -78,8 +78,29 @@ const isLoaded = () => document.readyState === "complete";
 /** @param {{text: string}} request */
 const showsText = ({ text }) => !!document.body && squeeze(visibleText(document.body)).includes(squeeze(text));
 
-/** @param {{id?: number | null, limit: number}} request */
-function readText({ id, limit }) {
+/** A field's or editor's whole document, or else the visible text. @param {{id?: number | null, limit: number}} request */
+async function readText({ id, limit }) {
   const el = id ? element(id) : (document.body ?? document.documentElement);
-  return ((el.matches("input,textarea,select") ? shownValue(el) : null) ?? visibleText(el)).slice(0, limit);
+  const control = id ? controlAround(el) : null;
+  const whole = control && control.kind !== "boxes" ? await wholeValue(control) : null;
+  const value = whole ?? (el.matches("input,select") ? shownValue(el) : null);
+  const isPartial = whole === null && control?.kind === "drawn";
+  return { text: (value ?? (isPartial ? drawnText(control.box) : visibleText(el))).slice(0, limit), isPartial };
+}
+
+/** Lines for the fields that hold `text` where their snapshot line does not show it. @param {{text: string}} request */
+async function findInValues({ text }) {
+  const items = [];
+  for (const item of walkedItems.filter((item) => item.id && / (chars=\d+|partial)\b[^"]*$/.test(item.states))) {
+    const control = controlAround(item.el);
+    const whole = (control && (await wholeValue(control))) ?? "";
+    const at = whole.toLowerCase().indexOf(text.toLowerCase());
+    if (at >= 0)
+      items.push({
+        ...item,
+        children: [],
+        states: ` value=${quote(excerpt(whole, at, at + text.length))} chars=${whole.length}`,
+      });
+  }
+  return encodeLines(items).join("\n");
 }

@@ -148,6 +148,17 @@ const isVisible = (el) =>
     el instanceof HTMLAreaElement ||
     styleOf(el).display === "contents");
 
+/** Whether two boxes touch, or nearly. @param {Element} a @param {Element} b */
+function isBeside(a, b, gap = 40) {
+  const [one, other] = [a.getBoundingClientRect(), b.getBoundingClientRect()];
+  return (
+    other.left < one.right + gap &&
+    other.right > one.left - gap &&
+    other.top < one.bottom + gap &&
+    other.bottom > one.top - gap
+  );
+}
+
 /** @param {Element} el */
 const isDisabled = (el) =>
   closest(
@@ -172,6 +183,12 @@ const squeeze = (text) =>
 /** @param {string} text @param {number} limit */
 const shorten = (text, limit) =>
   text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text;
+
+/** A part of a text with a little on either side. @param {string} text @param {number} start @param {number} end */
+function excerpt(text, start, end, margin = 60) {
+  const [from, to] = [Math.max(0, start - margin), end + margin];
+  return `${from ? "…" : ""}${text.slice(from, to).toWellFormed()}${to < text.length ? "…" : ""}`;
+}
 
 /** Quotes page text so that it can neither end its line nor reorder it. @param {string} text */
 const quote = (text) =>

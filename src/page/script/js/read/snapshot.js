@@ -16,8 +16,13 @@ const KEPT_UNNAMED = words(
 
 /** Elements with pointer listeners, as the browser reported them. @type {WeakSet<Node>} */
 const pointerListeners = new WeakSet();
+/** Of those, the ones that hear only the pointer's coming. @type {WeakSet<Node>} */
+const hoverListeners = new WeakSet();
+/** Fields that listen for keys as a mask does. @type {WeakSet<Node>} */
+const keyListeners = new WeakSet();
 /** @type {Item[]} */ let walkedItems = [];
 /** @type {Set<Element>} */ let hoverTriggers = new Set();
+/** @type {Map<Element, Element>} */ let drawnEditors = new Map();
 let pageHasFileInputs = false;
 /** Kept until the DOM changes, which only a walk can vouch for: it observes every root that it enters. @type {typeof structure | null} */
 let walkedStructure = null;
@@ -65,7 +70,10 @@ function visitHidden(el, sink) {
 /** @param {Element} el @param {Sink} sink @param {Context} context @param {boolean} textShown */
 function visitChildren(el, sink, context, textShown) {
   const shadow = shadowOf(el);
-  if (shadow) observe(shadow);
+  if (shadow) {
+    observe(shadow);
+    for (const [box, catcher] of drawnEditorsIn(shadow)) drawnEditors.set(box, catcher);
+  }
   if (context.depth > MAX_DEPTH) {
     sink.text += ` ${shorten(el.textContent ?? "", MAX_TEXT_LINE)} (nested too deeply to list) `;
     return;
@@ -169,6 +177,9 @@ function visit(el, sink, outer) {
   const shown = style.visibility === "visible";
   if (!shown && tag === "input") return visitHidden(el, sink);
 
+  const catcher = shown && drawnEditors.get(el);
+  if (catcher) return visitDrawnEditor(el, catcher, sink, outer);
+
   const role = shown ? roleOf(el) : "";
   const { cursor } = style;
   const control = CONTROL_ROLES.has(role);
@@ -204,11 +215,22 @@ function visit(el, sink, outer) {
   else if (!inline) sink.text += " ";
 }
 
+/** One line for the whole editor, with the controls that it has open below it. @param {Element} box @param {Element} catcher @param {Sink} sink @param {Context} context */
+function visitDrawnEditor(box, catcher, sink, context) {
+  const text = drawnText(box);
+  const states = valueState(text) + (text && scrollsItsText(box) ? " partial" : "");
+  const item = newItem("textbox", nameOf(catcher, "textbox"), box, states);
+  for (const popup of box.querySelectorAll("[role=listbox],[role=menu],[role=dialog]"))
+    if (isVisible(popup)) visit(popup, { items: item.children, text: "", holder: box }, context);
+  emit(sink, item, true);
+}
+
 /** @param {Element} el @param {string} role @param {Sink} sink @param {Context} context @param {{control: boolean, clickable: boolean, scrollable: boolean}} is */
 function visitNode(el, role, sink, context, is) {
   const item = newItem(role && !TEXT_ROLES.has(role) ? role : "generic", "", el);
   item.name = nameOf(el, item.role);
   item.states = statesOf(el, item.role) + (is.scrollable ? " scrollable" : "");
+  if (role === "textbox" && isEditable(el) && hidesLines(el)) item.states += " partial";
   const muted = context.muted;
   const namedByContent =
     NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
@@ -267,6 +289,7 @@ function walkPage() {
   walkedItems = [];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
   hoverTriggers = findHoverTriggers();
+  drawnEditors = drawnEditorsIn(document);
   const top = document.documentElement;
   if (!top) return [];
   const root = newItem("", "", top);

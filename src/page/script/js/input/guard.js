@@ -26,6 +26,11 @@ function startGuard(types, listener) {
   return life.signal;
 }
 
+/** Swallows the rest of a press that is being held, so that no click follows. */
+function withholdClick() {
+  startGuard(PRESS_EVENTS, swallow);
+}
+
 const liftGuard = () => guardLife?.abort();
 
 /** @param {Event} event */

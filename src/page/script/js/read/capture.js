@@ -31,9 +31,13 @@ function capture({ known, thorough, scanned }) {
   return { title: document.title, serial, lines: serial === known ? undefined : lines };
 }
 
-/** @param {unknown} _ @param {Node[]} nodes those that the browser found to have pointer listeners */
-function noteListeners(_, ...nodes) {
-  for (const node of nodes) pointerListeners.add(node);
+/** @param {{kinds: ("press" | "hover" | "keys")[]}} request @param {Node[]} nodes those that the browser found to listen */
+function noteListeners({ kinds }, ...nodes) {
+  nodes.forEach((node, at) => {
+    (kinds[at] === "keys" ? keyListeners : pointerListeners).add(node);
+    if (kinds[at] === "hover") hoverListeners.add(node);
+    else if (kinds[at] === "press") hoverListeners.delete(node);
+  });
   changes.version++;
 }
 

@@ -1,0 +1,121 @@
+//! Writing: the page script tells what kind of control a target is, and each kind gets its input in its own way.
+//! Whatever the kind, the text goes in once.
+
+mod compare;
+mod echo;
+mod slider;
+mod typing;
+mod watched;
+mod written;
+
+pub use typing::require_focus_for_enter;
+pub use watched::WatchedWrites;
+pub use written::{Verdict, Written};
+
+use super::{
+    Chord, Driver, keyboard,
+    target::{self, Found},
+};
+use crate::{
+    error::{Code, Error, Result},
+    page::{
+        op::{Entry, Place, Write},
+        report::Recovered,
+        script::{
+            FrameScript,
+            answers::{ControlKind, Field},
+        },
+    },
+    sync::OnDrop,
+};
+
+/// Focuses the control and selects what the text will replace. No input has been sent yet.
+pub async fn open(driver: Driver<'_>, write: &Write) -> Result<Written> {
+    let call = driver.call;
+    let text = &write.text.replace("\r\n", "\n");
+    let open_field = |script: &FrameScript, id, highlight| {
+        call.unless_stalled(script.open_field(id, text, &write.place, write.entry.name(), highlight))
+    };
+    let (script, recovered, field): (_, Option<Recovered>, Field) = match &write.target {
+        Some(target) => {
+            let step = |found: Found, _| open_field(&found.script, Some(found.id), target.highlight);
+            let (found, field) = target::retry(driver, target, step).await?;
+            (found.script, found.recovered, field)
+        }
+        None => {
+            let (script, _) = keyboard::focused(driver).await?;
+            let field = open_field(&script, None, false).await?;
+            (script, None, field)
+        }
+    };
+    let written = Written::new(Found { script, id: field.id, recovered }, field, write);
+    if written.field.is_password {
+        driver.tab.state.lock().secrets.add(&written.expected());
+    }
+    Ok(written)
+}
+
+pub async fn send(driver: Driver<'_>, written: &Written, write: &Write) -> Result<()> {
+    let script = &*written.found.script;
+    let _lift = OnDrop(|| drop(script.lift_guard()));
+    if matches!(write.place, Place::Edit { new: None, .. }) {
+        return Ok(());
+    }
+    driver.call.note_input();
+    let Field { kind, around, .. } = &written.field;
+    match (kind, write.entry) {
+        (ControlKind::Slider, _) => slider::slide(driver, written).await?,
+        (ControlKind::Valued, _) => enter(driver, written, false).await?,
+        (_, Entry::Keys { delay }) => return typing::type_text(driver, written, delay).await,
+        (ControlKind::Boxes, _) => return typing::type_text(driver, written, Default::default()).await,
+        _ if written.field.takes_only_keys && written.may_be_typed(write) => {
+            return send_as_keys(driver, written).await;
+        }
+        _ if !written.text().is_empty() => enter(driver, written, write.entry == Entry::Paste).await?,
+        // `open` has seen that the selection lies inside the control.
+        _ if around.as_ref().is_some_and(|around| !around.selected.is_empty()) => backspace(driver).await?,
+        (ControlKind::Sink, _) if write.place == Place::Replace => {
+            return Err(Error::invalid("value", format!("{} has no text to clear.", written.field.description)));
+        }
+        _ => {}
+    }
+    if driver.call.unless_left(script, script.lift_key_guard()).await? == Some(true) {
+        return Err(Code::FocusLost.because(format!(
+            "The focus left {} before the text arrived, so the text was withheld. Take a snapshot and try again.",
+            written.field.description
+        )));
+    }
+    Ok(())
+}
+
+async fn enter(driver: Driver<'_>, written: &Written, is_paste: bool) -> Result<()> {
+    let script = &written.found.script;
+    match driver.call.unless_left(script, script.enter_text(written.text(), is_paste)).await?.flatten() {
+        Some(rest) => keyboard::insert_text(driver, &rest).await,
+        None => Ok(()),
+    }
+}
+
+async fn backspace(driver: Driver<'_>) -> Result<()> {
+    keyboard::send_chord(driver, &Chord::parse("Backspace")?).await
+}
+
+/// For a field that does not take text in one piece. One that keeps its own value may delete a character at a time.
+pub async fn send_as_keys(driver: Driver<'_>, written: &Written) -> Result<()> {
+    let (call, script) = (driver.call, &*written.found.script);
+    let _lift = OnDrop(|| drop(script.lift_guard()));
+    call.unless_stalled(script.begin_action()).await?;
+    let mut held = call.unless_stalled(script.read_field()).await?;
+    while call.unless_stalled(script.check_focus(0, false)).await?.focused
+        && call.unless_stalled(script.select_all_again()).await?
+    {
+        backspace(driver).await?;
+        let now = call.unless_stalled(script.read_field()).await?;
+        let content = |value: &Option<String>| value.as_ref().map(|value| value.matches(char::is_alphanumeric).count());
+        if content(&now) >= content(&held) {
+            break;
+        }
+        held = now;
+    }
+    typing::type_text(driver, written, Default::default()).await
+}
