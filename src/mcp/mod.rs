@@ -43,8 +43,8 @@ fn present(result: Result<Output>, mode: Mode) -> CallToolResult {
         (Body::Page(Report::Snapshot(snapshot)), Mode::Bridge) => {
             vec![ContentBlock::text(output::plain_text(&snapshot.part))]
         }
-        (Body::Page(Report::Image(_)), Mode::Private) => images.collect(),
-        (Body::Page(Report::Image(_)), Mode::Bridge) => images.chain([json()]).collect(),
+        (Body::Page(Report::Image(image)), Mode::Private) if image.note.is_none() => images.collect(),
+        (Body::Page(Report::Image(_)), _) => images.chain([json()]).collect(),
         _ => [json()].into_iter().chain(images).collect(),
     })
 }

@@ -73,6 +73,7 @@ fn report_json(report: &Report) -> Value {
     match report {
         Report::Outcome(outcome) => succeeded(json!(outcome)),
         Report::Policy(policy) => succeeded(json!(policy)),
+        Report::Image(Image { note: Some(note), .. }) => succeeded(json!({"notes": [note]})),
         Report::Image(_) => succeeded(Value::Null),
         Report::Navigated(navigated) => json!(navigated),
         Report::Snapshot(snapshot) => json!(snapshot),

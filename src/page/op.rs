@@ -45,6 +45,7 @@ impl Op {
         match self {
             Op::Download { timeout, .. } => *timeout,
             Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
+            Op::Act(Action::Seek(seek)) => seek.timeout,
             _ => Duration::ZERO,
         }
     }
@@ -55,11 +56,12 @@ pub enum Action {
     Click { spot: Spot, click: Click },
     Write(Write),
     Hover(Spot),
-    Press { target: Option<Target>, chord: String },
-    Select { target: Target, value: Option<String>, label: Option<String> },
+    Press(Press),
+    Select { target: Target, choice: Choice },
     Check { target: Target, checked: bool, value: Option<String> },
     Scroll { target: Option<Target>, by: Option<Point> },
-    Drag { from: Target, to: Target, steps: u32 },
+    Seek(Seek),
+    Drag(Drag),
     Upload { target: Target, files: Vec<PathBuf> },
 }
 
@@ -67,10 +69,56 @@ pub enum Action {
 pub struct Click {
     pub button: Button,
     pub count: u8,
+    /// Keys that are held meanwhile, by name.
+    pub modifiers: Vec<String>,
+    pub hold: Duration,
 }
 
 impl Click {
-    pub const PLAIN: Self = Self { button: Button::Left, count: 1 };
+    pub const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO };
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Press {
+    pub target: Option<Target>,
+    pub chord: String,
+    pub count: u32,
+    pub hold: Duration,
+}
+
+impl Press {
+    pub fn once(chord: String) -> Self {
+        Self { target: None, chord, count: 1, hold: Duration::ZERO }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Choice {
+    Value(String),
+    Label(String),
+    /// Each is a label, a value, or a path such as `A > B`.
+    Options(Vec<String>),
+}
+
+/// Scrolling until a text is shown.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seek {
+    pub target: Option<Target>,
+    pub text: String,
+    /// Only its direction counts.
+    pub way: Option<Point>,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Drag {
+    pub from: Spot,
+    pub via: Vec<Spot>,
+    pub to: Option<Spot>,
+    /// From `to`, or else from `from`.
+    pub offset: Point,
+    pub steps: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,7 +132,7 @@ pub struct Write {
 
 impl Write {
     pub fn fill(target: Target, text: String) -> Self {
-        Self { target: Some(target), text, place: Place::Replace, entry: Entry::Whole }
+        Self { target: Some(target.wanting(Wanted::Field)), text, place: Place::Replace, entry: Entry::Whole }
     }
 }
 
@@ -135,8 +183,38 @@ pub struct TextRequest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub locator: Locator,
+    pub within: Option<Within>,
+    pub wanted: Wanted,
     pub fallback: bool,
     pub highlight: bool,
+}
+
+impl Target {
+    pub fn new(locator: Locator) -> Self {
+        Self { locator, within: None, wanted: Wanted::Any, fallback: true, highlight: false }
+    }
+
+    pub fn wanting(self, wanted: Wanted) -> Self {
+        Self { wanted, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Within {
+    Ref(Ref),
+    /// The row, item or dialog that holds this text.
+    Text(String),
+}
+
+/// The kind of control that an action can use. Of several elements with one name, it is meant.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wanted {
+    Any,
+    Field,
+    List,
+    Toggle,
+    File,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -222,6 +300,7 @@ pub struct ScreenshotRequest {
     pub area: Area,
     pub format: ImageFormat,
     pub quality: u8,
+    pub marks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

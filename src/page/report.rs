@@ -135,6 +135,9 @@ pub enum Detail {
     Selected {
         values: Vec<String>,
     },
+    Chosen {
+        selected: Known<Vec<String>>,
+    },
     TextSelected {
         selected_text: String,
     },
@@ -261,6 +264,8 @@ pub struct PageText {
 pub struct Image {
     pub mime: String,
     pub base64: String,
+    /// What the picture leaves out.
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

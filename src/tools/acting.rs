@@ -1,25 +1,23 @@
-//! The tools that send a page input.
+//! The tools that write, choose and press keys, and `batch`.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
 use super::{
     args::{Args, TAB},
     param::{
-        Kind::{self, Choice, Flag, List, Number, Object, Text, Whole},
+        Kind::{self, Flag, List, Object, Text, Whole},
         LONG_TEXT, Mode, SHORT_TEXT, param,
     },
-    targets::{BY_TEXT, MANNER, POINT, POINT_IN_BRIDGE, TARGET},
-    tool::{
-        Effect::{Destructive, Harmless},
-        Tool, tool,
-    },
+    pointing::HOLD,
+    targets::{POINT_IN_BRIDGE, TARGET},
+    tool::{Effect::Destructive, Tool, tool},
 };
 use crate::{
     error::{Code, Error, Result},
     files::folders,
     page::{
         Chord,
-        op::{Action, Button, Click, Entry, Op, Place, Point, Write},
+        op::{Action, Choice, Entry, Op, Place, Press, Wanted, Write},
     },
     request::Request,
     settings::{self, Settings},
@@ -28,32 +26,7 @@ use crate::{
 const MAX_TYPED_CHARS: usize = 10_000;
 
 pub const TOOLS: &[Tool] = &[
-    tool(Destructive, "Click one target, or the point x,y. Returns what changed.", |args| {
-        click(args, args.get("button")?, args.optional("count").unwrap_or(1))
-    })
-    .private("click")
-    .bridge("edge_click", "click", &["target"])
-    .taking(&[
-        TARGET,
-        BY_TEXT,
-        POINT,
-        &[
-            param("button", Choice(&["left", "right", "middle"]), "").or("left"),
-            param("count", Whole(1, 3), "").or("1").private(),
-        ],
-        TAB,
-    ]),
-    tool(Destructive, "Double-click.", |args| click(args, Button::Left, 2))
-        .bridge("edge_dblclick", "dblclick", &["target"])
-        .taking(&[TARGET, BY_TEXT, POINT, TAB]),
-    tool(Destructive, "Right-click.", |args| click(args, Button::Right, 1))
-        .bridge("edge_rightclick", "rightclick", &["target"])
-        .taking(&[TARGET, BY_TEXT, POINT, TAB]),
-    tool(Harmless, "Move the pointer onto a target.", |args| args.act(Action::Hover(args.spot()?)))
-        .private("hover")
-        .bridge("edge_hover", "hover", &["target"])
-        .taking(&[TARGET, BY_TEXT, POINT_IN_BRIDGE, TAB]),
-    tool(Destructive, "Replace the text of a field or editor, and verify it by reading it back.", fill)
+    tool(Destructive, "Set a field, date, editor or slider, and verify it by reading it back.", fill)
         .private("fill")
         .bridge("edge_fill", "fill", &["target", "text"])
         .taking(&[
@@ -92,17 +65,17 @@ pub const TOOLS: &[Tool] = &[
     .bridge("edge_edit", "edit", &["target", "old", "new"])
     .taking(&[
         TARGET,
-        &[param("old", LONG_TEXT, "").required(), param("new", LONG_TEXT, "Leave out to only select old")],
+        &[param("old", LONG_TEXT, "").required(), param("new", LONG_TEXT, "Leave out to only select old").may_be_empty()],
         TAB,
     ]),
     tool(
         Destructive,
-        "Choose an option of a <select> by value or label. For a custom list, click it and then the option.",
+        "Choose in any list, native or custom, in one step: it opens, searches, picks, closes and verifies.",
         select,
     )
     .private("select")
     .bridge("edge_select", "select", &["target"])
-    .taking(&[TARGET, POINT_IN_BRIDGE, &[param("value", SHORT_TEXT, ""), param("label", SHORT_TEXT, "")], TAB]),
+    .taking(&[TARGET, POINT_IN_BRIDGE, &[param("option", List(&SHORT_TEXT), "The whole selection, by label. A > B > C walks a cascader or tree"), param("value", SHORT_TEXT, "").may_be_empty(), param("label", SHORT_TEXT, "")], TAB]),
     tool(Destructive, "Set a checkbox, radio or switch, and verify it.", check)
         .private("check")
         .bridge("edge_check_radio", "check-radio", &["target"])
@@ -118,27 +91,7 @@ pub const TOOLS: &[Tool] = &[
     tool(Destructive, "Press a key on a target, or wherever the focus is.", press)
         .private("press")
         .bridge("edge_key", "key", &["key"])
-        .taking(&[TARGET, &[param("key", Text(100), "Such as Enter or Control+A").required()], TAB]),
-    tool(
-        Harmless,
-        "Bring a target into view, or scroll it or the page by x,y pixels. Actions scroll by themselves.",
-        scroll,
-    )
-    .private("scroll")
-    .bridge("edge_scroll", "scroll", &["target"])
-    .taking(&[TARGET, &[param("x", Number, ""), param("y", Number, "")], TAB]),
-    tool(Destructive, "Drag one element onto another.", drag)
-        .private("drag")
-        .bridge("edge_drag", "drag", &["from", "to"])
-        .taking(&[
-            &[
-                param("from", SHORT_TEXT, "Ref, selector or text").required(),
-                param("to", SHORT_TEXT, "Ref, selector or text").required(),
-                param("steps", Whole(1, 200), "").or("10"),
-            ],
-            MANNER,
-            TAB,
-        ]),
+        .taking(&[TARGET, &[param("key", Text(100), "Such as Enter or Control+A").required(), param("count", Whole(1, 200), ""), HOLD], TAB]),
     tool(Destructive, "Give files to a file input, or to the button that opens one.", upload)
         .private("upload")
         .bridge("edge_upload", "upload", &["target", "files"])
@@ -163,13 +116,13 @@ pub const TOOLS: &[Tool] = &[
     .bridge("edge_dialog", "dialog", &["policy"])
     .taking(&[
         &[
-            param("policy", Choice(&["accept", "dismiss", "manual"]), "").required(),
+            param("policy", Kind::Choice(&["accept", "dismiss", "manual"]), "").required(),
             param("prompt_text", SHORT_TEXT, "").private(),
             param("promptText", SHORT_TEXT, "").bridge().read_as("prompt_text"),
         ],
         TAB,
     ]),
-    tool(Destructive, "Run tools in order, up to the first failure. The fastest way to fill a form.", batch)
+    tool(Destructive, "Run tools in order, up to the first failure. Do a whole form, submit included, in one batch: a label or text also targets what an earlier step brings up.", batch)
         .private("batch")
         .bridge("edge_batch", "batch", &["steps"])
         .never_a_step()
@@ -186,10 +139,6 @@ pub const TOOLS: &[Tool] = &[
         ]),
 ];
 
-fn click(args: &Args, button: Button, count: u8) -> Result<Request> {
-    args.act(Action::Click { spot: args.spot()?, click: Click { button, count } })
-}
-
 fn fill(args: &Args) -> Result<Request> {
     let keeps_text = args.flag("append") || args.optional("clear") == Some(false);
     let place = if keeps_text { Place::End } else { Place::Replace };
@@ -197,7 +146,8 @@ fn fill(args: &Args) -> Result<Request> {
 }
 
 fn type_text(args: &Args) -> Result<Request> {
-    let (target, text) = (args.optional_target()?, args.get::<String>("text")?);
+    let (target, text) =
+        (args.optional_target()?.map(|target| target.wanting(Wanted::Field)), args.get::<String>("text")?);
     let entry = match args.flag("paste") {
         true => Entry::Paste,
         false if text.chars().count() > MAX_TYPED_CHARS => {
@@ -206,7 +156,7 @@ fn type_text(args: &Args) -> Result<Request> {
                 format!("must be text of up to {MAX_TYPED_CHARS} characters, unless it is pasted."),
             ));
         }
-        false => Entry::Keys { delay: Duration::from_millis(args.optional("delay").unwrap_or(0)) },
+        false => Entry::Keys { delay: args.optional_millis("delay") },
     };
     let place = if target.is_some() { Place::End } else { Place::Caret };
     args.act(Action::Write(Write { target, text, place, entry }))
@@ -222,40 +172,30 @@ fn edit(args: &Args) -> Result<Request> {
 
 fn select(args: &Args) -> Result<Request> {
     // An option's value may really be empty, but not beside a label.
-    let (value, label) = match (args.optional::<String>("value"), args.text("label")) {
-        (value, Some(label)) if value.as_ref().is_none_or(String::is_empty) => (None, Some(label)),
-        (Some(value), None) => (Some(value), None),
-        _ => return Err(Error::invalid("value, label", "give exactly one of them.")),
+    let choice = match (args.optional("option"), args.text("value"), args.text("label")) {
+        (Some(options), None, None) => Choice::Options(options),
+        (None, None, Some(label)) => Choice::Label(label),
+        (None, _, None) if args.optional::<String>("value").is_some() => Choice::Value(args.get("value")?),
+        _ => return Err(Error::invalid("option, value, label", "give exactly one of them.")),
     };
-    args.act(Action::Select { target: args.target()?, value, label })
+    args.act(Action::Select { target: args.target()?.wanting(Wanted::List), choice })
 }
 
 fn check(args: &Args) -> Result<Request> {
-    args.act(Action::Check { target: args.target()?, checked: args.flag("checked"), value: args.text("value") })
+    let target = args.target()?.wanting(Wanted::Toggle);
+    args.act(Action::Check { target, checked: args.flag("checked"), value: args.text("value") })
 }
 
 fn press(args: &Args) -> Result<Request> {
     let chord: String = args.get("key")?;
     Chord::parse(&chord)?;
-    args.act(Action::Press { target: args.optional_target()?, chord })
-}
-
-fn scroll(args: &Args) -> Result<Request> {
-    let (x, y) = (args.optional("x"), args.optional("y"));
-    let by = x.or(y).map(|_| Point { x: x.unwrap_or(0.0), y: y.unwrap_or(0.0) });
-    args.act(Action::Scroll { target: args.optional_target()?, by })
-}
-
-fn drag(args: &Args) -> Result<Request> {
-    let end = |name| {
-        args.loose_target(name).ok_or_else(|| Error::invalid(name, "must be a ref, a selector or a visible text."))
-    };
-    args.act(Action::Drag { from: end("from")?, to: end("to")?, steps: args.get("steps")? })
+    let (target, count) = (args.optional_target()?, args.optional("count").unwrap_or(1));
+    args.act(Action::Press(Press { target, chord, count, hold: args.optional_millis("hold_ms") }))
 }
 
 fn upload(args: &Args) -> Result<Request> {
     let Settings { upload_dir, places, .. } = args.settings;
-    let target = args.target()?;
+    let target = args.target()?.wanting(Wanted::File);
     if args.mode == Mode::Private && upload_dir.is_none() {
         return Err(Code::UploadRefused.because(
             "files: no upload folder is set. Ask the user to set EDGE_AUTOMATION_UPLOAD_DIR and put the file there.",

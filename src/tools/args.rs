@@ -62,7 +62,7 @@ impl<'a> Args<'a> {
             .map_err(|cause| Error::invalid(key, format!("{cause}.")))
     }
 
-    /// Models often send an empty string for an option that they do not mean.
+    /// None where it is empty too.
     pub fn text(&self, key: &str) -> Option<String> {
         self.optional::<String>(key).filter(|text| !text.is_empty())
     }
@@ -75,6 +75,11 @@ impl<'a> Args<'a> {
         self.get(key).map(Duration::from_millis)
     }
 
+    /// No time at all where it is unset.
+    pub fn optional_millis(&self, key: &str) -> Duration {
+        Duration::from_millis(self.optional(key).unwrap_or(0))
+    }
+
     pub fn url(&self) -> Result<Url> {
         web_url::parse("url", self.text("url").as_deref().unwrap_or(""))
     }
@@ -84,7 +89,7 @@ impl<'a> Args<'a> {
     }
 
     pub fn tab(&self) -> Option<TabId> {
-        self.optional("tab").filter(|tab| *tab != TabId::Private(String::new()))
+        self.optional("tab")
     }
 
     pub fn page(&self, op: Op) -> Result<Request> {

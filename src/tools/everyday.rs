@@ -40,7 +40,7 @@ pub const TOOLS: &[Tool] = &[
         .taking(&[&[
             TABS,
             param("groupId", COUNT, ""),
-            param("title", SHORT_TEXT, ""),
+            param("title", SHORT_TEXT, "").may_be_empty(),
             param("color", Choice(COLORS), ""),
         ]]),
     tool(Harmless, "Take tabs out of their groups.", ungroup)

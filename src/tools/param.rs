@@ -8,7 +8,7 @@ use crate::{
 };
 
 const MAX_LIST_ITEMS: usize = 200;
-const MAX_COORDINATE: f64 = 1e7;
+pub const MAX_COORDINATE: f64 = 1e7;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -18,6 +18,8 @@ pub enum Kind {
     Flag,
     Whole(u64, u64),
     Number,
+    /// A target, or a point as "x,y".
+    Spot,
     Choice(&'static [&'static str]),
     List(&'static Kind),
     /// Its fields are checked by the tool.
@@ -51,6 +53,8 @@ pub struct Param {
     pub shorthands: &'static [&'static str],
     /// With it, a command leaves out its TARGET word.
     pub names_the_target: bool,
+    /// An empty string is a value, where for others it means unset.
+    may_be_empty: bool,
 }
 
 pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param {
@@ -65,6 +69,7 @@ pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param
         common_flag: None,
         shorthands: &[],
         names_the_target: false,
+        may_be_empty: false,
     }
 }
 
@@ -93,6 +98,10 @@ impl Param {
         Self { names_the_target: true, ..self }
     }
 
+    pub const fn may_be_empty(self) -> Self {
+        Self { may_be_empty: true, ..self }
+    }
+
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }
@@ -116,9 +125,11 @@ impl Param {
         schema
     }
 
-    /// The value in its proper type, or the default. Clients send absent options as null.
+    /// The value in its proper type, or the default. Clients send absent options as null, and models as empty.
     pub fn accept(&self, given: Option<Value>) -> Result<Option<Value>> {
-        match given {
+        let is_unset =
+            |value: &Value| !self.required && !self.may_be_empty && (*value == json!("") || *value == json!([]));
+        match given.filter(|value| !is_unset(value)) {
             None | Some(Value::Null) if self.required => {
                 Err(Error::invalid(self.name, format!("is required: {}.", self.kind.allowed())))
             }
@@ -139,7 +150,7 @@ impl Param {
 impl Kind {
     fn schema(self) -> Value {
         match self {
-            Kind::Text(_) | Kind::Path => json!({"type": "string"}),
+            Kind::Text(_) | Kind::Path | Kind::Spot => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole(_, max) if max > u32::MAX.into() => json!({"type": "integer"}),
             Kind::Whole(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
@@ -154,6 +165,7 @@ impl Kind {
         match self {
             Kind::Text(max) => format!("text of up to {max} characters"),
             Kind::Path => "a file's path".into(),
+            Kind::Spot => "a ref, a selector, a text or x,y".into(),
             Kind::Flag => "true or false".into(),
             Kind::Whole(min, max) if max > u32::MAX.into() => format!("a whole number from {min}"),
             Kind::Whole(min, max) => format!("a whole number from {min} to {max}"),
@@ -175,6 +187,10 @@ impl Kind {
                 _ => None,
             },
             Kind::Path => SHORT_TEXT.coerce(value),
+            Kind::Spot => match (typed.get("x").or(typed.get(0)), typed.get("y").or(typed.get(1))) {
+                (Some(Value::Number(x)), Some(Value::Number(y))) => Some(json!(format!("{x},{y}"))),
+                _ => SHORT_TEXT.coerce(value),
+            },
             Kind::Flag => typed.as_bool().or_else(|| value.as_str()?.to_lowercase().parse().ok()).map(Value::from),
             Kind::Whole(min, max) => typed
                 .as_f64()

@@ -59,6 +59,7 @@ pub const TOOLS: &[Tool] = &[
             TARGET,
             &[
                 param("full_page", Flag, "").private(),
+                param("marks", Flag, "Draw each ref on its element"),
                 FORMAT.or("png").private(),
                 FORMAT.or("jpeg").bridge(),
                 param("quality", Whole(0, 100), "").or("80").bridge(),
@@ -129,7 +130,12 @@ fn screenshot(args: &Args) -> Result<Request> {
         }
     };
     let quality = args.optional("quality").unwrap_or(USUAL_QUALITY);
-    args.page(Op::Screenshot(ScreenshotRequest { area, format: args.get("format")?, quality }))
+    args.page(Op::Screenshot(ScreenshotRequest {
+        area,
+        format: args.get("format")?,
+        quality,
+        marks: args.flag("marks"),
+    }))
 }
 
 fn wait(args: &Args) -> Result<Request> {

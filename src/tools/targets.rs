@@ -4,14 +4,14 @@ use super::{
     args::Args,
     param::{
         Kind::{Flag, Number},
-        Mode, Param, SHORT_TEXT, param,
+        MAX_COORDINATE, Mode, Param, SHORT_TEXT, param,
     },
 };
 use crate::{
     error::{Error, Result},
     page::{
         ids::Ref,
-        op::{Locator, Point, Spot, Target},
+        op::{Locator, Point, Spot, Target, Within},
     },
 };
 
@@ -19,14 +19,16 @@ pub const MANNER: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
+pub const WITHIN: Param = param("within", SHORT_TEXT, "A ref, or text in the row or dialog");
 pub const TARGET: &[Param] = &[
-    param("ref", SHORT_TEXT, "From a snapshot").naming_the_target(),
-    param("target", SHORT_TEXT, "A ref, a CSS selector or visible text"),
+    param("target", SHORT_TEXT, "Ref, label, visible text or CSS"),
+    WITHIN,
+    param("ref", SHORT_TEXT, "").naming_the_target(),
     param("css", SHORT_TEXT, "").private(),
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
-    param("role", SHORT_TEXT, "").private(),
-    param("name", SHORT_TEXT, "Exact, with role").private(),
-    param("fallback", Flag, "Recover a redrawn ref").private(),
+    param("role", SHORT_TEXT, "").naming_the_target(),
+    param("name", SHORT_TEXT, "With role"),
+    param("fallback", Flag, "").private(),
     MANNER[0],
     MANNER[1],
 ];
@@ -44,18 +46,30 @@ impl Args<'_> {
     }
 
     fn aimed(&self, locator: Locator) -> Target {
-        Target { locator, fallback: self.optional("fallback").unwrap_or(true), highlight: self.flag("highlight") }
+        Target {
+            within: self.text("within").map(|text| Ref::parse(&text).map_or(Within::Text(text), Within::Ref)),
+            fallback: self.optional("fallback").unwrap_or(true),
+            highlight: self.flag("highlight"),
+            ..Target::new(locator)
+        }
     }
 
     /// A ref, a selector or a visible text.
-    pub fn loose_target(&self, key: &str) -> Option<Target> {
-        self.text(key).map(|text| self.aimed(Ref::parse(&text).map_or(Locator::Any(text), Locator::Ref)))
+    fn loose_target(&self, text: String) -> Target {
+        self.aimed(Ref::parse(&text).map_or(Locator::Any(text), Locator::Ref))
+    }
+
+    /// A point as "x,y", or else a target.
+    pub fn loose_spot(&self, text: String) -> Spot {
+        let pixels = |number: &str| number.trim().parse().ok().filter(|pixels: &f64| pixels.abs() <= MAX_COORDINATE);
+        let point = text.split_once(',').and_then(|(x, y)| Some(Point { x: pixels(x)?, y: pixels(y)? }));
+        point.map_or_else(|| Spot::On(self.loose_target(text)), Spot::At)
     }
 
     fn no_single_target(&self) -> Error {
         let ways = match self.mode {
-            Mode::Private => "ref, css or role (with name)",
-            Mode::Bridge => "ref, target or selector",
+            Mode::Private => "ref, css or role (with name), or target",
+            Mode::Bridge => "ref, target or selector, or role (with name)",
         };
         Error::invalid("target", format!("give exactly one of {ways}."))
     }
@@ -71,9 +85,13 @@ impl Args<'_> {
             role.map(|role| Locator::Role { role: role.to_lowercase(), name }),
             self.text("by_text").map(Locator::Text),
         ];
-        let mut targets =
-            locators.into_iter().flatten().map(|locator| self.aimed(locator)).chain(self.loose_target("target"));
+        let mut targets = locators
+            .into_iter()
+            .flatten()
+            .map(|locator| self.aimed(locator))
+            .chain(self.text("target").map(|text| self.loose_target(text)));
         match (targets.next(), targets.next()) {
+            (None, _) if self.text("within").is_some() => Err(Error::invalid("within", "needs a target beside it.")),
             (target, None) => Ok(target),
             _ => Err(self.no_single_target()),
         }

@@ -6,6 +6,7 @@ use super::{
     choose,
     interrupt::{self, Manner},
     outcome::{self, Before},
+    seek,
     settle::settle,
     write,
 };
@@ -23,17 +24,16 @@ use crate::{
 async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
     let input = match action {
         Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
-        Action::Select { target, value, label } => {
-            return choose::select(driver, target, value.as_deref(), label.as_deref()).boxed().await;
-        }
+        Action::Select { target, choice } => return choose::select(driver, target, choice).boxed().await,
+        Action::Seek(wanted) => return seek::seek(driver, wanted).boxed().await,
         Action::Check { target, checked, value } => {
             return choose::check(driver, target, *checked, value.as_deref()).boxed().await;
         }
         Action::Click { spot, click } => click::click(driver, spot, click).boxed(),
         Action::Hover(spot) => pointer::hover(driver, spot).boxed(),
-        Action::Press { target, chord } => keyboard::press(driver, target.as_ref(), chord).boxed(),
+        Action::Press(press) => keyboard::press(driver, press).boxed(),
         Action::Scroll { target, by } => pointer::scroll(driver, target.as_ref(), *by).boxed(),
-        Action::Drag { from, to, steps } => drag::drag(driver, from, to, *steps).boxed(),
+        Action::Drag(wanted) => drag::drag(driver, wanted).boxed(),
         Action::Upload { target, files } => upload::upload(driver, target, files).boxed(),
     };
     let done = input.await?;
@@ -45,7 +45,7 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
     let work = async {
         let before = Before::look(driver).await?;
         let result = perform(driver, action).await;
-        let changes_styles_alone = matches!(action, Action::Hover(_) | Action::Scroll { .. });
+        let changes_styles_alone = matches!(action, Action::Hover(_) | Action::Scroll { .. } | Action::Seek(_));
         let look = if changes_styles_alone { Look::Walk } else { Look::IfChanged };
         match result {
             Ok(deed) => Ok(before.outcome(driver, deed, look).await),
@@ -56,7 +56,7 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
             Err(error) => Err(error),
         }
     };
-    let presses = matches!(action, Action::Click { .. } | Action::Press { .. });
+    let presses = matches!(action, Action::Click { .. } | Action::Press(_));
     match interrupt::run(driver.tab, Manner::Act, work).await {
         // A press that closes its own tab has worked.
         Err(error) if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() => {

@@ -1,34 +1,45 @@
 //! Selects, checkboxes and radios, checked after the page has had its say.
 
-use super::settle::settle;
+use futures::FutureExt;
+
+use super::{list, settle::settle};
 use crate::{
     error::{Error, Result},
     page::{
-        input::{Driver, choose},
-        op::Target,
+        input::{Driver, choose, target::Found},
+        op::{Choice, Target},
         report::{Deed, Detail, Known},
-        script::answers::ToggleState,
+        script::answers::{List, NativeList, Selection, ToggleState},
     },
 };
 
-pub async fn select(driver: Driver<'_>, target: &Target, value: Option<&str>, label: Option<&str>) -> Result<Deed> {
-    let mut attempts = 0;
-    loop {
-        let (found, selected) = choose::select(driver, target, value, label).await?;
-        let (script, values) = (&found.script, vec![selected.value]);
-        attempts += 1;
-        settle(driver, Some(script)).await;
-        // Where the choice took the page away, the value is the one that it left with.
-        match driver.call.unless_left(script, script.read_select(selected.id)).await?.flatten() {
-            Some(readback) if readback != values && attempts == 2 => {
-                let message =
-                    format!("The page undid the choice in {}. Do not repeat it; see readback.", selected.description);
-                return Err(Error::mismatch(message, values, readback, attempts));
-            }
-            Some(readback) if readback != values => {}
-            _ => return Ok(found.done(&selected.description).deed.with(Detail::Selected { values })),
+pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<Deed> {
+    let (found, list) = choose::begin(driver, target, choice).await?;
+    let wants_labels = matches!(choice, Choice::Options(_));
+    let (description, selection) = match list {
+        List::Native(list) => {
+            (list.description.clone(), Some(verify_native(driver, &found, list, wants_labels).await?))
         }
+        List::Custom(list) => (list.description.clone(), list::choose(driver, &found, &list).boxed().await?),
+    };
+    let detail = match selection {
+        Some(Selection { values, .. }) if !wants_labels => Detail::Selected { values },
+        selection => Detail::Chosen { selected: selection.map(|selection| selection.labels).into() },
+    };
+    Ok(found.done(&description).deed.with(detail))
+}
+
+async fn verify_native(driver: Driver<'_>, found: &Found, list: NativeList, by_label: bool) -> Result<Selection> {
+    let script = &found.script;
+    settle(driver, Some(script)).await;
+    // Where the choice took the page or the select away, it holds what it left with.
+    let now = driver.call.unless_left(script, script.read_select(list.id)).await?.flatten().unwrap_or(list.at_once);
+    if now.values == list.wanted.values {
+        return Ok(now);
     }
+    let shown = |selection: Selection| if by_label { selection.labels } else { selection.values };
+    let message = format!("The page undid the choice in {}. Do not repeat it; see readback.", list.description);
+    Err(Error::mismatch(message, shown(list.wanted), shown(now), 1))
 }
 
 pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<Deed> {

@@ -1,6 +1,6 @@
 //! Tells what came of an action.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use crate::{
     error::Result,
@@ -34,7 +34,7 @@ impl Before {
 
     /// For a page that cannot be read now, or whose news may have come already.
     pub fn last_seen(driver: Driver<'_>) -> Self {
-        Self { mark: driver.tab.mark(), lines: driver.reader.snapshots.latest(Duration::MAX) }
+        Self { mark: driver.tab.mark(), lines: driver.reader.snapshots.latest() }
     }
 
     /// Never fails: the action has happened, whatever else goes wrong while we look.
@@ -48,7 +48,9 @@ impl Before {
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
         let changes = match (&self.lines, after) {
-            (Some(_), Some(Ok(after))) if mark.documents != self.mark.documents => changes::between(&[], &after),
+            (Some(before), Some(Ok(after))) if mark.documents != self.mark.documents => {
+                changes::on_new_page(before, &after)
+            }
             (Some(before), Some(Ok(after))) => changes::between(before, &after),
             (_, Some(Err(error))) => {
                 tab.note(format!("The page could not be read afterwards: {error}"));

@@ -7,21 +7,19 @@ use futures::FutureExt;
 use super::{
     act, dialog, download, eval,
     interrupt::{self, Manner},
-    navigate, wait,
+    navigate,
+    picture::picture,
+    wait,
 };
 use crate::{
     cdp::Session,
     error::{Error, Result},
     page::{
         ids::TabId,
-        input::{Driver, pointer, target, write::WatchedWrites},
-        op::{Area, Limits, Op, ScreenshotRequest, TextRequest},
-        read::{
-            Look, Reader, RefCounter, Snapshots, across_navigations,
-            screenshot::{self, Part},
-            snapshot, text,
-        },
-        report::{Image, PageText, Report},
+        input::{Driver, target, write::WatchedWrites},
+        op::{Limits, Op, TextRequest},
+        read::{Look, Reader, RefCounter, Snapshots, across_navigations, snapshot, text},
+        report::{PageText, Report},
         script::{PageCall, STARTUP, Scripts},
         watch::{BrowserKind, TabWatch, TargetInfo},
     },
@@ -110,16 +108,6 @@ async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
         Op::Eval(code) => (Manner::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
     };
     interrupt::run(tab, manner, work).await
-}
-
-async fn picture(driver: Driver<'_>, request: &ScreenshotRequest) -> Result<Image> {
-    let part = match &request.area {
-        Area::Viewport => Part::Viewport,
-        Area::FullPage => Part::FullPage,
-        Area::Clip(rect) => Part::Rect(*rect),
-        Area::Element(target) => Part::Rect(pointer::show_box(driver, target).await?),
-    };
-    screenshot::take(driver.call, part, request).await
 }
 
 async fn read_text(driver: Driver<'_>, request: &TextRequest) -> Result<PageText> {

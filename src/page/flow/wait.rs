@@ -7,12 +7,14 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::outcome::Before;
 use crate::{
-    error::Result,
+    cdp::Pending,
+    error::{Code, Result},
     page::{
         input::Driver,
         op::{Condition, Locator, Wait},
         read::Look,
         report::{Deed, Outcome},
+        script::FrameScript,
         watch::Phase,
     },
     text,
@@ -36,18 +38,27 @@ fn describe(condition: &Condition) -> String {
     }
 }
 
+/// None where no frame says yes, and one gave no answer: that cannot vouch that something is gone.
+async fn in_any_frame(driver: Driver<'_>, ask: impl Fn(&FrameScript) -> Pending<bool>) -> Result<Option<bool>> {
+    let (scripts, unread) = driver.reader.scripts().await?;
+    let answers = join_all(scripts.iter().map(|script| timeout(FIRST_LOOK, ask(script)))).await;
+    let mut is_sure = unread == 0;
+    for answer in answers {
+        match answer {
+            Ok(Ok(true)) => return Ok(Some(true)),
+            Ok(Ok(false)) => {}
+            Ok(Err(error)) if error.code == Code::InvalidArgument => return Err(error),
+            _ => is_sure = false,
+        }
+    }
+    Ok(is_sure.then_some(false))
+}
+
 async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
     let Driver { tab, call, reader, .. } = driver;
     Ok(match condition {
         Condition::Text { text, shown } => {
-            let (scripts, unread) = reader.scripts().await?;
-            let answers = join_all(scripts.iter().map(|script| timeout(FIRST_LOOK, script.shows_text(text)))).await;
-            // A frame that gave no answer cannot vouch that the text is gone.
-            if *shown {
-                answers.iter().any(|answer| matches!(answer, Ok(Ok(true))))
-            } else {
-                unread == 0 && answers.iter().all(|answer| matches!(answer, Ok(Ok(false))))
-            }
+            in_any_frame(driver, |script| script.shows_text(text)).await? == Some(*shown)
         }
         Condition::Element { locator: Locator::Ref(reference), shown } => match reader.snapshots.element_of(*reference)
         {
@@ -58,8 +69,7 @@ async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
             }
         },
         Condition::Element { locator, shown } => {
-            reader.main_frame(Look::IfChanged).await?;
-            call.unless_stalled(call.main_script().await?.is_shown(locator)).await? == *shown
+            in_any_frame(driver, |script| script.is_shown(locator)).await? == Some(*shown)
         }
         Condition::Url(pattern) => {
             let url = tab.url();
@@ -109,6 +119,7 @@ pub async fn wait(driver: Driver<'_>, wait: &Wait) -> Result<Outcome> {
     // What was awaited has often come already, so the changes are counted from the last look.
     let before = Before::last_seen(driver);
     let patience = wait.timeout.unwrap_or(driver.call.limits.timeout);
+    let driver = driver.with_patience(patience);
     until(driver, &wait.conditions, driver.call.progress.after(patience)).await?;
     Ok(before.outcome(driver, Deed::default(), Look::IfChanged).await)
 }

@@ -7,20 +7,16 @@ use super::{
 use crate::{
     error::{Error, Result},
     page::{
-        op::{Click, Target},
-        script::answers::{Selected, Toggle, ToggleState},
+        op::{Choice, Click, Target},
+        script::answers::{List, Toggle, ToggleState},
     },
 };
 
-pub async fn select(
-    driver: Driver<'_>,
-    target: &Target,
-    value: Option<&str>,
-    label: Option<&str>,
-) -> Result<(Found, Selected)> {
+/// Sets a native select. A custom list is only found.
+pub async fn begin(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<(Found, List)> {
     let step = |found: Found, _| {
         driver.call.note_input();
-        driver.call.unless_stalled(found.script.select_option(found.id, value, label, target.highlight))
+        driver.call.unless_stalled(found.script.begin_choice(found.id, choice, target.highlight))
     };
     target::retry(driver, target, step).await
 }

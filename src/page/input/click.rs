@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchMouseEventParams,
+    DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased},
+};
 use futures::future::try_join_all;
 
 use super::{
-    Done, Driver,
-    pointer::{self, mouse},
+    Chord, Done, Driver,
+    pointer::{self, Aimed, mouse},
     target::{self, Attempt, Found, not_yet},
 };
 use crate::{
@@ -40,6 +43,9 @@ fn withheld(undone: Vec<Undone>) -> Error {
 
 /// The press has taken the focus from a field that was written. Its page now commits the value, or undoes it.
 async fn review_writes(driver: Driver<'_>) {
+    if !driver.writes.is_watching() {
+        return;
+    }
     let checked = driver.tab.state.until(|state| state.pending_requests().next().is_none().then_some(()));
     tokio::time::timeout(CHECK_LIMIT, checked).await.ok();
     driver.writes.review(driver.call, true).await;
@@ -48,18 +54,24 @@ async fn review_writes(driver: Driver<'_>) {
 /// A click on a button is withheld where a write has been undone, and the caller cannot know that yet.
 async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Pointed, click: &Click) -> Result<()> {
     let (call, session) = (driver.call, &driver.tab.session);
-    let event = |kind, nth| session.call(mouse(kind, at, Some(click.button), nth));
+    let (key_downs, key_ups) = Chord::holding(&click.modifiers)?;
+    let modifiers = key_downs.last().and_then(|key| key.modifiers);
+    let send = |event| session.call(DispatchMouseEventParams { modifiers, ..event });
+    let event = |kind, nth| send(mouse(kind, at, Some(click.button), nth));
     let unknown_undoings =
         || Some(driver.writes.undone_in(call)).filter(|undone| element.is_button && !undone.is_empty());
     if let Some(undone) = unknown_undoings() {
         return Err(withheld(undone));
     }
     // Events are sent without awaiting each, which is faster and leaves no button held if the call is cancelled.
-    let mut events = vec![session.call(mouse(MouseMoved, at, None, 0)), event(MousePressed, 1)];
-    if driver.writes.is_watching() {
+    let mut events: Vec<_> = key_downs.into_iter().map(|key| session.call(key)).collect();
+    let keys_up = || key_ups.iter().map(|key| session.call(key.clone()));
+    let let_keys_go = Undo::new(|| keys_up().for_each(drop));
+    events.extend([send(mouse(MouseMoved, at, None, 0)), event(MousePressed, 1)]);
+    if driver.writes.is_watching() || !click.hold.is_zero() {
         let let_go = Undo::new(|| session.send(pointer::release_off_the_page()));
         call.acknowledged(std::mem::take(&mut events)).await?;
-        review_writes(driver).await;
+        tokio::join!(review_writes(driver), tokio::time::sleep(click.hold));
         if let Some(undone) = unknown_undoings() {
             call.unless_stalled(script.withhold_click()).await?;
             let_go.disarm();
@@ -73,6 +85,8 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
     for nth in 2..=click.count {
         events.extend([event(MousePressed, nth), event(MouseReleased, nth)]);
     }
+    let_keys_go.disarm();
+    events.extend(keys_up());
     call.acknowledged(events).await
 }
 
@@ -87,7 +101,12 @@ pub async fn on_element(
     let (call, script) = (driver.call, &*found.script);
     // Input travels apart from scripts, and could overtake this question. The aim's answer shows that it has arrived.
     let landed = script.next_landing();
-    let (point, element) = pointer::aim(driver, found, attempt, target, Intent::Click).await?;
+    let Aimed { point, element, is_chosen } =
+        pointer::aim(driver, found, attempt, target.highlight, Intent::Click).await?;
+    if is_chosen {
+        call.note_input();
+        return Ok(element.description);
+    }
     let _lift_guards = OnDrop(|| script.and_ancestors().for_each(|script| drop(script.lift_guard())));
     let outer_frames: Vec<&FrameScript> = script.and_ancestors().skip(1).collect();
     if !outer_frames.is_empty() {

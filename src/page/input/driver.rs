@@ -1,9 +1,10 @@
 //! What every action works with, and what it hands back.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use super::write::WatchedWrites;
 use crate::page::{
+    op::Limits,
     read::Reader,
     report::{Deed, Detail},
     script::{FrameScript, PageCall},
@@ -17,6 +18,15 @@ pub struct Driver<'a> {
     pub call: PageCall<'a>,
     pub reader: Reader<'a>,
     pub writes: &'a WatchedWrites,
+}
+
+impl Driver<'_> {
+    /// For an operation that was given a time of its own, for all of which a page may be busy.
+    pub fn with_patience(self, patience: Duration) -> Self {
+        let limits = Limits { timeout: self.call.limits.timeout.max(patience), ..self.call.limits };
+        let call = PageCall { limits, ..self.call };
+        Self { call, reader: Reader { call, ..self.reader }, ..self }
+    }
 }
 
 /// Input that has been sent, before its effects are known.

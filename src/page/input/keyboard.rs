@@ -1,6 +1,6 @@
 //! Key presses, sent only while the right element has the focus.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, InsertTextParams};
 
@@ -12,11 +12,12 @@ use crate::{
     error::{Code, Result},
     page::{
         ids::ElementId,
-        op::Target,
+        op::Press,
         report::Deed,
         script::{FrameScript, answers::FocusHolder},
     },
     platform::Os,
+    sync::Undo,
 };
 
 pub async fn send_chord(driver: Driver<'_>, chord: &Chord) -> Result<()> {
@@ -31,6 +32,20 @@ pub async fn repeat_chord(driver: Driver<'_>, chord: &Chord, times: u32) -> Resu
     let repeats = (1..times).filter_map(|_| repeat.as_ref());
     let sent = down.iter().chain(repeats).chain(up).map(|event| driver.tab.session.call(event.clone()));
     driver.call.acknowledged(sent.collect()).await
+}
+
+async fn hold_chord(driver: Driver<'_>, chord: &Chord, hold: Duration) -> Result<()> {
+    if hold.is_zero() {
+        return send_chord(driver, chord).await;
+    }
+    let events = chord.events(Os::CURRENT);
+    let (down, up) = events.split_at(events.len() / 2);
+    let send = |keys: &[DispatchKeyEventParams]| keys.iter().map(|key| driver.tab.session.call(key.clone())).collect();
+    let let_go = Undo::new(|| drop::<Vec<_>>(send(up)));
+    driver.call.acknowledged(send(down)).await?;
+    tokio::time::sleep(hold).await;
+    let_go.disarm();
+    driver.call.acknowledged(send(up)).await
 }
 
 pub async fn insert_text(driver: Driver<'_>, text: &str) -> Result<()> {
@@ -51,8 +66,8 @@ pub async fn focused(driver: Driver<'_>) -> Result<(Arc<FrameScript>, Option<Ele
     }
 }
 
-pub async fn press(driver: Driver<'_>, target: Option<&Target>, chord: &str) -> Result<Done> {
-    let (call, chord) = (driver.call, Chord::parse(chord)?);
+pub async fn press(driver: Driver<'_>, press: &Press) -> Result<Done> {
+    let (call, chord, target) = (driver.call, Chord::parse(&press.chord)?, press.target.as_ref());
     let _caught = driver.tab.catch_file_choosers();
     let done = match target {
         Some(target) => {
@@ -67,11 +82,19 @@ pub async fn press(driver: Driver<'_>, target: Option<&Target>, chord: &str) -> 
         }
     };
     call.note_input();
-    send_chord(driver, &chord).await?;
+    let documents = driver.tab.mark().documents;
+    hold_chord(driver, &chord, press.hold).await?;
     if target.is_some() && call.unless_left(&done.script, done.script.lift_key_guard()).await? == Some(true) {
         return Err(Code::FocusLost.because(
             "The focus moved before the key arrived, so the key was withheld. Take a snapshot and try again.",
         ));
+    }
+    for sent in 1..press.count {
+        if driver.tab.mark().documents != documents || driver.tab.state.lock().frames.main_navigation().is_some() {
+            driver.tab.note(format!("The page was left after {sent} of the presses, so the rest were not sent."));
+            break;
+        }
+        hold_chord(driver, &chord, press.hold).await?;
     }
     Ok(done)
 }

@@ -100,6 +100,13 @@ impl Chord {
         Ok(Self { modifiers, key })
     }
 
+    /// The events that press these modifiers, and those that let go of them. The last press carries all their bits.
+    pub fn holding(names: &[String]) -> Result<(Vec<DispatchKeyEventParams>, Vec<DispatchKeyEventParams>)> {
+        let parts: Vec<_> = names.iter().map(String::as_str).chain(["Shift"]).collect();
+        let events = Self::parse(&parts.join("+"))?.events(Os::CURRENT);
+        Ok((events[..names.len()].to_vec(), events[names.len() + 2..].to_vec()))
+    }
+
     pub fn typing(c: char) -> Self {
         Self { modifiers: Vec::new(), key: named("Enter").filter(|_| c == '\n').unwrap_or_else(|| character(c)) }
     }

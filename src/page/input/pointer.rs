@@ -8,11 +8,11 @@ use super::{
     target::{self, Attempt, Found, not_yet},
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     page::{
         op::{Button, Point, Rect, Spot, Target},
         report::{Deed, Detail, Pixels},
-        script::answers::{Aim, HoverMiss, Intent, Pointed},
+        script::answers::{Aim, AimStep, HoverMiss, Intent, Pointed},
     },
 };
 
@@ -42,22 +42,47 @@ pub async fn move_to(driver: Driver<'_>, to: Point, held: Option<Button>) -> Res
     driver.call.unless_stalled(driver.tab.session.call(mouse(DispatchMouseEventType::MouseMoved, to, held, 0))).await
 }
 
-/// A point in the tab's viewport at which the pointer reaches the element.
+pub struct Aimed {
+    /// In the tab's viewport.
+    pub point: Point,
+    pub element: Pointed,
+    /// It is an option, which aiming has chosen: there is nothing left to press.
+    pub is_chosen: bool,
+}
+
+/// Finds a point at which the pointer reaches the element.
 pub async fn aim(
     driver: Driver<'_>,
     found: &Found,
     attempt: Attempt,
-    target: &Target,
+    highlight: bool,
     intent: Intent,
-) -> Result<(Point, Pointed)> {
-    let aimed = found.script.aim(found.id, attempt.number, attempt.waited.as_millis(), intent, target.highlight);
-    let Aim { point, element } = driver.call.unless_stalled(aimed).await?;
-    let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
+) -> Result<Aimed> {
+    let ask = || async {
+        let aimed = found.script.aim(found.id, attempt.number, attempt.waited.as_millis(), intent, highlight);
+        let Aim { step, point, element } = driver.call.unless_stalled(aimed).await?;
+        let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
+        Ok::<_, Error>((step, point, element))
+    };
+    let (mut step, mut point, mut element) = ask().await?;
+    if step == AimStep::Hover {
+        move_to(driver, point, None).await?;
+        (step, point, element) = ask().await?;
+    }
+    if step == AimStep::Hover {
+        return Err(not_yet(format!("{} is hidden", element.description)));
+    }
     // No script can see through frames, but the hover state shows where the browser sends the pointer.
-    if found.script.parent.is_some() {
+    if found.script.parent.is_some() && step == AimStep::Ready {
         move_onto(driver, found, point, &element.description).await?;
     }
-    Ok((point, element))
+    Ok(Aimed { point, element, is_chosen: step == AimStep::Chosen })
+}
+
+/// Leaves the pointer on an element, for what that reveals.
+pub async fn rest_on(driver: Driver<'_>, found: &Found) -> Result<()> {
+    let aimed = aim(driver, found, Attempt::default(), false, Intent::Point).await?;
+    move_to(driver, aimed.point, None).await
 }
 
 async fn move_onto(driver: Driver<'_>, found: &Found, point: Point, description: &str) -> Result<()> {
@@ -95,7 +120,8 @@ pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<Done> {
     let step = |found: Found, attempt| async move {
         driver.call.unless_stalled(found.script.guard_hover(found.id)).await?;
         driver.call.note_input();
-        let (point, Pointed { description, .. }) = aim(driver, &found, attempt, target, Intent::Point).await?;
+        let Aimed { point, element: Pointed { description, .. }, .. } =
+            aim(driver, &found, attempt, target.highlight, Intent::Point).await?;
         move_to(driver, point, None).await?;
         // What the hover reveals may at once cover the element, so the event counts as well as the state.
         if !driver.call.unless_stalled(found.script.hover_landed()).await? {

@@ -4,15 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
-use super::{Done, Driver};
+use super::{Done, Driver, search};
 use crate::{
     error::{Code, Error, Result},
     page::{
         ids::ElementId,
         op::{Locator, Target},
-        read::Look,
         report::{Deed, Recovered},
-        script::{FrameScript, answers::Located},
+        script::FrameScript,
     },
 };
 
@@ -36,6 +35,13 @@ impl Found {
         Self { id, ..self.clone() }
     }
 
+    /// For an action on an element that the script has found by itself.
+    pub async fn as_target(&self, driver: Driver<'_>) -> Result<Target> {
+        let reference = driver.reader.snapshots.ref_of(&self.script, self.id).await;
+        let reference = reference.ok_or_else(|| Code::Internal.because("An element could not be given a ref."))?;
+        Ok(Target { fallback: false, ..Target::new(Locator::Ref(reference)) })
+    }
+
     pub fn done(&self, description: &str) -> Done {
         let deed = Deed { target: Some(description.into()), recovered: self.recovered.clone(), detail: None };
         Done { script: self.script.clone(), deed }
@@ -53,36 +59,6 @@ pub fn not_yet(reason: impl Into<String>) -> Error {
     Code::NotActionable.because(reason).transient()
 }
 
-/// With `on_trust` a ref is not looked up: every step checks its element anyway.
-async fn find(driver: Driver<'_>, target: &Target, on_trust: bool) -> Result<Found> {
-    let snapshots = driver.reader.snapshots;
-    let (located, script) = match &target.locator {
-        Locator::Ref(reference) => {
-            let (script, id) = snapshots.element_of(*reference)?;
-            if on_trust {
-                return Ok(Found::new(script, id));
-            }
-            (script.resolve_ref(id, target.fallback), script)
-        }
-        query => {
-            let script = driver.call.main_script().await?;
-            (script.locate(query), script)
-        }
-    };
-    match driver.call.unless_stalled(located).await? {
-        Located::One { id, recovered: None } => Ok(Found::new(script, id)),
-        Located::One { id, recovered: Some(step) } => {
-            let reference = snapshots.ref_of(&script, id).await.map(|reference| reference.to_string());
-            Ok(Found { script, id, recovered: Some(Recovered { step, reference }) })
-        }
-        Located::Several { count, lines } => {
-            let lines: Vec<_> = snapshots.decode(&script, &lines).await.into_iter().map(|line| line.text).collect();
-            Err(Code::AmbiguousTarget
-                .because(format!("{count} elements match. Use the ref of the one you mean: {}", lines.join("; "))))
-        }
-    }
-}
-
 /// Runs `step` on the target's element, again after each transient refusal.
 pub async fn retry<T, F: Future<Output = Result<T>>>(
     driver: Driver<'_>,
@@ -93,7 +69,9 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
     let (started, deadline) = (Instant::now(), call.progress.after(call.limits.timeout));
     let (mut attempt, mut on_trust) = (Attempt::default(), true);
     loop {
-        let (error, is_framed) = match Box::pin(find(driver, target, on_trust)).await {
+        let found = Box::pin(search::find(driver, target, on_trust)).await;
+        let is_missing = found.is_err();
+        let (error, is_framed) = match found {
             Ok(found) => match step(found.clone(), attempt).await {
                 Ok(result) => return Ok((found, result)),
                 Err(error) => (error, found.script.parent.is_some()),
@@ -107,7 +85,8 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
             continue;
         }
         if Instant::now() >= deadline {
-            return Err(gave_up(error, started.elapsed()));
+            let nearest = if is_missing { Box::pin(search::nearest(driver, target)).await } else { Vec::new() };
+            return Err(gave_up(error, started.elapsed(), &nearest));
         }
         call.progress.waiting_for(&error.message);
         if is_framed && attempt.number < QUICK_ATTEMPTS {
@@ -115,18 +94,15 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
         } else {
             call.pause().await?;
         }
-        // The element may be inside a closed shadow root, which only a new look makes known to the script.
-        if error.code == Code::TargetNotFound {
-            driver.reader.main_frame(Look::IfChanged).await?;
-        }
         attempt = Attempt { number: attempt.number + 1, waited: started.elapsed() };
     }
 }
 
-fn gave_up(error: Error, waited: Duration) -> Error {
+fn gave_up(error: Error, waited: Duration, nearest: &[String]) -> Error {
     let advice = match error.code {
         Code::StaleSnapshot => return error.code.because(error.message),
-        Code::TargetNotFound => "Take a snapshot to see what is there; only refs reach into frames",
+        Code::TargetNotFound if !nearest.is_empty() => &format!("The nearest are: {}", nearest.join("; ")),
+        Code::TargetNotFound => "Take a snapshot to see what is there",
         _ => "Deal with that first, or take a new snapshot",
     };
     error.code.because(format!("Gave up after {} ms: {}. {advice}.", waited.as_millis(), error.message))

@@ -6,19 +6,20 @@ use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
 
 use super::{
     Snapshots,
-    tree::{Kind, Line, Lines},
+    tree::{self, Kind, Line, Lines},
 };
 use crate::{
     error::{Error, Result},
-    page::script::{FrameScript, PageCall, answers::Capture},
+    page::{
+        ids::Ref,
+        script::{FrameScript, PageCall, answers::Capture},
+    },
 };
 
 const MAX_FRAME_DEPTH: usize = 10;
 const MAX_FRAMES_IN_ONE: usize = 100;
 const FRAMES_AT_ONCE: usize = 8;
 const READ_TRIES: usize = 5;
-/// The look that ended one action serves to begin the next, if that follows this soon.
-const FRESH_LOOK: Duration = Duration::from_millis(50);
 
 /// How hard to look.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +47,10 @@ pub async fn across_navigations<T, F: Future<Output = Result<T>>>(read: impl Fn(
         }
     }
     read().await
+}
+
+fn frames_among(lines: &[Line]) -> Vec<u32> {
+    lines.iter().filter_map(|line| if let Kind::ReadFrame(number) = line.kind { Some(number) } else { None }).collect()
 }
 
 impl Reader<'_> {
@@ -126,7 +131,7 @@ impl Reader<'_> {
         across_navigations(move || async move {
             let main = self.call.main_script().await?;
             let lines = self.lines_with_frames(main.clone(), look).await?;
-            self.snapshots.keep_latest(&main, lines.clone());
+            self.snapshots.keep_latest(&main, lines.clone(), self.call.progress.serial);
             Ok(lines)
         })
         .boxed()
@@ -139,21 +144,23 @@ impl Reader<'_> {
         .boxed()
     }
 
-    /// The lines that an action's changes are counted from.
+    /// The lines that an action's changes are counted from. In a batch, the look that ended a step begins the next.
     pub async fn baseline(&self) -> Result<Arc<Lines>> {
-        match self.snapshots.latest(FRESH_LOOK) {
+        match self.snapshots.latest_in_call(self.call.progress.serial) {
             Some(lines) => Ok(lines),
             None => self.all_frames(Look::IfChanged).await,
         }
     }
 
+    /// The numbers of the frames inside a ref's element.
+    pub async fn frames_under(&self, root: Ref) -> Result<Vec<u32>> {
+        Ok(frames_among(tree::subtree(&self.all_frames(Look::IfChanged).await?, root).unwrap_or_default()))
+    }
+
     /// The scripts of all frames that show something, the main frame's first, and how many frames could not be read.
     pub async fn scripts(&self) -> Result<(Vec<Arc<FrameScript>>, usize)> {
         let lines = self.all_frames(Look::IfChanged).await?;
-        let shown: Vec<_> = lines
-            .iter()
-            .filter_map(|line| if let Kind::ReadFrame(number) = line.kind { Some(number) } else { None })
-            .collect();
+        let shown = frames_among(&lines);
         let mut scripts = self.snapshots.scripts();
         scripts.retain(|script| script.parent.is_none() || shown.contains(&script.number));
         Ok((scripts, lines.iter().filter(|line| matches!(line.kind, Kind::Frame(_))).count()))

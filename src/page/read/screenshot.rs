@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::{
     error::{Code, Result},
     page::{
-        op::{ImageFormat, Rect, ScreenshotRequest},
+        op::{ImageFormat, Limits, Rect, ScreenshotRequest},
         report::Image,
         script::PageCall,
     },
@@ -23,6 +23,22 @@ pub enum Part {
     FullPage,
     /// Measured from the viewport's corner.
     Rect(Rect),
+}
+
+/// Which part of the viewport a picture shows, and how large.
+#[derive(Clone, Copy)]
+pub struct Framing {
+    area: Rect,
+    scale: f64,
+}
+
+impl Framing {
+    /// None where the picture does not show it.
+    pub fn in_picture(self, rect: Rect) -> Option<Rect> {
+        let (x, y, scale) = (rect.x - self.area.x, rect.y - self.area.y, self.scale);
+        let is_shown = x < self.area.width && y < self.area.height && x + rect.width > 0.0 && y + rect.height > 0.0;
+        is_shown.then_some(Rect { x: x * scale, y: y * scale, width: rect.width * scale, height: rect.height * scale })
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,9 +61,10 @@ async fn zoom(call: PageCall<'_>) -> Result<f64> {
     Ok(metrics.css_visual_viewport.zoom.unwrap_or(1.0))
 }
 
-pub async fn take(call: PageCall<'_>, part: Part, request: &ScreenshotRequest) -> Result<Image> {
-    let view = call.unless_stalled(call.main_script().await?.measure_viewport()).await?;
-    let Rect { x, y, width, height } = match part {
+pub async fn take(call: PageCall<'_>, part: Part, request: &ScreenshotRequest) -> Result<(Image, Framing)> {
+    let script = call.main_script().await?;
+    let view = call.unless_stalled(script.measure_viewport()).await?;
+    let area @ Rect { x, y, width, height } = match part {
         Part::Viewport => Rect { x: 0.0, y: 0.0, width: view.width, height: view.height },
         Part::FullPage => Rect { x: -view.left, y: -view.top, width: view.page_width, height: view.page_height },
         Part::Rect(rect) => rect,
@@ -75,11 +92,20 @@ pub async fn take(call: PageCall<'_>, part: Part, request: &ScreenshotRequest) -
         from_surface: None,
     });
     let Shot { data } = call.unless_stalled(shot).await?;
-    let (bytes, limit) = (data.trim_end_matches('=').len() * 3 / 4, call.limits.max_screenshot_bytes);
+    let hidden =
+        if matches!(part, Part::FullPage) { call.unless_stalled(script.hidden_in_main_pane()).await? } else { 0 };
+    let note = (hidden > 0).then(|| {
+        format!("This is not the whole page: it scrolls inside a pane, of which {hidden} px are not in the picture. Scroll, and take another.")
+    });
+    Ok((Image { mime: mime.into(), base64: data, note }, Framing { area, scale: scale * view.pixel_ratio }))
+}
+
+pub fn require_within_limit(image: &Image, limits: Limits) -> Result<()> {
+    let (bytes, limit) = (image.base64.trim_end_matches('=').len() * 3 / 4, limits.max_screenshot_bytes);
     if bytes > limit {
         return Err(Code::TooLarge.because(format!(
             "The screenshot is {bytes} bytes, over max_screenshot_bytes ({limit}). Use the jpeg format, or a smaller area."
         )));
     }
-    Ok(Image { mime: mime.into(), base64: data })
+    Ok(())
 }

@@ -1,8 +1,6 @@
 //! What a tab's snapshots leave behind: each document's refs and latest lines.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
-
-use tokio::time::Instant;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{
     refs::{RefCounter, RefRanges},
@@ -13,7 +11,7 @@ use crate::{
     page::{
         ids::{DocumentId, ElementId, Ref},
         script::FrameScript,
-        watch::TabWatch,
+        watch::{Mark, TabWatch},
     },
     sync::Shared,
 };
@@ -37,7 +35,9 @@ struct Document {
 struct Latest {
     lines: Arc<Lines>,
     main_document: DocumentId,
-    at: Instant,
+    /// The serial of the call that took it.
+    call: u64,
+    mark: Mark,
 }
 
 impl Snapshots {
@@ -98,27 +98,37 @@ impl Snapshots {
         self.with_document(script, |document| (document.lines.clone(), document.serial))
     }
 
+    pub fn line_of(&self, script: &Arc<FrameScript>, reference: Ref) -> Option<String> {
+        self.lines_of(script).0.iter().find(|line| line.reference == Some(reference)).map(|line| line.text.to_string())
+    }
+
     pub(super) fn keep_lines(&self, script: &Arc<FrameScript>, lines: Lines, serial: u64) {
         self.with_document(script, |document| (document.lines, document.serial) = (Arc::new(lines), serial));
     }
 
     /// The scripts of the documents that have been read, the main frame's first.
-    pub(super) fn scripts(&self) -> Vec<Arc<FrameScript>> {
+    pub fn scripts(&self) -> Vec<Arc<FrameScript>> {
         let mut scripts: Vec<_> = self.documents.lock().values().map(|document| document.script.clone()).collect();
         scripts.retain(|script| self.is_current(script));
         scripts.sort_by_key(|script| script.number);
         scripts
     }
 
-    pub(super) fn keep_latest(&self, main: &FrameScript, lines: Arc<Lines>) {
-        *self.latest.lock() = Some(Latest { lines, main_document: main.document, at: Instant::now() });
+    pub(super) fn keep_latest(&self, main: &FrameScript, lines: Arc<Lines>, call: u64) {
+        *self.latest.lock() = Some(Latest { lines, main_document: main.document, call, mark: self.tab.mark() });
     }
 
-    /// The last look at the current document, unless it is older than `max_age`.
-    pub fn latest(&self, max_age: Duration) -> Option<Arc<Lines>> {
+    /// The last look, if it was at the current document.
+    pub fn latest(&self) -> Option<Arc<Lines>> {
         let latest = self.latest.lock();
-        let Latest { lines, main_document, at } = latest.as_ref()?;
-        let is_current = self.tab.state.lock().frames.shows(&self.tab.main_frame, *main_document);
-        (is_current && at.elapsed() < max_age).then(|| lines.clone())
+        let Latest { lines, main_document, .. } = latest.as_ref()?;
+        self.tab.state.lock().frames.shows(&self.tab.main_frame, *main_document).then(|| lines.clone())
+    }
+
+    /// The last look, if this call took it and the tab has not moved since.
+    pub fn latest_in_call(&self, call: u64) -> Option<Arc<Lines>> {
+        let mark = self.tab.mark();
+        let is_fresh = self.latest.lock().as_ref().is_some_and(|latest| latest.call == call && latest.mark == mark);
+        self.latest().filter(|_| is_fresh)
     }
 }

@@ -33,6 +33,27 @@ pub struct Line {
     pub kind: Kind,
     pub reference: Option<Ref>,
     pub text: Arc<str>,
+    /// It is drawn as an error or a notice.
+    pub is_urgent: bool,
+}
+
+impl Line {
+    pub fn role(&self) -> &str {
+        self.text.split(' ').next().unwrap_or("")
+    }
+
+    /// Still in its JSON escapes.
+    pub fn name(&self) -> &str {
+        let Some(rest) = self.text[self.role().len()..].strip_prefix(" \"") else { return "" };
+        let mut is_escaped = false;
+        let is_end = |c| {
+            !std::mem::replace(&mut is_escaped, false) && {
+                is_escaped = c == '\\';
+                c == '"'
+            }
+        };
+        rest.split(is_end).next().unwrap_or("")
+    }
 }
 
 pub type Lines = Vec<Line>;
@@ -40,6 +61,7 @@ pub type Lines = Vec<Line>;
 /// A line as `encodeLines` in the page script wrote it.
 pub struct EncodedLine<'a> {
     depth: usize,
+    is_urgent: bool,
     pub id: Option<ElementId>,
     role: &'a str,
     name: &'a str,
@@ -49,8 +71,10 @@ pub struct EncodedLine<'a> {
 impl<'a> EncodedLine<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let mut parts = line.splitn(5, '\t');
+        let depth = parts.next()?;
         Some(Self {
-            depth: parts.next()?.parse().ok()?,
+            depth: depth.trim_end_matches('!').parse().ok()?,
+            is_urgent: depth.ends_with('!'),
             id: ElementId::new(parts.next()?.parse::<u32>().ok()?.into()),
             role: parts.next()?,
             name: parts.next()?,
@@ -59,7 +83,7 @@ impl<'a> EncodedLine<'a> {
     }
 
     pub fn with_ref(self, frame: u32, ranges: &RefRanges) -> Line {
-        let Self { depth, id, role, name, states } = self;
+        let Self { depth, is_urgent, id, role, name, states } = self;
         let kind = match (role, id) {
             ("text" | "img" | "alert" | "status", _) => Kind::Text,
             ("heading", _) => Kind::Heading,
@@ -74,12 +98,18 @@ impl<'a> EncodedLine<'a> {
             Some(reference) => format!("{role}{space}{name} [{reference}]{states}"),
             None => format!("{role}{space}{name}{states}"),
         };
-        Line { depth, kind, reference, text: text.into() }
+        Line { depth, kind, reference, text: text.into(), is_urgent }
     }
 }
 
 fn subtree_end(lines: &[Line], start: usize) -> usize {
     start + 1 + lines[start + 1..].iter().take_while(|line| line.depth > lines[start].depth).count()
+}
+
+pub fn subtree(lines: &[Line], root: Ref) -> Option<&[Line]> {
+    let start =
+        lines.iter().position(|line| line.reference.is_some_and(|reference| reference.number == root.number))?;
+    Some(&lines[start..subtree_end(lines, start)])
 }
 
 fn add_ancestors(lines: &[Line], kept: &mut [bool]) {
@@ -140,14 +170,9 @@ pub struct View {
 pub fn view(header: &str, lines: &[Line], request: &SnapshotRequest, max_chars: usize) -> Result<View> {
     let lines = match request.subtree {
         None => lines,
-        Some(root) => {
-            let start =
-                lines.iter().position(|line| line.reference.is_some_and(|reference| reference.number == root.number));
-            let start = start.ok_or_else(|| {
-                Code::StaleRef.because(format!("The ref {root} is no longer shown on the page. Take a new snapshot."))
-            })?;
-            &lines[start..subtree_end(lines, start)]
-        }
+        Some(root) => subtree(lines, root).ok_or_else(|| {
+            Code::StaleRef.because(format!("The ref {root} is no longer shown on the page. Take a new snapshot."))
+        })?,
     };
     let base_depth = lines.first().map_or(0, |line| line.depth);
     let selected = select(lines, request);
@@ -159,6 +184,10 @@ pub fn view(header: &str, lines: &[Line], request: &SnapshotRequest, max_chars: 
     }
     let mut text = text::prefix(header, max_chars).to_owned();
     let mut room = max_chars - text.chars().count();
+    if let Some(find) = request.find.as_ref().filter(|_| selected.is_empty()) {
+        let said = format!("\nNo line holds {}.", text::quote(text::prefix(find, 60)));
+        return Ok(View { text: text + text::prefix(&said, room), next_offset: None });
+    }
     let mut next = request.offset;
     for line in selected.iter().skip(request.offset).take(request.max_lines.unwrap_or(usize::MAX)) {
         let indent = if request.mode == Mode::Compact { 0 } else { 2 * (line.depth - base_depth) };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::page::ids::ElementId;
+use crate::page::{ids::ElementId, op::Rect, report::Scrolled};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -19,18 +19,33 @@ pub enum Capture {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged)]
+#[serde(rename_all = "lowercase")]
 pub enum Located {
     One {
         id: ElementId,
-        /// The step of the ladder that found a lost ref's twin.
-        recovered: Option<String>,
     },
     Several {
         count: usize,
         /// The first few, encoded as a snapshot's lines are.
         lines: String,
     },
+    None(Missing),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Missing {
+    /// A row that may show the target once the pointer is on it.
+    pub hover: Option<ElementId>,
+    /// Nothing holds the text that `within` gave.
+    pub lacks_scope: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Resolved {
+    pub id: ElementId,
+    /// The step of the ladder that found a lost ref's twin.
+    pub recovered: Option<String>,
 }
 
 /// What a node has a listener of its own for.
@@ -61,8 +76,19 @@ pub enum Intent {
     Point,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AimStep {
+    Ready,
+    /// The point is on the element's row, which must be hovered first.
+    Hover,
+    /// The element is a closed select's option, which has been chosen without a press.
+    Chosen,
+}
+
 #[derive(Deserialize)]
 pub struct Aim {
+    pub step: AimStep,
     #[serde(flatten)]
     pub point: FramePoint,
     #[serde(flatten)]
@@ -186,10 +212,105 @@ pub struct ReadText {
 }
 
 #[derive(Deserialize)]
-pub struct Selected {
+pub struct RefBox {
     pub id: ElementId,
-    pub value: String,
+    pub rect: Rect,
+}
+
+#[derive(Serialize)]
+pub struct PictureMark {
+    pub label: String,
+    /// In the picture's own pixels.
+    #[serde(flatten)]
+    pub rect: Rect,
+}
+
+#[derive(Deserialize)]
+pub struct Sought {
+    pub progress: SeekProgress,
+    #[serde(flatten)]
+    pub scrolled: Scrolled,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SeekProgress {
+    Found,
+    Moving,
+    End,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum List {
+    Native(NativeList),
+    Custom(CustomList),
+}
+
+#[derive(Deserialize)]
+pub struct NativeList {
+    pub id: ElementId,
     pub description: String,
+    pub wanted: Selection,
+    /// As the page's own change listeners left it.
+    #[serde(rename = "atOnce")]
+    pub at_once: Selection,
+}
+
+#[derive(Deserialize)]
+pub struct Selection {
+    pub values: Vec<String>,
+    pub labels: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CustomList {
+    pub description: String,
+    /// What to look for. A value has become its label, where a hidden select knows that.
+    pub labels: Vec<String>,
+    pub hidden_select: Option<ElementId>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListState {
+    pub is_open: bool,
+    pub stays_open: bool,
+    /// The choices that the control shows. None where it is gone.
+    pub shown: Option<Vec<String>>,
+    pub opener: ElementId,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ListScroll {
+    Start,
+    On,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OptionSearch {
+    Found(FoundOption),
+    Missing(MissingOption),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundOption {
+    /// None for a branch that is open already.
+    pub click: Option<ElementId>,
+    pub label: String,
+    pub is_chosen: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MissingOption {
+    pub is_at_end: bool,
+    pub search_box: Option<ElementId>,
+    pub on_show: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

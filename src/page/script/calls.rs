@@ -8,7 +8,7 @@ use crate::{
     cdp::Pending,
     page::{
         ids::ElementId,
-        op::{Locator, Place, Point},
+        op::{Choice, Locator, Place, Point, Wanted},
         report::Scrolled,
     },
 };
@@ -50,8 +50,15 @@ calls! {
     /// Brings the element into view, and gives two opposite corners.
     fn show_box(id: ElementId) -> [FramePoint; 2];
 
-    fn locate(query: &Locator) -> Located;
-    fn resolve_ref(id: ElementId, fallback: bool) -> Located;
+    /// How many pixels a large pane holds beyond its box.
+    fn hidden_in_main_pane() -> u64;
+    fn boxes_of_refs(whole_page: bool) -> Vec<RefBox>;
+    fn draw_marks(base64: &str, mime: &str, quality: u8, marks: &[PictureMark]) -> String;
+
+    fn locate(query: &Locator, wanted: Wanted, within_id: Option<ElementId>, within_text: Option<&str>) -> Located;
+    /// Encoded lines for the controls whose names are most like the text.
+    fn nearest_matches(text: &str) -> String;
+    fn resolve_ref(id: ElementId, fallback: bool) -> Resolved;
     fn is_shown(query: &Locator) -> bool;
     fn is_ref_shown(id: ElementId) -> bool;
     fn shows_text(text: &str) -> bool;
@@ -79,8 +86,12 @@ calls! {
     fn hover_landed() -> bool;
     fn hover_miss(id: ElementId) -> Option<HoverMiss>;
     fn aim_drop(id: ElementId) -> Aim;
+    fn expect_drop() -> ();
     fn drop_landed() -> bool;
     fn scroll_pane(id: Option<ElementId>, by: Option<Point>) -> Scrolled;
+    fn begin_seeking(id: Option<ElementId>, by: Option<Point>) -> ();
+    /// Scrolls for about a second.
+    fn seek_text(text: &str, from_start: bool) -> Sought;
 
     fn focus_holder() -> Option<FocusHolder>;
     /// Focuses the element, guards the next key, and describes the element.
@@ -104,8 +115,16 @@ calls! {
     fn watch_field() -> ();
     fn review_field(id: ElementId, held: &str, await_commit: bool) -> Option<Review>;
 
-    fn select_option(id: ElementId, value: Option<&str>, label: Option<&str>, highlight: bool) -> Selected;
-    fn read_select(id: ElementId) -> Option<Vec<String>>;
+    /// Sets a native select at once. A custom list becomes the one that the calls below are about.
+    fn begin_choice(id: ElementId, choice: &Choice, highlight: bool) -> List;
+    fn read_select(id: ElementId) -> Option<Selection>;
+    fn list_state() -> ListState;
+    /// A step that `opens` is a branch on the way to another.
+    fn find_option(label: &str, is_first: bool, opens: bool, scroll: Option<ListScroll>) -> OptionSearch;
+    fn find_tag_remover(label: &str) -> Option<ElementId>;
+    /// True where Escape may be tried next.
+    fn leave_list() -> bool;
+    fn press_beside_list() -> ();
     fn find_toggle(id: ElementId, value: Option<&str>) -> Toggle;
     fn toggle_state(id: ElementId) -> Option<ToggleState>;
 

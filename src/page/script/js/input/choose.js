@@ -1,47 +1,116 @@
-// Native selects.
+// Native selects, and telling them from custom lists.
 
-/** @param {{id: number, value?: string | null, label?: string | null, highlight: boolean}} request */
-function selectOption({ id, value, label = null, highlight }) {
-  const target = element(id);
-  const el = controlFor(target, "select");
-  if (!(el instanceof HTMLSelectElement))
-    throw wrongKind(target, "a <select>", "For a custom list, click it and then click the option.");
-  requireUsable(el);
-  requireUncovered(el);
-  const options = [...el.options];
-  const found = options.filter((option) =>
-    label === null ? option.value === value : squeeze(option.label) === squeeze(label),
-  );
-  if (!found.length) {
+/** @typedef {{value?: string, label?: string, options?: string[]}} Choice */
+
+/** @param {HTMLSelectElement} select @param {string} text @param {"value" | "label" | "either"} by */
+function nativeOption(select, text, by) {
+  const options = [...select.options];
+  const [exact, loose] = tiersFor(text);
+  const byLabel = (/** @type {(name: string) => boolean} */ matches) =>
+    options.filter((option) => matches(squeeze(option.label)));
+  const byValue = options.filter((option) => option.value === text);
+  const found = { value: [byValue], label: [byLabel(exact)], either: [byLabel(exact), byValue, byLabel(loose)] }[
+    by
+  ].find((each) => each.length);
+  if (!found) {
     const listed = options
       .slice(0, 30)
       .map((option) => `${quote(shorten(option.label, 40))} (value ${quote(shorten(option.value, 40))})`);
     throw new Refusal(
       "target_not_found",
-      `${describe(el)} has no option with that ${label === null ? "value" : "label"}; it has ${listed.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`,
+      `${describe(select)} has no option ${by === "either" ? quote(shorten(text, 60)) : `with that ${by}`}; it has ${listed.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`,
       { transient: true },
     );
   }
-  if (found.some((option) => option.value !== found[0].value))
+  if (found.some((option) => option.value !== found[0].value)) {
+    const values = found.slice(0, 10).map((option) => quote(shorten(option.value, 40)));
     throw new Refusal(
       "ambiguous_target",
-      `${found.length} options have that label. Give value: ${found
-        .slice(0, 10)
-        .map((option) => quote(shorten(option.value, 40)))
-        .join(" or ")}.`,
+      `${found.length} options have that label. Give value: ${values.join(" or ")}.`,
     );
+  }
   const option = found.find((candidate) => !candidate.matches(":disabled"));
   if (!option) throw notYet(`the option ${quote(found[0].label)} is disabled`);
-  if (highlight) ring(el);
+  return option;
+}
+
+/** @param {HTMLSelectElement} select @param {Choice} choice */
+function nativeOptions(select, { value, label, options }) {
+  if (options && options.length > 1 && !select.multiple)
+    throw new Refusal("invalid_argument", `option: ${describe(select)} takes one, not ${options.length}.`);
+  return (
+    options?.map((text) => nativeOption(select, text, "either")) ?? [
+      label === undefined ? nativeOption(select, value ?? "", "value") : nativeOption(select, label, "label"),
+    ]
+  );
+}
+
+/** @param {HTMLOptionElement[]} options */
+const describeOptions = (options) => ({
+  values: options.map((option) => option.value),
+  labels: options.map((option) => squeeze(option.label)),
+});
+
+/** @param {HTMLSelectElement} select @param {HTMLOptionElement[]} chosen */
+function setSelection(select, chosen) {
   beginAction();
-  el.focus();
-  for (const other of options) other.selected = other === option;
-  announce(el);
-  return { id: idOf(el), value: option.value, description: describe(el) };
+  select.focus();
+  for (const option of select.options) option.selected = chosen.includes(option);
+  announce(select);
+}
+
+/** The browser draws a closed select's options outside the page, where no press can reach them. @param {HTMLSelectElement} select @param {HTMLOptionElement} option */
+function chooseOnClick(select, option) {
+  if (!isOptionOnOffer(option)) throw notYet(`${describe(option)} is hidden`);
+  requireUsable(select);
+  requireUncovered(select);
+  if (option.matches(":disabled")) throw notYet(`the option ${quote(option.label)} is disabled`);
+  setSelection(select, [option]);
+  if (!option.selected && option.isConnected)
+    throw new Refusal("not_actionable", `The page undid the choice in ${describe(select)}.`);
+}
+
+/** @param {Element} target @returns {Shell | HTMLSelectElement} */
+function listFor(target) {
+  const labelled = target.closest("label")?.control;
+  const shell = closest(labelled ?? target, (at) => shellAround(at));
+  const inner =
+    shell ??
+    controlFor(target, "select") ??
+    controlFor(target, "[role=combobox]") ??
+    controlFor(target, "input") ??
+    target;
+  const found = shellAround(inner) ?? (inner instanceof HTMLSelectElement ? inner : null);
+  if (found) return found;
+  if (inner.matches("a[href],textarea,input[type=submit],input[type=checkbox],input[type=radio],input[type=file]"))
+    throw wrongKind(target, "a list", "Use click, check or fill for other controls.");
+  const control = target.matches(`${LIST_ROLES},[role=radiogroup]`) ? target : inner;
+  return { box: control.matches("input") ? frameOf(control) : control, control, hiddenSelect: null };
+}
+
+/** Sets a native select here and now. A custom list is only made ready for `lists.js`. @param {{id: number, choice: Choice, highlight: boolean}} request */
+function beginChoice({ id, choice, highlight }) {
+  const list = listFor(element(id));
+  const isNative = list instanceof HTMLSelectElement;
+  requireUsable(isNative ? list : list.box);
+  if (!isNative) return { custom: beginList(list, choice) };
+  requireUncovered(list);
+  const chosen = nativeOptions(list, choice);
+  if (highlight) ring(list);
+  const [listId, description] = [idOf(list), describe(list)];
+  setSelection(list, chosen);
+  return {
+    native: {
+      id: listId,
+      description,
+      wanted: describeOptions(chosen),
+      atOnce: describeOptions([...list.selectedOptions]),
+    },
+  };
 }
 
 /** @param {{id: number}} request */
 function readSelect({ id }) {
   const el = writtenElement(id);
-  return el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.value) : null;
+  return el instanceof HTMLSelectElement ? describeOptions([...el.selectedOptions]) : null;
 }

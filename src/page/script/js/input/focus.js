@@ -25,7 +25,7 @@ function hasFocus(el) {
 /** @param {Element} el */
 async function takeFocus(el) {
   if (el.closest("[inert]") || (document.querySelector(":modal") && !closest(el, (at) => at.matches(":modal"))))
-    throw notYet(`${describe(el)} is covered by a modal dialog`);
+    throw refuseCovered(document.querySelector(":modal") ?? el.closest("[inert]") ?? el, el);
   for (let tries = 0; tries < FOCUS_TRIES; tries++) {
     if (tries) await nextFrame();
     if (!el.isConnected) throw notYet("the element keeps being replaced");
@@ -46,13 +46,23 @@ function requireUncovered(el) {
   alignments(el)[0]();
   const { point, cover } = probe(el);
   if (point || !cover || within(el, cover) || alignments(el).some((move) => (move(), probe(el).point))) return;
+  // A list or a calendar that the last field dropped closes as the focus moves on.
+  const popup = popupOpenedAround(cover, el);
+  if (
+    popup &&
+    !isVeil(popup) &&
+    !topModal() &&
+    isBeside(popup, focusedElement() ?? popup) &&
+    isNativeField(focusedElement())
+  )
+    return;
   const layer = closest(cover, (at) => !within(el, at) && /fixed|absolute/.test(styleOf(at).position));
   if (
     layer &&
     layer.localName !== "label" &&
     layer.getBoundingClientRect().height > el.getBoundingClientRect().height * 2
   )
-    throw notYet(describeCover(cover, el));
+    throw refuseCovered(cover, el);
 }
 
 let keys = { blocked: false };

@@ -4,7 +4,7 @@
 
 const SAMPLES = [0.5, 0.25, 0.75, 0.08, 0.92];
 const NESTED_CONTROLS =
-  "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[onclick]";
+  "a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[role=option],[role=menuitem],[role=tab],[role=treeitem],[onclick]";
 /** After this long a target that never rests is clicked on the move; the guard catches a miss. */
 const MOTION_PATIENCE_MS = 1200;
 
@@ -20,19 +20,9 @@ function surfacesOf(el) {
         (label) => !label.contains(el) && overlap(label.getBoundingClientRect(), el.getBoundingClientRect()),
       ),
     );
-  // Component kits draw a select's value, or a checkbox's tick, over the real input.
-  if (el instanceof HTMLInputElement && el.getAttribute("role") === "combobox") {
-    const height = el.getBoundingClientRect().height;
-    for (
-      let box = parentOf(el), up = 0;
-      box &&
-      up < 3 &&
-      box.querySelectorAll("input,button,a").length === 1 &&
-      box.getBoundingClientRect().height < height * 2.5;
-      box = parentOf(box), up++
-    )
-      surfaces.push(box);
-  }
+  // A custom select draws its value over its input.
+  const shell = el.matches("select") ? null : shellAround(el);
+  if (shell && shell.box !== el) surfaces.push(shell.box);
   const host = el.parentElement?.closest("button,a[href]");
   if (host && styleOf(el).pointerEvents === "none") surfaces.push(host);
   return surfaces;
@@ -43,7 +33,7 @@ function reach(hit, el) {
   const surface = surfacesOf(el).find((candidate) => within(hit, candidate));
   if (!surface) return null;
   const control = closest(hit, (at) => at === surface || at === el || at.matches(NESTED_CONTROLS));
-  if (control === surface || control === el) return "direct";
+  if (control === surface || control === el || (control && control === shellAround(el)?.control)) return "direct";
   return surface === el ? "nested" : null;
 }
 
@@ -155,8 +145,26 @@ function ring(el) {
 /** @param {{id: number, attempt: number, waitedMs: number, intent: "click" | "grab" | "point", highlight: boolean}} request */
 async function aim({ id, attempt, waitedMs, intent, highlight }) {
   let el = element(id);
-  if (el instanceof HTMLOptionElement && !isVisible(el))
-    throw wrongKind(el, "something to point at", "Use select on its list.");
+  const step = (/** @type {string} */ kind, /** @type {Point} */ point) => ({
+    step: kind,
+    ...point,
+    width: innerWidth,
+    height: innerHeight,
+    description: describe(el),
+    isButton: isButton(el),
+  });
+  const select = el instanceof HTMLOptionElement && !isVisible(el) ? el.closest("select") : null;
+  if (select) {
+    if (intent !== "click") throw wrongKind(el, "something to point at", "Use select on its list.");
+    chooseOnClick(select, /** @type {HTMLOptionElement} */ (el));
+    return step("chosen", { x: 0, y: 0 });
+  }
+  const row = surfacesOf(el).some((surface) => isVisible(surface) && !isParked(surface)) ? null : rowThatReveals(el);
+  if (row && !row.matches(":hover")) {
+    if (!probe(row).point) alignments(row)[0]();
+    const point = probe(row).point ?? pointsOn(row).next().value;
+    if (point) return step("hover", point);
+  }
   requireUsable(el, intent === "point");
   const moves = alignments(surfacesOf(el).find(isVisible) ?? el);
   const framed = window !== top;
@@ -177,16 +185,21 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
   if (!point) {
     moves[0]();
     const named = probe(el).cover ?? cover;
-    throw notYet(
-      named ? describeCover(named, el) : `${describe(el)} cannot be scrolled into view, or is filled by other controls`,
-    );
+    if (named) throw refuseCovered(named, el);
+    throw notYet(`${describe(el)} cannot be scrolled into view, or is filled by other controls`);
   }
   if (intent === "click" && !framed) watchPress(id, highlight);
   else if (highlight) ring(el);
-  return { ...point, width: innerWidth, height: innerHeight, description: describe(el), isButton: isButton(el) };
+  return step("ready", point);
 }
 
 let drag = { dropped: false, moves: 0 };
+
+function expectDrop() {
+  takeMutations();
+  drag = { dropped: false, moves: changes.moves };
+  startGuard(["drop"], () => (drag.dropped = true));
+}
 
 /** Sortable lists move their rows while being dragged over, and never take a drop. */
 async function dropLanded() {
@@ -210,10 +223,7 @@ async function aimDrop({ id }) {
   }
   const point = pointsOn(el).next().value;
   if (!point) throw new Refusal("not_actionable", `${describe(el)} cannot be scrolled into view.`);
-  takeMutations();
-  drag = { dropped: false, moves: changes.moves };
-  startGuard(["drop"], () => (drag.dropped = true));
-  return { ...point, width: innerWidth, height: innerHeight, description: describe(el) };
+  return { step: "ready", ...point, width: innerWidth, height: innerHeight, description: describe(el) };
 }
 
 /** @param {{at: Point}} request */

@@ -11,9 +11,6 @@ const MIXED_CLASS = /(?:^|[\s_-])(?:indeterminate|mixed|half-?checked)(?=$|\s)/i
 /** Drawings that have shown their state by a class, so that its absence means "off". @type {WeakSet<Element>} */
 const drawnByClass = new WeakSet();
 
-/** @param {Element} el */
-const classOf = (el) => el.getAttribute("class") ?? "";
-
 /** Whether a native control is kept out of sight, for something else to be drawn in its place. @param {Element} el */
 function isOutOfSight(el) {
   if (!el.checkVisibility({ visibilityProperty: true }) || Number(styleOf(el).opacity) < 0.05) return true;
@@ -34,7 +31,7 @@ function drawingOf(input) {
 /** The hidden checkbox or radio that `el` is drawn for. @param {Element} el */
 function inputDrawnAs(el) {
   const before = el.previousElementSibling;
-  return before && isToggleInput(before) && drawingOf(before) === el ? before : null;
+  return before?.localName === "input" && isToggleInput(before) && drawingOf(before) === el ? before : null;
 }
 
 /** A checkbox that is no more than a box with a telling class. @param {Element} el */

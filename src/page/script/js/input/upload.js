@@ -26,16 +26,19 @@ function expectFiles({ count }, input) {
 /** @param {unknown} _ @param {HTMLInputElement} input */
 const filesReceived = (_, input) => (input.files?.length ? [...input.files].map((file) => file.name) : receivedFiles);
 
+/** @param {string} base64 */
+function bytesOf(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  // `Uint8Array.from` would hold the page for seconds.
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
 /** For a browser that refuses paths: the files are made in the page. @param {{files: {name: string, type: string, base64: string}[]}} request @param {HTMLInputElement} input */
 function giveFiles({ files }, input) {
   const transfer = new DataTransfer();
-  for (const { name, type, base64 } of files) {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length);
-    // `Uint8Array.from` would hold the page for seconds.
-    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-    transfer.items.add(new File([bytes], name, { type }));
-  }
+  for (const { name, type, base64 } of files) transfer.items.add(new File([bytesOf(base64)], name, { type }));
   input.files = transfer.files;
   announce(input);
 }

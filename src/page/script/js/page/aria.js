@@ -192,8 +192,8 @@ function markupName(el) {
   return caption ? el.querySelector(`:scope>${caption}`)?.textContent : el.getAttribute("alt");
 }
 
-/** @param {Element} el @param {string} role */
-function nameOf(el, role) {
+/** The accessible name, as the browser would compute it. @param {Element} el @param {string} role */
+function ownNameOf(el, role) {
   const tidy = (/** @type {string | null | undefined | false} */ text) => (text ? squeeze(text) : "");
   return (
     tidy(el.hasAttribute("aria-labelledby") && labelledByText(el)) ||
@@ -229,38 +229,9 @@ function shownValue(el) {
   return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow");
 }
 
-const FORMATTED_INPUTS = words("date time datetime-local month week color range");
-
-const MAX_VALUE = 2000;
-
-/** A cut value says how long it is. The `text` tool gives all of it. @param {string} value */
-const valueState = (value) =>
-  ` value=${quote(shorten(value, MAX_VALUE))}${value.length > MAX_VALUE ? ` chars=${value.length}` : ""}`;
-
-/** What follows the ref on a snapshot line. @param {Element} el @param {string} role */
-function statesOf(el, role) {
-  if (role === "heading") return ` level=${parseInt(el.getAttribute("aria-level") ?? el.localName.slice(1)) || 2}`;
-  const value = role === "link" ? null : shownValue(el);
-  let states = value === null ? "" : valueState(value);
-  if (!CONTROL_ROLES.has(role)) return states;
-  const aria = (/** @type {string} */ name) => el.getAttribute(`aria-${name}`);
-  if (el instanceof HTMLInputElement && FORMATTED_INPUTS.has(el.type) && role === "textbox")
-    states += ` type=${el.type}`;
-  const checked = checkedState(el);
-  if (checked) states += `${CHECKABLE_ROLES.has(role) ? " checked" : " pressed"}${checked === "mixed" ? "=mixed" : ""}`;
-  const expanded = el.localName === "summary" ? String(el.parentElement?.hasAttribute("open")) : aria("expanded");
-  if (expanded) states += expanded === "true" ? " expanded" : " collapsed";
-  if (aria("selected") === "true") states += " selected";
-  if (el.matches(":disabled") || aria("disabled") === "true") states += " disabled";
-  if (el.hasAttribute("readonly") || aria("readonly") === "true") states += " readonly";
-  if (el.hasAttribute("required") || aria("required") === "true") states += " required";
-  if (aria("invalid") === "true") states += " invalid";
-  return states;
-}
-
 /** How messages name an element. @param {Element} el */
 function describe(el) {
-  const role = roleOf(el);
+  const role = shellAround(el)?.control === el ? "combobox" : roleOf(el);
   const name = shorten(
     nameOf(el, role) || (el.matches("input,textarea,html,body") || isEditable(el) ? "" : squeeze(contentText(el, el))),
     60,

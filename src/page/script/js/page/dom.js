@@ -163,7 +163,10 @@ function isBeside(a, b, gap = 40) {
 const isDisabled = (el) =>
   closest(
     el,
-    (at) => at.getAttribute("aria-disabled") === "true" || (at.localName !== "fieldset" && at.matches(":disabled")),
+    (at) =>
+      at.getAttribute("aria-disabled") === "true" ||
+      (at.localName !== "fieldset" && at.matches(":disabled")) ||
+      (styleOf(at).cursor === "not-allowed" && looksDisabled(at)),
   ) !== null;
 
 /** @param {Element} el @returns {el is HTMLInputElement} */

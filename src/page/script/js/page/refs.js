@@ -27,8 +27,13 @@ let walkNumber = 0;
 /** @type {Route} */
 let route = { url: "", heading: "" };
 
-/** @returns {{rows: Map<Element, Row | null>, labels: Map<Node, Map<Element, HTMLLabelElement[]>>}} */
-const noStructure = () => ({ rows: new Map(), labels: new Map() });
+const noStructure = () => ({
+  /** @type {Map<Element, Row | null>} */ rows: new Map(),
+  /** @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */ labels: new Map(),
+  /** @type {Map<Element, string>} */ labelsBeside: new Map(),
+  /** @type {Map<Node, Map<Element, Shell>>} */ shells: new Map(),
+  /** @type {Map<Element, boolean>} */ dataTables: new Map(),
+});
 /** What has been worked out about the page since `lookAfresh`. */
 let structure = noStructure();
 
@@ -90,8 +95,10 @@ function remember(el, role, name) {
 
 /** @param {Element} el */
 function idOf(el) {
-  const role = drawnEditors.has(el) ? "textbox" : roleOf(el) || "generic";
-  return remember(el, role, nameOf(el, role) || (knownByElement.get(el)?.name ?? ""));
+  // A walk knows more of an element than its markup says.
+  const known = knownByElement.get(el);
+  const role = known?.role ?? (roleOf(el) || "generic");
+  return remember(el, role, nameOf(el, role) || (known?.name ?? ""));
 }
 
 /** @param {number} present how many refs the latest walk met */

@@ -72,6 +72,7 @@ function noteMutations(records) {
   if (news) changes.bursts++;
   if (news && !idle) changes.looksDone = !records.slice(0, 20).some(showsWork);
   noteEffectsOfWrites(records);
+  if (!idle) noteTouched(records);
   for (const wake of changeWaiters) wake();
 }
 
@@ -94,7 +95,18 @@ function observe(root) {
 }
 
 observe(document);
-for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
+for (const type of [
+  "input",
+  "change",
+  "toggle",
+  "transitionend",
+  "animationend",
+  "focusin",
+  "click",
+  "keyup",
+  "pointerover",
+  "popstate",
+])
   addEventListener(type, () => changes.version++, true);
 // Asked for as the input arrives, the frame that `settle` needs is the very next one.
 for (const type of ["click", "keyup", "input"])

@@ -1,31 +1,29 @@
 // Encodes a walk's lines, and sends them only when they have changed.
 
-/** Each line is depth, id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
+/** Each line is depth (with a ! where it is urgent), id, role, quoted name and states, between tabs. @param {Item[]} items @param {string[]} lines */
 function encodeLines(items, depth = 0, lines = []) {
   for (const item of items) {
     lines.push(
-      `${depth}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
+      `${depth}${item.isUrgent ? "!" : ""}\t${item.id}\t${item.role}\t${item.name && quote(shorten(item.name, MAX_TEXT_LINE + 1))}\t${item.states}`,
     );
     encodeLines(item.children, depth + 1, lines);
   }
   return lines;
 }
 
-/** A walk this quick is repeated even where nothing is known to have changed. */
-const CHEAP_WALK_MS = 10;
-let lastCapture = { lines: "", serial: 1, costMs: 0, version: -1 };
-const isWalkCheap = () => lastCapture.costMs < CHEAP_WALK_MS;
+/** A page this small is walked again even where nothing is known to have changed. */
+const SMALL_PAGE = 3000;
+let lastCapture = { lines: "", serial: 1, version: -1 };
 
 /** Null where the page has grown, and must be scanned for listeners first. `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, scanned: boolean}} request */
 function capture({ known, thorough, scanned }) {
   takeMutations();
   if (!scanned && changes.grew) return null;
   changes.grew = false;
-  if (thorough || lastCapture.version !== changes.version || isWalkCheap()) {
-    const started = performance.now();
+  if (thorough || lastCapture.version !== changes.version || walkedElements < SMALL_PAGE) {
     const lines = encodeLines(walkPage()).join("\n");
     const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
-    lastCapture = { lines, serial, costMs: performance.now() - started, version: changes.version };
+    lastCapture = { lines, serial, version: changes.version };
   }
   const { lines, serial } = lastCapture;
   return { title: document.title, serial, lines: serial === known ? undefined : lines };

@@ -1,17 +1,36 @@
 // One walk over the drawn page, giving the snapshot's lines.
 
-/** @typedef {{role: string, name: string, el: Element, id: number, states: string, children: Item[]}} Item */
-/** @typedef {{items: Item[], text: string, holder: Element}} Sink gathers inline text until something ends the line */
-/** @typedef {{muted: boolean, inControl: boolean, cursor: string, depth: number}} Context */
+/**
+ * @typedef {object} Item
+ * @property {string} role
+ * @property {string} name
+ * @property {Element} el
+ * @property {number} id 0 for a line without a ref
+ * @property {string} states
+ * @property {Item[]} children
+ * @property {string[]} [aliases] other names by which a target finds it
+ * @property {boolean} [isUrgent] it is drawn as an error or a notice
+ * @property {boolean} [isInCell]
+ */
+/**
+ * What the elements around have settled.
+ * @typedef {object} Context
+ * @property {boolean} muted a name already says this text
+ * @property {boolean} inControl
+ * @property {string} cursor
+ * @property {number} depth
+ * @property {Element | null} list its children take the presses that a wrapper listens for
+ * @property {TableRow[] | null} rows gathers those of a table of data
+ * @property {Cell[] | null} cells gathers those of its row
+ */
+/** @typedef {{control: boolean, clickable: boolean, scrollable: boolean}} Traits */
 
 const MAX_DEPTH = 1000;
 const MAX_NAME = 300;
-const MAX_TEXT_LINE = 2000;
 const MAX_OPTIONS = 300;
-const ACTING_CURSORS = words("pointer grab move col-resize row-resize ew-resize ns-resize");
 const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist area");
 const KEPT_UNNAMED = words(
-  "alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree",
+  "alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree treegrid",
 );
 
 /** Elements with pointer listeners, as the browser reported them. @type {WeakSet<Node>} */
@@ -20,9 +39,15 @@ const pointerListeners = new WeakSet();
 const hoverListeners = new WeakSet();
 /** Fields that listen for keys as a mask does. @type {WeakSet<Node>} */
 const keyListeners = new WeakSet();
-/** @type {Item[]} */ let walkedItems = [];
-/** @type {Set<Element>} */ let hoverTriggers = new Set();
+/** The latest walk's lines, other than text. @type {Item[]} */
+let walkedItems = [];
+let walkedElements = 0;
+let hoverRules = {
+  triggers: /** @type {Set<Element>} */ (new Set()),
+  revealed: /** @type {Set<Element>} */ (new Set()),
+};
 /** @type {Map<Element, Element>} */ let drawnEditors = new Map();
+/** @type {Map<Element, Shell>} */ let walkedShells = new Map();
 let pageHasFileInputs = false;
 /** Kept until the DOM changes, which only a walk can vouch for: it observes every root that it enters. @type {typeof structure | null} */
 let walkedStructure = null;
@@ -30,41 +55,33 @@ let walkedStructure = null;
 /** @param {string} role @param {string} name @param {Element} el @returns {Item} */
 const newItem = (role, name, el, states = "") => ({ role, name, el, id: 0, states, children: [] });
 
-/** @param {Sink} sink */
-function endLine(sink) {
-  if (!sink.text) return;
-  const text = squeeze(sink.text);
-  sink.text = "";
-  for (let start = 0, end; start < text.length; start = end) {
-    end = start + MAX_TEXT_LINE;
-    const space = end < text.length ? text.lastIndexOf(" ", end) : -1;
-    if (space > start + MAX_TEXT_LINE / 2) end = space + 1;
-    else if (/[\udc00-\udfff]/.test(text[end] ?? "")) end++;
-    sink.items.push(newItem("text", text.slice(start, end).trim(), sink.holder));
-  }
-}
+/** @param {Item} item @returns {Sink} */
+const sinkInto = (item) => ({ items: item.children, text: "", holder: item.el });
 
 /** @param {Sink} sink @param {Item} item @param {boolean} withRef */
 function emit(sink, item, withRef) {
   endLine(sink);
   if (withRef) item.id = remember(item.el, item.role, item.name);
-  walkedItems.push(item);
   sink.items.push(item);
 }
+
+/** @param {Element} el @param {string} role */
+const controlItem = (el, role, states = "") => newItem(role, nameOf(el, role), el, statesOf(el, role, true) + states);
 
 /** @param {Element} el */
 const hasVisibleLabel = (el) => labelsOf(el).some((label) => label.checkVisibility({ visibilityProperty: true }));
 
 /** Of hidden content, only what a person still uses is told. @param {Element} el @param {Sink} sink */
 function visitHidden(el, sink) {
-  if (isToggleInput(el) && hasVisibleLabel(el)) {
-    const role = roleOf(el);
-    emit(sink, newItem(role, nameOf(el, role), el, statesOf(el, role)), true);
-  } else if (pageHasFileInputs || isFileInput(el)) {
-    for (const input of isFileInput(el) ? [el] : el.querySelectorAll("input[type=file]")) {
-      emit(sink, newItem("file", nameOf(input, "file"), input, `${statesOf(input, "file")} hidden`), true);
-    }
+  if (isToggleInput(el) && (hasVisibleLabel(el) || drawingOf(el))) return emit(sink, controlItem(el, roleOf(el)), true);
+  for (const action of actionsOnHover(el)) {
+    const item = controlItem(action, roleOf(action) || "generic", " on-hover");
+    item.name ||= shorten(squeeze(action.textContent ?? ""), 60) || iconNameOf(action);
+    emit(sink, item, true);
   }
+  if (!pageHasFileInputs && !isFileInput(el)) return;
+  for (const input of isFileInput(el) ? [el] : el.querySelectorAll("input[type=file]"))
+    emit(sink, controlItem(input, "file", " hidden"), true);
 }
 
 /** @param {Element} el @param {Sink} sink @param {Context} context @param {boolean} textShown */
@@ -73,197 +90,237 @@ function visitChildren(el, sink, context, textShown) {
   if (shadow) {
     observe(shadow);
     for (const [box, catcher] of drawnEditorsIn(shadow)) drawnEditors.set(box, catcher);
+    for (const [part, shell] of shellsIn(shadow)) walkedShells.set(part, shell);
   }
   if (context.depth > MAX_DEPTH) {
     sink.text += ` ${shorten(el.textContent ?? "", MAX_TEXT_LINE)} (nested too deeply to list) `;
     return;
   }
   const showsText = textShown && !context.muted && !(el instanceof HTMLDetailsElement && !el.open);
+  const drawn = (/** @type {string} */ text) =>
+    /\n|\s\s/.test(text) ? asDrawn(text, styleOf(el).whiteSpaceCollapse) : text;
   const own = leafText(el);
-  if (own !== null) return void (showsText && (sink.text += own));
+  if (own !== null) return void (showsText && (sink.text += drawn(own)));
   for (const child of childrenOf(el)) {
     if (child instanceof Element) visit(child, sink, context);
-    else if (showsText && child instanceof Text) sink.text += child.data;
+    else if (showsText && child instanceof Text) sink.text += drawn(child.data);
   }
 }
 
-/** Whether an element without a control's role reacts to the pointer. @param {Element} el @param {string} cursor @param {Context} context */
-function reactsToPointer(el, cursor, context) {
-  const tag = el.localName;
-  if (tag === "body" || tag === "html" || (el instanceof HTMLLabelElement && el.control)) return false;
-  if (pointerListeners.has(el) || el.hasAttribute("onclick")) return true;
-  if (context.inControl) return false;
-  if (
-    (cursor !== context.cursor && ACTING_CURSORS.has(cursor)) ||
-    el.getAttribute("draggable") === "true" ||
-    hoverTriggers.has(el)
-  )
+/** Pages mark icons, copies and what lies behind a dialog so, and also forget the mark on what is in plain view. @param {Element} el @param {Context} context */
+function isRightlyAriaHidden(el, context) {
+  if (context.inControl || context.muted || isOutOfSight(el) || /icon|symbol/i.test(styleOf(el).fontFamily))
     return true;
-  const list = tag === "li" || tag === "tr" ? el.closest("ul,ol,tbody,table") : null;
-  return (
-    !!list && (pointerListeners.has(list) || (list.localName === "tbody" && pointerListeners.has(parentNodeOf(list))))
+  if (!/[\p{L}\p{N}]/u.test(el.textContent ?? "") && !el.querySelector(`${NESTED_CONTROLS},iframe,canvas`)) return true;
+  const box = el.getBoundingClientRect();
+  const clipper = clippersOf(el).find((at) => /hidden|clip/.test(styleOf(at).overflowX));
+  if (box.left >= innerWidth + scrollX || (clipper && !overlap(box, clipper.getBoundingClientRect()))) return true;
+  const modal = topModal();
+  const twin = [el.previousElementSibling, el.nextElementSibling].some(
+    (other) => other && isOutOfSight(other) && other.checkVisibility() && other.textContent?.trim(),
   );
+  return twin || (!!modal && !within(modal, el) && !within(el, modal));
 }
 
-/** @param {HTMLSelectElement} select */
-function optionItems(select) {
-  const options = [...select.options].filter((option) => !option.hidden);
-  const items = options
-    .slice(0, MAX_OPTIONS)
-    .map((option) =>
-      newItem(
-        "option",
-        squeeze(option.label),
-        option,
-        (option.selected ? " selected" : "") + (option.disabled ? " disabled" : ""),
-      ),
-    );
-  if (options.length > MAX_OPTIONS) items.push(newItem("text", `${options.length - MAX_OPTIONS} more options`, select));
-  return items;
-}
-
-/** @param {HTMLImageElement} image @param {Sink} sink */
-function emitAreas(image, sink) {
-  for (const area of document.querySelectorAll("area")) {
-    if (area.href && imageOf(area) === image) emit(sink, newItem("link", nameOf(area, "link"), area), true);
-  }
-}
-
-/** Rows and role-less controls are named by their text, which then needs no lines of its own. @param {Item} item @param {boolean} clickable */
-function nameByText(item, clickable) {
-  const isText = (/** @type {Item} */ child) =>
-    child.role === "text" || (clickable && child.role === "img" && !child.id);
-  const texts =
-    item.role === "listitem" && !clickable ? item.children.slice(0, 1).filter(isText) : item.children.filter(isText);
-  const name = texts.map((child) => child.name).join(" ");
-  if (name.length > MAX_NAME) return;
-  item.name = name;
-  item.children = item.children.filter((child) => !texts.includes(child));
-}
-
-/** @param {string} name @param {Item} child */
-const isSaidBy = (name, child) =>
-  (child.role === "text" || child.role === "img") &&
-  !child.id &&
-  !child.children.length &&
-  name.toLowerCase().includes(child.name.toLowerCase());
-
-/** @param {Item} item */
-function dropRepeatedText(item) {
-  item.children = item.children.filter((child, i, all) => {
-    const repeats = (/** @type {Item | undefined} */ other) =>
-      other && other.role !== "text" && other.name === child.name;
-    return child.role !== "text" || !(repeats(item) || repeats(all[i - 1]) || repeats(all[i + 1]));
-  });
-}
+/** A widget may keep the field that it replaces, or a helper, where nobody sees or reaches it. @param {Element} el */
+const isLeftover = (el) =>
+  el instanceof HTMLSelectElement
+    ? !!walkedShells.get(el)
+    : isNativeField(el) && el.tabIndex < 0 && (isOutOfSight(el) || el.ariaHidden === "true");
 
 /** @param {Element} el @param {Sink} sink @param {Context} outer */
 function visit(el, sink, outer) {
   const tag = el.localName;
   if (UNDRAWN_TAGS.has(tag)) return;
-  if (tag === "br") return void (sink.text += " ");
+  if (tag === "br") return void (sink.text += styleOf(el).whiteSpaceCollapse === "collapse" ? " " : KEPT_SPACES["\n"]);
+  walkedElements++;
   const style = styleOf(el);
   const { display } = style;
-  if (
-    (display !== "contents" && !el.checkVisibility()) ||
-    el.getAttribute("aria-hidden") === "true" ||
-    el.hasAttribute("inert")
-  )
-    return visitHidden(el, sink);
+  if ((display !== "contents" && !el.checkVisibility()) || el.hasAttribute("inert")) return visitHidden(el, sink);
+  if (el.getAttribute("aria-hidden") === "true" && isRightlyAriaHidden(el, outer)) return visitHidden(el, sink);
   const inline = display === "inline" || display === "contents";
   const overflow = inline ? "visible" : style.overflowY;
   const clips = overflow !== "visible" && tag !== "body" && tag !== "html" && tag !== "input";
   if (clips && (!el.clientHeight || !el.clientWidth)) return visitHidden(el, sink);
   const shown = style.visibility === "visible";
-  if (!shown && tag === "input") return visitHidden(el, sink);
+  if (!shown && (tag === "input" || hoverRules.revealed.has(el))) return visitHidden(el, sink);
 
-  const catcher = shown && drawnEditors.get(el);
-  if (catcher) return visitDrawnEditor(el, catcher, sink, outer);
+  const [catcher, shell] = [drawnEditors.get(el), walkedShells.get(el)];
+  if (shown && catcher) return visitDrawnEditor(el, catcher, sink, outer);
+  if (shown && shell?.box === el) return visitCustomSelect(shell, sink, outer);
+  if (shown && tag === "canvas") return visitCanvas(el, sink, outer);
+  if (((tag === "input" || tag === "select" || tag === "textarea") && isLeftover(el)) || inputDrawnAs(el)) return;
 
-  const role = shown ? roleOf(el) : "";
+  const role = shown || outer.cells ? roleOf(el) : "";
   const { cursor } = style;
-  const control = CONTROL_ROLES.has(role);
-  const clickable = shown && !control && role !== "iframe" && reactsToPointer(el, cursor, outer);
+  const control = shown && CONTROL_ROLES.has(role);
+  const reacts = shown && !control && role !== "iframe" && reactsToPointer(el, cursor, outer);
+  const list = reacts && !CELL_ROLES.has(role) && role !== "row" ? listDelegatedBy(el) : null;
   const scrollable =
     shown &&
     clips &&
     !control &&
     (overflow === "auto" || overflow === "scroll") &&
     el.scrollHeight > el.clientHeight + 1;
+  const is = { control, clickable: reacts && !list, scrollable };
   const labelled = el instanceof HTMLLabelElement ? el.control : null;
   const givesName =
     !!labelled &&
     !labelled.matches("[aria-label],[aria-labelledby]") &&
     (labelled.checkVisibility() || isToggleInput(labelled));
   const context = {
+    ...outer,
     muted: outer.muted || givesName,
     inControl: outer.inControl || (control && role !== "listbox"),
     cursor,
     depth: outer.depth + 1,
+    list: list && !hoverListeners.has(el) ? list : outer.list,
   };
+  if (outer.cells && CELL_ROLES.has(role)) return visitCell(el, outer.cells, context, is.clickable, shown);
+  if (outer.rows && role === "row") return visitDataRow(el, outer.rows, context, is.clickable);
 
-  if (control || clickable || scrollable || STRUCTURE_ROLES.has(role)) {
-    visitNode(el, role, sink, context, { control, clickable, scrollable });
-    return;
+  const first = sink.items.length;
+  const classes = classOf(el);
+  const isUrgent =
+    role === "alert" ||
+    (classes !== "" &&
+      URGENT_CLASS.test(classes) &&
+      !control &&
+      el.childElementCount < 8 &&
+      (el.textContent ?? "").length < 600);
+  // The page that a pager is on is often no link.
+  const isCurrentPage =
+    !control &&
+    !reacts &&
+    !outer.inControl &&
+    (classes !== "" || el.hasAttribute("aria-current")) &&
+    isCurrent(el, "generic") &&
+    /^\s*\d+\s*$/.test(el.textContent ?? "");
+  if (isCurrentPage && !el.querySelector("a,button"))
+    emit(sink, newItem("text", squeeze(el.textContent ?? ""), el, " current"), false);
+  else if (shown && (control || is.clickable || scrollable || STRUCTURE_ROLES.has(role)))
+    visitNode(el, role, sink, context, is);
+  else {
+    // Cells and inline blocks stay on their line, but are still words apart.
+    const endsLine = !inline && display !== "table-cell" && !display.startsWith("inline");
+    if (endsLine) endLine(sink);
+    else if (!inline) sink.text += " ";
+    const own = sink.items.length;
+    visitChildren(el, sink, context, shown);
+    if (endsLine || (isUrgent && !inline)) endLine(sink);
+    else if (!inline) sink.text += " ";
+    if (!inline && style.position !== "static" && sink.items.length > own && isParked(el) && rowThatReveals(el))
+      for (const item of sink.items.slice(own)) item.states += " on-hover";
   }
-  // Cells and inline blocks stay on their line, but are still words apart.
-  const endsLine = !inline && display !== "table-cell" && !display.startsWith("inline");
-  if (endsLine) endLine(sink);
-  else if (!inline) sink.text += " ";
-  visitChildren(el, sink, context, shown);
-  if (endsLine) endLine(sink);
-  else if (!inline) sink.text += " ";
+  if (isUrgent)
+    for (const item of sink.items.slice(first)) item.isUrgent ||= item.el === sink.holder || el.contains(item.el);
 }
 
-/** One line for the whole editor, with the controls that it has open below it. @param {Element} box @param {Element} catcher @param {Sink} sink @param {Context} context */
-function visitDrawnEditor(box, catcher, sink, context) {
-  const text = drawnText(box);
-  const states = valueState(text) + (text && scrollsItsText(box) ? " partial" : "");
-  const item = newItem("textbox", nameOf(catcher, "textbox"), box, states);
-  for (const popup of box.querySelectorAll("[role=listbox],[role=menu],[role=dialog]"))
-    if (isVisible(popup)) visit(popup, { items: item.children, text: "", holder: box }, context);
-  emit(sink, item, true);
+/** @param {Element} el @param {TableRow[]} rows @param {Context} context @param {boolean} isClickable */
+function visitDataRow(el, rows, context, isClickable) {
+  /** @type {TableRow} */ const row = {
+    item: newItem("row", "", el, statesOf(el, "row", true)),
+    cells: [],
+    isClickable,
+  };
+  rows.push(row);
+  const sink = sinkInto(row.item);
+  visitChildren(el, sink, { ...context, cells: row.cells }, true);
+  endLine(sink);
+  row.item.children = row.item.children.filter((child) => !isBareIcon(child));
 }
 
-/** @param {Element} el @param {string} role @param {Sink} sink @param {Context} context @param {{control: boolean, clickable: boolean, scrollable: boolean}} is */
+/** @param {Element} el @param {Cell[]} cells @param {Context} context @param {boolean} isClickable @param {boolean} shown */
+function visitCell(el, cells, context, isClickable, shown) {
+  const holder = newItem("cell", "", el);
+  const sink = sinkInto(holder);
+  visitChildren(el, sink, { ...context, rows: null, cells: null }, shown);
+  endLine(sink);
+  const items = holder.children.filter((item) => item.role !== "text" || !item.states.includes(" on-hover"));
+  cells.push({ el, items, isActionable: shown && isActionableCell(el, isClickable && !hoverListeners.has(el)) });
+}
+
+/** @param {Element} el @param {string} role @param {Sink} sink @param {Context} context @param {Traits} is */
 function visitNode(el, role, sink, context, is) {
   const item = newItem(role && !TEXT_ROLES.has(role) ? role : "generic", "", el);
   item.name = nameOf(el, item.role);
-  item.states = statesOf(el, item.role) + (is.scrollable ? " scrollable" : "");
+  item.states = statesOf(el, item.role, is.clickable) + (is.scrollable ? " scrollable" : "");
   if (role === "textbox" && isEditable(el) && hidesLines(el)) item.states += " partial";
-  const muted = context.muted;
-  const namedByContent =
-    NAMED_BY_CONTENT.has(item.role) && item.name.length <= MAX_NAME && !el.matches("[aria-label],[aria-labelledby]");
+  const isLabelled = el.matches("[aria-label],[aria-labelledby]");
+  // A popup that holds controls is not named after them.
+  if (role === "tooltip" && !isLabelled) item.name = "";
+  const namedByContent = NAMED_BY_CONTENT.has(item.role) && !!item.name && item.name.length <= MAX_NAME && !isLabelled;
   if (item.name.length > MAX_NAME && NAMED_BY_CONTENT.has(item.role)) item.name = shorten(item.name, 80);
   if (el instanceof HTMLSelectElement) item.children = optionItems(el);
-  else if (el instanceof HTMLImageElement && el.useMap) emitAreas(el, { items: item.children, text: "", holder: el });
+  else if (el instanceof HTMLImageElement && el.useMap) emitAreas(el, sinkInto(item));
   else if (
     role !== "iframe" &&
     !el.matches("input,textarea,img,progress,meter") &&
     !(role === "textbox" && isEditable(el))
   ) {
-    /** @type {Sink} */ const inner = { items: item.children, text: "", holder: el };
-    visitChildren(el, inner, { ...context, muted: namedByContent || (muted && !is.clickable) }, true);
+    const isTable = /^(table|grid|treegrid)$/.test(role);
+    // A grid may be drawn as several tables, whose rows are all its own.
+    const isPart = role === "table" && !!context.rows && !!parentOf(el)?.closest("[role=grid],[role=treegrid]");
+    const rows = isTable && !isPart && isDataTable(el) ? [] : null;
+    const inner = sinkInto(item);
+    const muted = namedByContent || (context.muted && !is.clickable);
+    visitChildren(el, inner, { ...context, muted, rows: isTable && !isPart ? rows : context.rows }, true);
     endLine(inner);
+    if (rows) layOutTable(item, rows);
   }
-  if (!item.name && !is.control && (is.clickable || role === "row" || role === "listitem"))
-    nameByText(item, is.clickable);
-  dropRepeatedText(item);
-  if (is.control || is.clickable) item.children = item.children.filter((child) => !isSaidBy(item.name, child));
+  finishNode(item, role, sink, context, is);
+}
 
-  const [first] = item.children;
-  const wrapsOneControl = !item.name && item.children.length === 1 && first.id > 0;
+/** Names a node by its text, and decides whether it gets a ref, a line, or neither. @param {Item} item @param {string} role @param {Sink} sink @param {Context} context @param {Traits} is */
+function finishNode(item, role, sink, context, is) {
+  const { el } = item;
+  const wraps = is.clickable && isWrapper(item);
+  const clickable = is.clickable && !wraps;
+  if (wraps && !is.scrollable) item.states = "";
+  if (
+    !item.name &&
+    !is.control &&
+    (clickable || role === "row" || role === "listitem" || (role === "tooltip" && !refsAmong(item.children).length))
+  )
+    nameByText(item, clickable);
+  dropRepeatedText(item);
+  if (is.control || clickable) item.children = item.children.filter((child) => !isSaidBy(item.name, child));
+  const isOneControl = is.control
+    ? role !== "listbox"
+    : clickable ||
+      (wraps && refsAmong(item.children).some((inner) => LABELLED_ROLES.has(inner.role)) && el.clientHeight < 80);
+  if (isOneControl)
+    item.children = item.children.filter((child) => !isBareIcon(child) || OWN_ACTION.test(child.states));
+  // A part that only repeats its control's name is the same control.
+  if (is.control || clickable)
+    item.children = item.children.flatMap((child) =>
+      child.role === "generic" && child.name === item.name && item.name ? child.children : [child],
+    );
+  numberLookalikes(item.children);
+
   const withRef =
     is.control ||
     is.scrollable ||
-    (is.clickable && !wrapsOneControl && (item.name !== "" || boxesOf(el).length > 0)) ||
+    (clickable && (item.name !== "" || boxesOf(el).length > 0)) ||
     (role === "row" && !!item.name && item.children.some((child) => child.id));
-  if (withRef && !item.name && !item.children.length && !el.matches("input,select,textarea")) item.states += hintOf(el);
+  if (withRef && !item.name && !item.children.length && !LABELLED_ROLES.has(role)) {
+    // What is hidden from screen readers alone is still what a person reads.
+    if (is.control && el instanceof HTMLElement && /[\p{L}\p{N}]/u.test(el.innerText))
+      item.name = shorten(squeeze(el.innerText), 80);
+    const hint = item.name ? "" : hintOf(el, item.role);
+    if (hint) [item.states, item.aliases] = [`${item.states} hint=${quote(hint)}`, [hint]];
+  }
   if (role === "iframe") item.id = remember(el, role, item.name);
 
-  if (withRef || role === "iframe" || (item.name && !(muted && role === "img")) || item.states.includes("value="))
+  const isStructure = item.role !== "generic" && role !== "img";
+  if (
+    withRef ||
+    role === "iframe" ||
+    (item.name && !(context.muted && role === "img")) ||
+    item.states.includes("value=")
+  )
     emit(sink, item, withRef);
-  else if (item.children.length && (KEPT_UNNAMED.has(role) || (item.children.length > 1 && role !== "img")))
+  else if (item.children.length && (KEPT_UNNAMED.has(role) || (item.children.length > 1 && isStructure)))
     emit(sink, item, false);
   else if (item.children.length) {
     endLine(sink);
@@ -271,32 +328,37 @@ function visitNode(el, role, sink, context, is) {
   }
 }
 
-/** An unnamed icon is told apart by what its author called it. @param {Element} el */
-function hintOf(el) {
-  const hint =
-    el.getAttribute("id") ||
-    el.getAttribute("href") ||
-    (el.firstElementChild ?? el).getAttribute("class") ||
-    el.getAttribute("class");
-  return hint ? ` hint=${quote(shorten(squeeze(hint), 40))}` : "";
+/** @param {Item[]} items @param {Item[]} flat */
+function flatten(items, flat = []) {
+  for (const item of items) {
+    if (item.role !== "text") flat.push(item);
+    flatten(item.children, flat);
+  }
+  return flat;
 }
 
 /** @returns {Item[]} */
 function walkPage() {
   takeMutations();
   lookAfresh((walkedStructure ??= noStructure()));
+  // These follow from styles too, which change without a mutation.
+  structure.shells.clear();
+  structure.labelsBeside.clear();
   walkNumber++;
-  walkedItems = [];
+  [walkedElements, walkedTables, coveredCells, rowParts] = [0, [], new WeakSet(), new WeakMap()];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
-  hoverTriggers = findHoverTriggers();
+  hoverRules = findHoverRules();
   drawnEditors = drawnEditorsIn(document);
+  walkedShells = new Map(shellsIn(document));
   const top = document.documentElement;
-  if (!top) return [];
+  if (!top) return (walkedItems = []);
   const root = newItem("", "", top);
-  /** @type {Sink} */ const sink = { items: root.children, text: "", holder: top };
-  visit(top, sink, { muted: false, inControl: false, cursor: "auto", depth: 0 });
+  const sink = sinkInto(root);
+  visit(top, sink, { muted: false, inControl: false, cursor: "auto", depth: 0, list: null, rows: null, cells: null });
   endLine(sink);
   dropRepeatedText(root);
+  numberLookalikes(root.children);
+  walkedItems = flatten(root.children);
   forgetOldRefs(walkedItems.length);
   return root.children;
 }

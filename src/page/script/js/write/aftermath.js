@@ -77,9 +77,9 @@ function isSuggestion(el, { field, controlsBefore }, value) {
   const name = squeeze(contentText(control, control));
   const wasThere = (/** @type {Item} */ item) => item.id > 0 && (item.el === control || item.name === name);
   if (name && controlsBefore.some(wasThere)) return false;
-  const floats = closest(el, (at) => !within(field, at) && /absolute|fixed/.test(styleOf(at).position));
+  const popup = closest(el, (at) => !within(field, at) && floats(at));
   const repeatsValue = !!value && name.toLowerCase().includes(value.toLowerCase());
-  return (!!floats && isBeside(field, floats)) || repeatsValue || !!el.closest("li");
+  return (!!popup && isBeside(field, popup)) || repeatsValue || !!el.closest("li");
 }
 
 /** A stepper, or an icon that clears the field. @param {Element} field @param {Element} el */

@@ -1,0 +1,129 @@
+//! The snapshot lines that came and went, with the news first.
+
+mod calendar;
+mod entries;
+mod long_line;
+
+use std::{borrow::Cow, collections::HashMap};
+
+use self::entries::{Entry, Rank};
+use super::tree::Line;
+
+const MAX_CHARS: usize = 1500;
+/// Kept free for the lines that count what was left out.
+const FOOTER_CHARS: usize = 90;
+
+fn without_ref(line: &Line) -> Cow<'_, str> {
+    match line.reference {
+        Some(reference) => line.text.replacen(&format!(" [{reference}]"), "", 1).into(),
+        None => Cow::Borrowed(&line.text),
+    }
+}
+
+fn with_ref(line: &Line) -> Cow<'_, str> {
+    Cow::Borrowed(&line.text)
+}
+
+/// The places of the lines that `other` lacks. Lines are alike where their `key` is.
+fn missing_from(lines: &[Line], other: &[Line], key: fn(&Line) -> Cow<'_, str>) -> Vec<usize> {
+    let same = |(a, b): &(&Line, &Line)| a.text == b.text;
+    let start = lines.iter().zip(other).take_while(same).count();
+    let end = lines[start..].iter().rev().zip(other[start..].iter().rev()).take_while(same).count();
+    let mut counts: HashMap<Cow<str>, usize> = HashMap::new();
+    for line in &other[start..other.len() - end] {
+        *counts.entry(key(line)).or_default() += 1;
+    }
+    let is_missing =
+        |at: &usize| counts.get_mut(&key(&lines[*at])).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+    (start..lines.len() - end).filter(is_missing).collect()
+}
+
+/// `+` marks a line that came or changed, `-` one that went, `~` one that moved, and `=` one that holds the next.
+pub fn between(before: &[Line], after: &[Line]) -> Option<String> {
+    let (came, went) = (missing_from(after, before, with_ref), missing_from(before, after, with_ref));
+    if came.is_empty() && went.is_empty() {
+        let moved = before.iter().zip(after).filter(|(old, new)| old.text != new.text && new.text.contains(' '));
+        return fitted(moved.map(|(_, line)| Entry::new(Rank::Content, '~', &line.text)).collect(), None);
+    }
+    fitted(entries::of_changes(before, &went, after, &came), None)
+}
+
+/// After a navigation: the new page, less what the last one had too.
+pub fn on_new_page(before: &[Line], after: &[Line]) -> Option<String> {
+    let mut came = missing_from(after, before, without_ref);
+    // A second wrong password is news as much as the first.
+    came.extend(entries::alerts(after));
+    came.sort_unstable();
+    came.dedup();
+    let shared = after.len() - came.len();
+    let footer = (shared > 0).then(|| format!("… and {shared} lines as on the last page"));
+    fitted(entries::of_changes(&[], &[], after, &came), footer)
+}
+
+fn fitted(mut entries: Vec<Entry>, footer: Option<String>) -> Option<String> {
+    entries.sort_by_key(|entry| entry.rank);
+    let (mut shown, mut room) = (Vec::new(), MAX_CHARS - FOOTER_CHARS);
+    for entry in &entries {
+        let Some(left) = room.checked_sub(entry.text.chars().count() + 1) else {
+            let rest = &entries[shown.len()..];
+            let advice = if rest.iter().all(|entry| entry.rank == Rank::Gone) { " went" } else { "; take a snapshot" };
+            shown.push(format!("… {} more lines{advice}", rest.len()));
+            return Some(shown.join("\n"));
+        };
+        room = left;
+        shown.push(entry.text.clone());
+    }
+    shown.extend(footer);
+    (!shown.is_empty()).then(|| shown.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::tree::tests::lines, *};
+
+    #[test]
+    fn changed_gone_and_moved_lines() {
+        let before = lines("0|1|checkbox|\"A\"|\n0|0|text|\"old\"|");
+        assert_eq!(between(&before, &before), None);
+        assert_eq!(
+            between(&before, &lines("0|1|checkbox|\"A\"| checked")).unwrap(),
+            "+ checkbox \"A\" [e1] checked\n- text \"old\""
+        );
+        assert_eq!(
+            between(&before, &lines("0|0|text|\"old\"|\n0|1|checkbox|\"A\"|")).unwrap(),
+            "~ text \"old\"\n~ checkbox \"A\" [e1]"
+        );
+        let flood = between(&before, &lines(&"0|0|text|\"很长的一行\"|\n".repeat(900))).unwrap();
+        assert!(flood.chars().count() <= MAX_CHARS && flood.ends_with("take a snapshot"));
+    }
+
+    #[test]
+    fn a_new_page_leads_with_its_news() {
+        let menu = |first: u32| format!("0|0|navigation||\n1|{first}|link|\"Home\"|\n");
+        let after = menu(2) + "1|3|link|\"Extra\"|\n0|0|heading|\"Post\"|\n0!|0|text|\"Saved\"|";
+        assert_eq!(
+            on_new_page(&lines(&menu(1)), &lines(&after)).unwrap(),
+            "+ text \"Saved\"\n+ heading \"Post\"\n+ link \"Extra\" [e3]\n… and 2 lines as on the last page"
+        );
+    }
+
+    #[test]
+    fn a_popup_opens_nested_and_closes_in_a_line() {
+        let popup = lines("0|1|listbox|\"Size\"|\n1|2|option|\"S\"|\n1|3|option|\"M\"|");
+        assert_eq!(
+            between(&[], &popup).unwrap(),
+            "+ listbox \"Size\" [e1]\n  + option \"S\" [e2]\n  + option \"M\" [e3]"
+        );
+        assert_eq!(between(&popup, &[]).unwrap(), "- listbox \"Size\" [e1], and 2 more lines");
+    }
+
+    #[test]
+    fn a_long_line_shows_where_it_differs() {
+        let line = |word: &str| lines(&format!("0|0|text|\"{} {word} {}\"|", "字".repeat(500), "z".repeat(500)));
+        let changes = between(&line("before"), &line("after")).unwrap();
+        assert!(
+            changes.contains("字 after z") && changes.chars().count() < 200 && !changes.contains('\n'),
+            "{changes}"
+        );
+    }
+}
