@@ -1,6 +1,6 @@
 // What the benchmarks share: a bare MCP client, a loopback site and a scratch home.
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +10,8 @@ import { fileURLToPath } from "node:url";
 /** @param {string} path */
 export const inRepo = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 export const PROGRAM = process.env.PROGRAM ?? inRepo("target/release/edge-profile-mcp");
-export const LOOPBACK_ONLY = [
+const BROWSER = process.env.EDGE_AUTOMATION_BROWSER || "/usr/bin/chromium";
+const LOOPBACK_ONLY = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-quic",
@@ -21,6 +22,14 @@ export const LOOPBACK_ONLY = [
 const scratchRoot = mkdtempSync(join(tmpdir(), "bench-"));
 process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 5 }));
 export const scratch = () => mkdtempSync(join(scratchRoot, "h"));
+
+/** Writes a script that runs the browser on loopback alone, whatever flags a server gives it. */
+export function confinedBrowser() {
+  const script = join(scratch(), "chromium");
+  const flags = [...LOOPBACK_ONLY, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])].map((flag) => `'${flag}'`);
+  writeFileSync(script, `#!/bin/sh\nexec '${BROWSER}' "$@" ${flags.join(" ")}\n`, { mode: 0o755 });
+  return script;
+}
 
 /** The variables that keep our server inside `home` and on loopback. @returns {Record<string, string>} */
 export const ourVariables = (home = scratch()) => ({

@@ -1,12 +1,9 @@
 // Times what no peer has: growth with page size, fetch_text, and what the bridge adds.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { join } from "node:path";
-import { setInterval } from "node:timers/promises";
+import { execFileSync } from "node:child_process";
+import { connectToBridge } from "./everyday.mjs";
 import { connect, inRepo, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
-import { confinedBrowser } from "./peers.mjs";
 import { printStolenTime } from "./stolen.mjs";
 
 const site = await serve(pageAt);
@@ -32,23 +29,8 @@ async function open(server, prefix, path, role) {
   return { snapshot, click };
 }
 
-const profile = join(env.HOME, "everyday");
 const command = (/** @type {string[]} */ ...args) => execFileSync(PROGRAM, ["bridge", ...args], { env, stdio: "pipe" });
-command("setup", "--no-clients", "--user-data-dir", profile);
-const flags = [
-  "--headless",
-  `--user-data-dir=${profile}`,
-  `--load-extension=${join(env.EDGE_BRIDGE_HOME, "extension")}`,
-  "about:blank",
-];
-const browser = spawn(process.execPath, [inRepo("fixtures/browsers/everyday.mjs"), confinedBrowser, ...flags], {
-  env: { ...env, PATH: process.env.PATH },
-});
-const bridge = await connect(PROGRAM, ["bridge", "mcp"], env);
-for await (const giveUpAt of setInterval(100, Date.now() + 30_000)) {
-  if (await bridge.call("edge_status").catch(() => assert.ok(Date.now() < giveUpAt, "the extension never connected")))
-    break;
-}
+const bridge = await connectToBridge(env);
 const server = await connect(PROGRAM, [], env);
 console.log("| Work | Median (ms) |\n|---|---|");
 const [form, bridgedForm] = await inBothModes("/form", "checkbox");
@@ -65,8 +47,6 @@ await report(201, {
   "Click that a script answers, bridge": bridgedCounter.click,
 });
 await bridge.close();
-browser.stdin.end();
-await once(browser, "exit");
 
 await report(21, {
   "`fetch_text`, small static article": async () =>

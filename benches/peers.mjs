@@ -1,7 +1,7 @@
 // Each server under test: how it starts on the same browser, and what it calls each step.
-import { chmodSync, writeFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { connect, inRepo, LOOPBACK_ONLY, ourVariables, PROGRAM, scratch } from "./lib.mjs";
+import { confinedBrowser, connect, inRepo, ourVariables, PROGRAM, scratch } from "./lib.mjs";
 
 /** @typedef {Awaited<ReturnType<typeof connect>>} Server */
 /** @typedef {[string, object]} Call */
@@ -20,22 +20,13 @@ import { connect, inRepo, LOOPBACK_ONLY, ourVariables, PROGRAM, scratch } from "
  * @property {Call} [close]
  */
 
-export const BROWSER = process.env.EDGE_AUTOMATION_BROWSER ?? "/usr/bin/chromium";
-
-/** A script that runs the browser on loopback alone, whatever flags a server gives it. */
-export const confinedBrowser = join(scratch(), "chromium");
-const flags = [...LOOPBACK_ONLY, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
-writeFileSync(confinedBrowser, `#!/bin/sh\nexec '${BROWSER}' "$@" ${flags.map((flag) => `'${flag}'`).join(" ")}\n`, {
-  mode: 0o755,
-});
-
 /** @param {string} name */
 const installed = (name) => inRepo(`benches/node_modules/.bin/${name}`);
 
 /** @type {Peer} */
 export const ours = {
   name: "edge-profile-mcp",
-  start: (home) => connect(PROGRAM, [], { ...ourVariables(home), EDGE_AUTOMATION_BROWSER: confinedBrowser }),
+  start: (home) => connect(PROGRAM, [], { ...ourVariables(home), EDGE_AUTOMATION_BROWSER: confinedBrowser() }),
   ref: /\[((?:f\d+)?e\d+)\]/,
   navigate: (url) => ["navigate", { url }],
   snapshot: ["snapshot", {}],
@@ -55,7 +46,7 @@ export const playwright = {
   start: (home) =>
     connect(
       installed("playwright-mcp"),
-      ["--headless", "--executable-path", confinedBrowser, "--user-data-dir", join(home, "profile")],
+      ["--headless", "--executable-path", confinedBrowser(), "--user-data-dir", join(home, "profile")],
       { HOME: home },
     ),
   ref: /\[ref=(\w+)\]/,
@@ -85,7 +76,7 @@ const devtools = {
       [
         "--headless",
         "--executablePath",
-        confinedBrowser,
+        confinedBrowser(),
         "--userDataDir",
         join(home, "profile"),
         "--viewport",
@@ -118,7 +109,7 @@ const agentBrowser = {
     chmodSync(program, 0o755);
     return connect(program, ["mcp"], {
       HOME: home,
-      AGENT_BROWSER_EXECUTABLE_PATH: confinedBrowser,
+      AGENT_BROWSER_EXECUTABLE_PATH: confinedBrowser(),
       AGENT_BROWSER_IDLE_TIMEOUT_MS: "60000",
     });
   },

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect, inRepo, ourVariables, PROGRAM, serve } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
-import { confinedBrowser } from "./peers.mjs";
+import { confinedBrowser } from "./lib.mjs";
 
 const [ROUNDS, CALLS, IN_FLIGHT, TABS] = [5, 1000, 8, 20];
 const site = await serve(pageAt);
@@ -13,7 +13,7 @@ const census = join(env.HOME, "census");
 const server = await connect(PROGRAM, [], {
   ...env,
   EDGE_AUTOMATION_BROWSER: inRepo("fixtures/browsers/faulty.mjs"),
-  REAL_BROWSER: confinedBrowser,
+  REAL_BROWSER: confinedBrowser(),
   FAULT: "none",
   CENSUS: census,
 });

@@ -62,6 +62,10 @@ impl Progress {
         self.notes.lock().finished_steps = Some(Vec::new());
     }
 
+    pub fn is_batch(&self) -> bool {
+        self.notes.lock().finished_steps.is_some()
+    }
+
     pub fn finished_step(&self, result: Value) {
         self.notes.lock().finished_steps.get_or_insert_default().push(result);
     }

@@ -116,6 +116,19 @@ impl Deed {
     pub fn with(self, detail: Detail) -> Self {
         Self { detail: Some(detail), ..self }
     }
+
+    /// The target, where its new state has been read back.
+    pub fn verified_target(&self) -> Option<&str> {
+        let is_verified = matches!(
+            self.detail,
+            Some(
+                Detail::Wrote(WriteReport { matches: Known::Is(true), .. })
+                    | Detail::Chosen { selected: Known::Is(_) }
+                    | Detail::Checked { checked: Known::Is(_) }
+            )
+        );
+        self.target.as_deref().filter(|_| is_verified)
+    }
 }
 
 /// The step of the ladder that found a lost ref's twin, and the twin's ref.

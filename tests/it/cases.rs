@@ -19,8 +19,11 @@ struct Run<'a> {
 fn translate(tool: &str, mut arguments: Value) -> (String, Value) {
     let fields = arguments.as_object_mut().unwrap();
     let mut rename = |from: &str, to: &str| fields.remove(from).map(|value| fields.insert(to.into(), value));
-    for (from, to) in [("css", "selector"), ("timeout_ms", "timeout"), ("prompt_text", "promptText")] {
+    for (from, to) in [("css", "selector"), ("prompt_text", "promptText")] {
         rename(from, to);
+    }
+    if tool == "wait" {
+        rename("timeout_ms", "timeout");
     }
     let tool = match tool {
         "fill" => rename("value", "text").map_or("fill", |_| "fill").to_owned(),
@@ -237,7 +240,9 @@ macro_rules! files {
     };
 }
 
-files!(snapshots, reaching, timing, writing, controls, refs, gestures, dialogs, hostile, widgets);
+files!(
+    snapshots, forms, targets, lists, reaching, timing, writing, controls, refs, gestures, dialogs, hostile, widgets
+);
 
 #[tokio::test]
 async fn pointing_holds_in_an_enlarged_browser() {

@@ -47,11 +47,13 @@ impl Before {
         }
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
+        // A form's worth of steps would say every value twice.
+        let verified = deed.verified_target().filter(|_| driver.call.progress.is_batch());
         let changes = match (&self.lines, after) {
             (Some(before), Some(Ok(after))) if mark.documents != self.mark.documents => {
                 changes::on_new_page(before, &after)
             }
-            (Some(before), Some(Ok(after))) => changes::between(before, &after),
+            (Some(before), Some(Ok(after))) => changes::between(before, &after, verified),
             (_, Some(Err(error))) => {
                 tab.note(format!("The page could not be read afterwards: {error}"));
                 None

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::entries::MAX_GAP;
 use crate::page::read::tree::Line;
 
 /// The month's name, its arrows and the weekdays come before the days, and a button or two after.
@@ -31,12 +32,15 @@ fn is_day(line: &Line) -> bool {
 
 fn names_month(line: &Line) -> bool {
     let name = line.name().to_lowercase();
-    name.len() < 30 && (has_year(&name) || name.ends_with('月') || MONTHS.iter().any(|month| name.starts_with(month)))
+    name.len() < 30
+        && (has_year(&name)
+            || (name.ends_with('月') && !name.starts_with(['上', '下']))
+            || MONTHS.iter().any(|month| name.starts_with(month)))
 }
 
 /// `came` holds places in `lines`.
 pub fn among(lines: &[Line], came: &[usize]) -> Option<Calendar> {
-    came.chunk_by(|a, b| a + 1 == *b).find_map(|run| {
+    came.chunk_by(|a, b| b - a <= MAX_GAP).find_map(|run| {
         let days: Vec<_> = run.iter().copied().filter(|&at| is_day(&lines[at])).collect();
         let has_day = |day| days.iter().any(|&at| numbers(lines[at].name()).any(|number| number == day));
         let (first, last) = (*days.first()?, *days.last()?);

@@ -9,6 +9,8 @@ const MAX_LINE_CHARS: usize = 300;
 const MAX_GONE_ENTRIES: usize = 12;
 /// A longer run of siblings that went together is summed up.
 const MAX_GONE_SIBLINGS: usize = 4;
+/// Lines of one popup are not all in a row where it shared a few with another.
+pub const MAX_GAP: usize = 4;
 const SITE_FURNITURE: [&str; 6] = ["navigation", "banner", "contentinfo", "complementary", "menubar", "search"];
 /// A line that changes inside one of these means little without it.
 const HOLDERS: [&str; 5] = ["row", "listitem", "listbox", "menu", "treeitem"];
@@ -112,7 +114,8 @@ pub fn of_changes(before: &[Line], went: &[usize], after: &[Line], came: &[usize
         let text = edited.as_ref().map_or(&*line.text, |(_, text)| text);
         entries.push(Entry::new(rank, '+', text).indented(indent));
     }
-    let came = came.iter().map(|&at| &after[at]);
+    let is_day = |at: &usize| calendar.as_ref().is_some_and(|calendar| calendar.lines.contains(at));
+    let came = came.iter().filter(|at| !is_day(at)).map(|&at| &after[at]);
     let renewed: HashSet<_> = came.clone().filter_map(|line| Some(line.reference?.number)).collect();
     let redrawn: HashSet<_> = came.map(without_ref).collect();
     let is_gone = |at: &usize| {
@@ -134,10 +137,13 @@ fn quoted_name(line: &Line) -> String {
 
 fn gone(lines: &[Line], went: &[usize]) -> Vec<Entry> {
     let mut groups: Vec<&[usize]> = Vec::new();
-    for run in went.chunk_by(|a, b| a + 1 == *b) {
+    for run in went.chunk_by(|a, b| b - a <= MAX_GAP) {
         let (first, mut rest) = (groups.len(), run);
         while let Some(&top) = rest.first() {
-            let inner = rest[1..].iter().take_while(|&&at| lines[at].depth > lines[top].depth).count();
+            let inner = rest[1..]
+                .iter()
+                .take_while(|&&at| (top + 1..=at).rev().take(MAX_GAP).all(|at| lines[at].depth > lines[top].depth))
+                .count();
             groups.push(&rest[..=inner]);
             rest = &rest[inner + 1..];
         }
@@ -146,7 +152,10 @@ fn gone(lines: &[Line], went: &[usize]) -> Vec<Entry> {
         }
     }
     let summed_up = |group: &&[usize]| {
-        let (top, named) = (&lines[group[0]], group.iter().map(|&at| &lines[at]).find(|line| line.text.contains(' '))?);
+        let (top, named) = (
+            &lines[group[0]],
+            group.iter().map(|&at| &lines[at]).find(|line| !line.name().is_empty() || line.text.contains(" value="))?,
+        );
         let holder = if top.text.contains(' ') { String::new() } else { format!("{} with ", top.text) };
         let more = if group.len() > 1 { format!(", and {} more lines", group.len() - 1) } else { String::new() };
         Some(Entry::new(Rank::Gone, '-', &format!("{holder}{}{more}", text::shorten(&named.text, 120))))

@@ -39,11 +39,20 @@ fn missing_from(lines: &[Line], other: &[Line], key: fn(&Line) -> Cow<'_, str>) 
 }
 
 /// `+` marks a line that came or changed, `-` one that went, `~` one that moved, and `=` one that holds the next.
-pub fn between(before: &[Line], after: &[Line]) -> Option<String> {
-    let (came, went) = (missing_from(after, before, with_ref), missing_from(before, after, with_ref));
+/// `verified` describes a control whose new state the result has told already.
+pub fn between(before: &[Line], after: &[Line], verified: Option<&str>) -> Option<String> {
+    let (mut came, mut went) = (missing_from(after, before, with_ref), missing_from(before, after, with_ref));
     if came.is_empty() && went.is_empty() {
         let moved = before.iter().zip(after).filter(|(old, new)| old.text != new.text && new.text.contains(' '));
         return fitted(moved.map(|(_, line)| Entry::new(Rank::Content, '~', &line.text)).collect(), None);
+    }
+    let is_verified = |line: &Line| verified.is_some_and(|control| line.text.starts_with(&format!("{control} [")));
+    let own: Vec<_> = came.iter().map(|&at| &after[at]).filter(|line| is_verified(line)).collect();
+    if let [own] = own[..]
+        && !own.text.contains(" invalid")
+    {
+        came.retain(|&at| after[at].reference != own.reference);
+        went.retain(|&at| before[at].reference != own.reference);
     }
     fitted(entries::of_changes(before, &went, after, &came), None)
 }
@@ -80,6 +89,10 @@ fn fitted(mut entries: Vec<Entry>, footer: Option<String>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::{super::tree::tests::lines, *};
+
+    fn between(before: &[Line], after: &[Line]) -> Option<String> {
+        super::between(before, after, None)
+    }
 
     #[test]
     fn changed_gone_and_moved_lines() {

@@ -207,7 +207,7 @@ function nearestTo(anchor, search) {
     );
     if (found.length || at.matches(SEMANTIC_ROWS)) return found;
     const shape = shapeOf(at);
-    if (isRow(at) && at.firstElementChild)
+    if (at.matches(ROW_SELECTOR) || (isRow(at) && at.firstElementChild))
       otherRows.push(
         ...[...(at.parentElement?.children ?? [])].filter(
           (other) =>
@@ -261,9 +261,13 @@ function locate({ query, wanted, withinId, withinText }) {
   if (found.length) return { several: { count: found.length, lines: encodeMatches(found) } };
   // The target may appear only once its row is hovered.
   const row =
-    anchors.length === 1 ? (withinId ? anchors[0] : rowThatReveals(anchors[0].firstElementChild ?? anchors[0])) : null;
+    anchors.length === 1
+      ? withinId || anchors[0].matches(ROW_SELECTOR)
+        ? anchors[0]
+        : rowThatReveals(anchors[0].firstElementChild ?? anchors[0])
+      : null;
   return {
-    none: { hover: row && !row.matches(":hover") ? idOf(row) : null, lacksScope: !!withinText && !anchors.length },
+    none: { hover: row && !row.matches(HOVERED) ? idOf(row) : null, lacksScope: !!withinText && !anchors.length },
   };
 }
 

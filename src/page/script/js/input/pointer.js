@@ -160,7 +160,7 @@ async function aim({ id, attempt, waitedMs, intent, highlight }) {
     return step("chosen", { x: 0, y: 0 });
   }
   const row = surfacesOf(el).some((surface) => isVisible(surface) && !isParked(surface)) ? null : rowThatReveals(el);
-  if (row && !row.matches(":hover")) {
+  if (row && !row.matches(HOVERED)) {
     if (!probe(row).point) alignments(row)[0]();
     const point = probe(row).point ?? pointsOn(row).next().value;
     if (point) return step("hover", point);

@@ -31,7 +31,9 @@ function drawingOf(input) {
 /** The hidden checkbox or radio that `el` is drawn for. @param {Element} el */
 function inputDrawnAs(el) {
   const before = el.previousElementSibling;
-  return before?.localName === "input" && isToggleInput(before) && drawingOf(before) === el ? before : null;
+  const drawing = before?.localName === "input" && isToggleInput(before) ? drawingOf(before) : null;
+  const isTick = !!drawing?.contains(el) && TOGGLE_CLASS.test(classOf(el)) && !el.textContent?.trim();
+  return drawing === el || isTick ? /** @type {HTMLInputElement} */ (before) : null;
 }
 
 /** A checkbox that is no more than a box with a telling class. @param {Element} el */

@@ -106,7 +106,9 @@ function descend(pick) {
 }
 
 const focusedElement = () => descend((root) => root.activeElement);
-const hoveredElement = () => descend((root) => [...root.querySelectorAll(":hover")].at(-1));
+/** In a page without a doctype, `:hover` by itself matches only links. */
+const HOVERED = ":hover:nth-child(n)";
+const hoveredElement = () => descend((root) => [...root.querySelectorAll(HOVERED)].at(-1));
 /** @param {number} x @param {number} y */
 const elementAt = (x, y) => descend((root) => root.elementFromPoint(x, y));
 

@@ -60,7 +60,10 @@ function frameOf(control) {
       break;
     // Without a frame, a box is known by its pointer, or by being no higher than a line.
     if (!isFramed && !hasFrame(at) && styleOf(at).cursor === "auto" && at.querySelector("label")) break;
-    isFramed ||= hasFrame(at) || at.getAttribute("role") === "combobox";
+    isFramed ||=
+      hasFrame(at) ||
+      (channelsOf(styleOf(at).backgroundColor)[3] > 0 && outer.height < 100) ||
+      at.getAttribute("role") === "combobox";
     if (isFramed || styleOf(at).cursor !== "auto") box = at;
   }
   return box;

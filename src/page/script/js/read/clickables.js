@@ -107,7 +107,10 @@ function hintOf(el, role) {
 /** Numbers the unnamed controls of one row or bar that nothing else tells apart. @param {Item[]} items */
 function numberLookalikes(items) {
   const unnamed = items.filter((item) => item.id && !item.name && item.role === "button");
-  if (unnamed.length < 2) return;
-  for (const twins of Map.groupBy(unnamed, (item) => item.states).values())
-    if (twins.length > 1) twins.forEach((item, at) => (item.states += ` nth=${at + 1}`));
+  const isVague = (/** @type {Item} */ item) =>
+    !item.aliases || unnamed.some((other) => other !== item && other.states === item.states);
+  if (unnamed.length > 1)
+    unnamed.forEach(
+      (item, at) => (item.states += isVague(item) && !item.states.includes(" nth=") ? ` nth=${at + 1}` : ""),
+    );
 }

@@ -283,6 +283,8 @@ function finishNode(item, role, sink, context, is) {
     (clickable || role === "row" || role === "listitem" || (role === "tooltip" && !refsAmong(item.children).length))
   )
     nameByText(item, clickable);
+  // An icon font's glyph is no name.
+  if (/^\p{Co}+$/u.test(item.name)) item.name = "";
   dropRepeatedText(item);
   if (is.control || clickable) item.children = item.children.filter((child) => !isSaidBy(item.name, child));
   const isOneControl = is.control
@@ -294,14 +296,17 @@ function finishNode(item, role, sink, context, is) {
   // A part that only repeats its control's name is the same control.
   if (is.control || clickable)
     item.children = item.children.flatMap((child) =>
-      child.role === "generic" && child.name === item.name && item.name ? child.children : [child],
+      (child.role === "generic" || child.role === item.role) && child.name === item.name && item.name
+        ? child.children
+        : [child],
     );
   numberLookalikes(item.children);
 
   const withRef =
     is.control ||
     is.scrollable ||
-    (clickable && (item.name !== "" || boxesOf(el).length > 0)) ||
+    (clickable &&
+      (item.name !== "" || (boxesOf(el).length > 0 && (item.children.length > 0 || !el.querySelector("tr"))))) ||
     (role === "row" && !!item.name && item.children.some((child) => child.id));
   if (withRef && !item.name && !item.children.length && !LABELLED_ROLES.has(role)) {
     // What is hidden from screen readers alone is still what a person reads.

@@ -69,7 +69,7 @@ function cellText(items) {
       : item.states.includes(" on-hover")
         ? ""
         : /^(link|generic|listitem|heading)$/.test(item.role)
-          ? shorten(item.name, 60) || cellText(item.children)
+          ? shorten((item.el.ariaLabel && readableText(item.el)) || item.name, 60) || cellText(item.children)
           : "";
   return items
     .map(textOf)
@@ -80,8 +80,16 @@ function cellText(items) {
 
 /** Gives a cell that can be acted on its own line, unless a control fills it. @param {Cell} cell @param {string} column @returns {Item[]} */
 function linesOfCell({ el, items, isActionable }, column) {
-  const others = items.filter((item) => item.role !== "text");
+  const isInert = isActionable && looksDisabled(el);
+  const others = items.filter((item) => item.role !== "text" && !(isInert && item.role === "generic"));
   if (!isActionable || (refsAmong(others).some((item) => !isBareIcon(item)) && others.length === items.length))
+    return others;
+  if (
+    el.matches("th") &&
+    others.length === 1 &&
+    others[0].role === "button" &&
+    others[0].name.includes(cellText(items))
+  )
     return others;
   const role = el.matches("th")
     ? "columnheader"
