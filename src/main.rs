@@ -5,6 +5,7 @@ mod cdp;
 mod cli;
 mod client;
 mod controller;
+mod decode;
 mod error;
 mod files;
 mod ipc;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
+    files::NewFile,
     page::{
         ids::TabId,
         op::{Limits, Op},
@@ -44,6 +45,15 @@ impl Request {
                 steps.iter().map(|step| step.request.asked_time()).max().unwrap_or(Duration::ZERO)
             }
             _ => Duration::ZERO,
+        }
+    }
+
+    pub fn files_to_write(&mut self) -> Vec<&mut NewFile> {
+        match self {
+            Request::Page { op, .. } => op.file_to_write().into_iter().collect(),
+            Request::Research(Lookup::Save { file, .. }) => vec![file],
+            Request::Batch { steps, .. } => steps.iter_mut().flat_map(|step| step.request.files_to_write()).collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Private mode as a front end sees it. Each call asks the owner task for the browser, and then runs by itself.
 
+use std::path::PathBuf;
+
 use super::{downloads, owner::Owner};
 use crate::{
     error::{Code, Origin, Result},
@@ -10,7 +12,7 @@ use crate::{
     platform::places::Places,
     progress::Progress,
     request::Request,
-    research::{FetchedText, Finding, Lookup, Paging, Reading, TextCache},
+    research::{self, FetchedText, Finding, Lookup, Paging, Reading, TextCache},
     settings::Settings,
 };
 
@@ -27,7 +29,9 @@ pub struct PrivateClient {
 fn downloads_anything(request: &Request) -> bool {
     match request {
         Request::Batch { steps, .. } => steps.iter().any(|step| downloads_anything(&step.request)),
-        request => matches!(request, Request::Page { op: Op::Download { .. }, .. }),
+        request => {
+            matches!(request, Request::Page { op: Op::Download { .. }, .. } | Request::Research(Lookup::Save { .. }))
+        }
     }
 }
 
@@ -40,13 +44,20 @@ impl PrivateClient {
         Ok(Body::Closed { message: self.owner.close().await?.into() }.into())
     }
 
-    async fn forward(&self, request: Request, progress: &Progress) -> Result<Output> {
+    async fn forward(&self, mut request: Request, progress: &Progress) -> Result<Output> {
         let needs_tabs = !matches!(request, Request::Research(_));
         progress.waiting_for("the browser to start");
         let (access, options) = self.owner.access(needs_tabs).await?;
         progress.waiting_for("");
         if options.download_dir.is_none() && downloads_anything(&request) {
             return Err(downloads::refused());
+        }
+        // `start` may have chosen other folders than the settings.
+        for file in request.files_to_write() {
+            file.folder = match &options.download_dir {
+                Some(folder) => folder.clone(),
+                None => self.cache_dir().await?,
+            };
         }
         let result = access.run(request, options, progress).await;
         if result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) {
@@ -70,9 +81,19 @@ impl PrivateClient {
         }
     }
 
+    async fn cache_dir(&self) -> Result<PathBuf> {
+        folders::outside_daily_profiles("cache_dir", &self.owner.choices().await?.cache_dir, &self.places)
+    }
+
     async fn fetch_text(&self, reading: Reading, paging: Paging, progress: &Progress) -> Result<FetchedText> {
-        let cache = folders::outside_daily_profiles("cache_dir", &self.owner.cache_dir().await?, &self.places)?;
+        let cache = self.cache_dir().await?;
         let fetch = async {
+            if reading.url.scheme() == "file" {
+                let own_folders: Vec<_> =
+                    self.owner.choices().await?.options.download_dir.into_iter().chain([cache.clone()]).collect();
+                folders::require_own_file(&reading.url.to_file_path().unwrap_or_default(), &own_folders, &self.places)?;
+                return research::text_of_file(&reading).await;
+            }
             match self.research(Lookup::Text(reading.clone()), progress).await?.body {
                 Body::Research(Finding::Text(document)) => Ok(document),
                 _ => Err(Code::Internal.because("A fetch gave no text.")),

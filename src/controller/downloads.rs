@@ -17,16 +17,14 @@ use crate::{
     error::{Code, Error, Result},
     files::{self, names},
     launch::Browser,
-    page::Download,
+    page::{Download, MAX_DOWNLOAD_BYTES},
     sync::Shared,
     text,
 };
 
 const STAGING_FOLDER: &str = "edge-profile-mcp downloads";
 const CRASHING_VERSIONS: [&str; 3] = ["Edg/152.", "Edg/153.", "Edg/154."];
-const MAX_BYTES: f64 = 2e9;
 const MAX_RUNNING: usize = 20;
-const MAX_SAME_NAME: u32 = 10_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,18 +57,9 @@ pub fn refused() -> Error {
 
 fn save(staged: &Path, folder: &Path, suggested: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
     fs::rename(staged, &draft).or_else(|_| fs::copy(staged, &draft).map(drop))?;
-    let name = names::legal(suggested);
-    for number in 0..MAX_SAME_NAME {
-        let path = folder.join(names::numbered(&name, number));
-        match draft.persist_noclobber(&path) {
-            Ok(()) => return Ok(path),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
-            Err(failed) => return Err(failed.error),
-        }
-    }
-    Err(io::ErrorKind::AlreadyExists.into())
+    files::publish(draft, folder, &names::legal(suggested))
 }
 
 impl Downloads {
@@ -125,7 +114,8 @@ impl Downloads {
     }
 
     pub fn on_progress(&self, event: Progressed) {
-        let (guid, is_too_large) = (&event.guid, event.received_bytes.max(event.total_bytes) > MAX_BYTES);
+        let (guid, is_too_large) =
+            (&event.guid, event.received_bytes.max(event.total_bytes) > MAX_DOWNLOAD_BYTES as f64);
         if event.state == "inProgress" && !is_too_large {
             return;
         }

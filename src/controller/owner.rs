@@ -1,7 +1,7 @@
 //! The one task that owns the private browser. It alone launches, shares, loses and closes it, a message at a time,
 //! and never waits for a page. What it has begun runs to its end, even if the call that wanted it is cancelled.
 
-use std::{mem::take, path::PathBuf, sync::Arc, time::Duration};
+use std::{mem::take, sync::Arc, time::Duration};
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -31,7 +31,7 @@ enum Message {
     },
     Start(Start, Answer<TabId>),
     Close(Answer<&'static str>),
-    CacheDir(Answer<PathBuf>),
+    Choices(Answer<Start>),
     /// A call has failed because this browser went away.
     Lost {
         access: Access,
@@ -92,8 +92,9 @@ impl Owner {
         self.ask(Message::Close).await
     }
 
-    pub async fn cache_dir(&self) -> Result<PathBuf> {
-        self.ask(Message::CacheDir).await
+    /// What `start` chose, or else the settings.
+    pub async fn choices(&self) -> Result<Start> {
+        self.ask(Message::Choices).await
     }
 
     pub async fn report_loss(&self, access: Access, told_of_tabs: bool) {
@@ -173,7 +174,7 @@ impl Task {
                 self.client = ClientState::fresh(&self.settings);
                 answer.send(Ok("No browser was running.")).ok();
             }
-            Message::CacheDir(answer) => drop(answer.send(Ok(self.client.start.cache_dir.clone()))),
+            Message::Choices(answer) => drop(answer.send(Ok(self.client.start.clone()))),
             Message::Lost { told_of_tabs, .. } => self.client.is_owed_news &= !told_of_tabs,
         }
         BrowserState::Stopped
@@ -188,7 +189,7 @@ impl Task {
             }
             Message::Start(start, answer) => return self.start_while_running(link, start, answer).await,
             Message::Close(answer) => return BrowserState::Closing { link, then: AfterClosing::Confirm(answer) },
-            Message::CacheDir(answer) => drop(answer.send(Ok(self.client.start.cache_dir.clone()))),
+            Message::Choices(answer) => drop(answer.send(Ok(self.client.start.clone()))),
             Message::Lost { access, told_of_tabs } if access.is_same(&link.access()) => {
                 self.client.has_tabs &= !told_of_tabs;
                 return BrowserState::Closing { link, then: AfterClosing::Stop };

@@ -171,7 +171,9 @@ impl TabRegistry {
         let download = self.downloads.begin(&begun, owner.as_ref().and_then(|owner| owner.download_dir()));
         if let Some(page) = page {
             // A window opened only to download is about to close; its opener is the one to tell.
-            let opener = owner.filter(|_| !page.tab.has_document()).and_then(|owner| owner.opener_of(&page));
+            let opener = owner
+                .filter(|_| !page.tab.has_document() || page.tab.url() == "about:blank")
+                .and_then(|owner| owner.opener_of(&page));
             opener.unwrap_or(page).tab.add_download(download, &begun.frame_id);
         }
     }

@@ -93,6 +93,24 @@ pub fn require_new_or_profile(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Only what lies directly in one of `own_folders` can be a file that we downloaded or saved.
+pub fn require_own_file(file: &Path, own_folders: &[PathBuf], places: &Places) -> Result<()> {
+    let refusal =
+        || Error::invalid("path", "must be the path of a file that was downloaded or saved, as its result gave it.");
+    if paths::is_network(file) && !own_folders.iter().any(|folder| is_within(file, folder, places.os)) {
+        return Err(refusal());
+    }
+    let real = resolve(file)?;
+    let is_own = |folder: PathBuf| {
+        real.parent()
+            .is_some_and(|parent| is_within(parent, &folder, places.os) && is_within(&folder, parent, places.os))
+    };
+    let is_dot_file = real.file_name().is_some_and(|name| has_dot_part(Path::new(name)));
+    (own_folders.iter().filter_map(|folder| resolve(folder).ok()).any(is_own) && !is_dot_file)
+        .then_some(())
+        .ok_or_else(refusal)
+}
+
 /// Resolves a file that may be given to a page.
 pub fn upload(file: &Path, upload_dir: Option<&Path>, places: &Places) -> Result<PathBuf> {
     let refuse = |problem: String| Err(Code::UploadRefused.because(format!("files: {} {problem}.", file.display())));

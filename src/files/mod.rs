@@ -2,9 +2,13 @@
 
 pub mod folders;
 pub mod names;
+mod new_file;
 pub mod paths;
+pub mod sheet;
 
 use std::{fs, io::Write, path::Path};
+
+pub use new_file::{NewFile, Saved, publish};
 
 use crate::error::{Error, Result};
 

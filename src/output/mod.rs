@@ -80,6 +80,10 @@ fn report_json(report: &Report) -> Value {
         Report::Text(text) => json!(text),
         Report::Download(download) => json!(download),
         Report::Console(console) => json!(console),
+        Report::Table(table) => json!(table),
+        Report::Requests(requests) => json!(requests),
+        Report::Exchange(exchange) => json!(exchange),
+        Report::Saved(saved) => json!(saved),
     }
 }
 
@@ -98,6 +102,7 @@ impl Output {
             Body::Research(Finding::Text(document)) => json!(document),
             Body::Research(Finding::Links(links)) => json!(links),
             Body::Research(Finding::Search(results)) => json!(results),
+            Body::Research(Finding::Saved(saved)) => json!(saved),
             Body::Status(status) => json!(status),
             Body::EverydayTabs(tabs) => json!(tabs),
             Body::Organized(organized) => json!(organized),

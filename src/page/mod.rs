@@ -12,10 +12,11 @@ pub mod report;
 mod script;
 mod watch;
 
-pub use flow::Page;
+pub use flow::{Page, save_stream};
 pub use input::Chord;
 pub use read::RefCounter;
 pub use script::answers::Link;
 pub use watch::{
-    BrowserKind, DialogPolicy, Download, Header, PausedResponse, TargetInfo, auto_attach, blocked_note, release,
+    BrowserKind, DialogPolicy, Download, Header, MAX_DOWNLOAD_BYTES, PausedResponse, TargetInfo, auto_attach,
+    blocked_note, release,
 };

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::ids::Ref;
+use crate::files::NewFile;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
@@ -33,6 +34,9 @@ pub enum Op {
     Dialog { answer: Answer, prompt_text: Option<String> },
     Text(TextRequest),
     Eval(String),
+    Table(TableRequest),
+    Network(NetworkRequest),
+    Save { subject: Subject, file: NewFile },
 }
 
 impl Op {
@@ -40,11 +44,20 @@ impl Op {
         Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded })
     }
 
+    pub fn file_to_write(&mut self) -> Option<&mut NewFile> {
+        match self {
+            Op::Table(table) => table.file.as_mut(),
+            Op::Save { file, .. } => Some(file),
+            _ => None,
+        }
+    }
+
     /// The time that the caller asked for, which may lift the call's deadline.
     pub fn asked_time(&self) -> Duration {
         match self {
             Op::Download { timeout, .. } => *timeout,
             Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
+            Op::Table(table) => table.timeout,
             Op::Act(Action::Seek(seek)) => seek.timeout,
             _ => Duration::ZERO,
         }
@@ -53,16 +66,34 @@ impl Op {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
-    Click { spot: Spot, click: Click },
+    Click {
+        spot: Spot,
+        click: Click,
+    },
     Write(Write),
     Hover(Spot),
     Press(Press),
-    Select { target: Target, choice: Choice },
-    Check { target: Target, checked: bool, value: Option<String> },
-    Scroll { target: Option<Target>, by: Option<Point> },
+    Select {
+        target: Target,
+        choice: Choice,
+    },
+    Check {
+        target: Target,
+        checked: bool,
+        value: Option<String>,
+    },
+    Scroll {
+        target: Option<Target>,
+        by: Option<Point>,
+    },
     Seek(Seek),
     Drag(Drag),
-    Upload { target: Target, files: Vec<PathBuf> },
+    /// None goes back to the tab's own size.
+    Resize(Option<Screen>),
+    Upload {
+        target: Target,
+        files: Vec<PathBuf>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -178,6 +209,42 @@ pub struct TextRequest {
     pub find: Option<String>,
     /// In characters.
     pub offset: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TableRequest {
+    pub target: Option<Target>,
+    pub all: bool,
+    pub max_rows: usize,
+    pub file: Option<NewFile>,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NetworkRequest {
+    pub find: Option<String>,
+    pub only_failed: bool,
+    pub id: Option<u64>,
+    /// In a body's characters, or else in requests.
+    pub offset: usize,
+    pub clear: bool,
+}
+
+/// What `save` writes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Subject {
+    Pdf,
+    Picture(ScreenshotRequest),
+    Markdown,
+    Url(Url),
+}
+
+/// A side that is left out stays as it is.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Screen {
+    pub width: Option<u32>,
+    pub height: Option<u32>,
+    pub mobile: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,12 +1,12 @@
 //! What a page gives back. The field names are the public ones.
 
-use std::ops::Not;
+use std::{collections::BTreeMap, ops::Not};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ids::TabId, op::Answer};
-use crate::{error::Code, text};
+use crate::{error::Code, files::Saved, text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Report {
@@ -18,6 +18,10 @@ pub enum Report {
     Download(DownloadReport),
     Console(ConsoleReport),
     Policy(PolicySet),
+    Table(Table),
+    Requests(RequestList),
+    Exchange(Box<ExchangeReport>),
+    Saved(Saved),
 }
 
 impl From<Outcome> for Report {
@@ -214,6 +218,8 @@ pub struct News {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<DownloadReport>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<RequestSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
@@ -296,4 +302,57 @@ pub struct ConsoleMessage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PolicySet {
     pub policy: Answer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub total: usize,
+    pub complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(flatten)]
+    pub news: News,
+}
+
+/// `status`, `bytes` and `ms` are null until they are known.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RequestSummary {
+    pub id: u64,
+    pub method: String,
+    pub url: String,
+    pub status: Option<u16>,
+    pub r#type: String,
+    pub bytes: Option<u64>,
+    pub ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RequestList {
+    pub requests: Vec<RequestSummary>,
+    pub dropped: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+}
+
+/// One request and its response.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExchangeReport {
+    #[serde(flatten)]
+    pub summary: RequestSummary,
+    pub request_headers: BTreeMap<String, String>,
+    pub request_body: Option<String>,
+    pub headers: BTreeMap<String, String>,
+    /// None where there is no text to give. `note` then says why.
+    pub body: Option<String>,
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }

@@ -11,17 +11,19 @@ use tokio::{
 use url::Url;
 
 use super::{
-    Document, Reading, Source, challenge,
+    Document, Format, Reading, Source, challenge,
     extract::{Extracted, Sources},
     links::{self, LinkList, PageLinks},
     pool::Pool,
-    response::{Content, Paused, Response},
+    response::{Content, MAX_BODY_BYTES, Paused, Response},
     worker::{self, Job},
 };
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
+    files::{NewFile, Saved},
     page::{Page, PausedResponse, op::Limits},
     progress::Progress,
+    sync::off_thread,
     text,
 };
 
@@ -107,7 +109,12 @@ async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Re
             }
         }
     }
-    Ok(Loaded { is_drawn: response.is_drawn && reader.shows_page_after(mark), response })
+    let is_drawn = response.is_drawn && reader.shows_page_after(mark);
+    if is_drawn && !wait.is_zero() {
+        let until = Instant::now() + wait;
+        timeout_at(until, reader.unless_interrupted(reader.load_on_scrolling(mark, until))).await.ok();
+    }
+    Ok(Loaded { is_drawn, response })
 }
 
 pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result<Document> {
@@ -117,8 +124,48 @@ pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result
     let reader = tab.page.reader(progress, Limits::default());
     let drawn = if is_drawn { timeout(READ_LIMIT, reader.drawn_html()).await.ok().and_then(Result::ok) } else { None };
     drop(tab);
-    let document = Document { url, status, ..Document::default() };
+    read(Document { url, status, ..Document::default() }, content, drawn, reading).await
+}
+
+/// `reading` has a `file:` address, which the caller has checked.
+pub async fn text_of_file(reading: &Reading) -> Result<Document> {
+    let path = reading.url.to_file_path().map_err(|()| Error::invalid("path", "is not a file's path."))?;
+    let content = off_thread(move || {
+        if path.metadata().is_ok_and(|file| file.len() > MAX_BODY_BYTES as u64) {
+            return Err(Code::TooLarge.because("The file is over 50 MB, so it was not read."));
+        }
+        let bytes = std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
+        let content = Content::of(bytes, "").map(|(content, _)| content);
+        content
+            .ok_or_else(|| Code::UnsupportedContent.because("The file is not a page, a PDF, an Office file or text."))
+    });
+    read(Document { url: reading.url.to_string(), status: 200, ..Document::default() }, content.await?, None, reading)
+        .await
+}
+
+pub async fn save(pool: &Pool, url: &Url, file: &NewFile, progress: &Progress) -> Result<Saved> {
+    let tab = pool.borrow(progress).await?;
+    let mut paused = tab.page.tab.intercept();
+    progress.waiting_for("a download to finish");
+    let saving = async { first_response(&tab.page, &mut paused, url, true).await?.save(file).await };
+    tab.page.reader(progress, Limits::default()).unless_interrupted(saving).await
+}
+
+/// Writes what a tab shows as Markdown.
+pub async fn save_as_markdown(page: &Page, file: &NewFile, limits: Limits, progress: &Progress) -> Result<Saved> {
+    let reader = page.reader(progress, limits);
+    let sources = Sources { url: page.tab.url(), drawn: Some(reader.drawn_html().await?), source: String::new() };
+    let Extracted { text, .. } = worker::run(Job::Text(sources, Format::Markdown, true), &[]).await?;
+    file.write(reader.without_passwords(&text).as_bytes())
+}
+
+async fn read(document: Document, content: Content, drawn: Option<String>, reading: &Reading) -> Result<Document> {
+    let status = document.status;
     match content {
+        Content::Office(bytes) => {
+            let (text, encoding) = worker::run(Job::Office(reading.format), &bytes).await?;
+            Ok(Document { text, encoding, ..document })
+        }
         Content::Text(decoded) => {
             Ok(Document { text: decoded.text, encoding: decoded.encoding.name().to_lowercase(), ..document })
         }
@@ -128,7 +175,7 @@ pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result
         Content::Html(decoded) => {
             let has_challenge_markup = challenge::is_in_markup(&decoded.text);
             let sources = Sources { url: document.url.clone(), drawn, source: decoded.text };
-            let Extracted { title, text, is_rendered } =
+            let Extracted { title, text, is_rendered, next_page } =
                 worker::run(Job::Text(sources, reading.format, reading.whole), &[]).await?;
             let blocked = challenge::is_challenge(status, &title, &text, has_challenge_markup);
             Ok(Document {
@@ -136,6 +183,7 @@ pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result
                 text,
                 source: if is_rendered { Source::Rendered } else { Source::Static },
                 blocked,
+                next_page,
                 encoding: decoded.encoding.name().to_lowercase(),
                 ..document
             })

@@ -1,10 +1,10 @@
 //! Reads pages and searches in tabs of its own. Parsing is pure, and runs in a worker process.
 
 mod challenge;
-mod decode;
 mod extract;
 mod fetch;
 mod links;
+mod office;
 mod pool;
 mod response;
 pub mod search;
@@ -13,6 +13,7 @@ pub mod worker;
 
 use std::{sync::Weak, time::Duration};
 
+pub use fetch::{save_as_markdown, text_of_file};
 pub use links::LinkList;
 pub use pool::TabSource;
 pub use search::{Query, SearchResults};
@@ -20,7 +21,11 @@ use serde::{Deserialize, Serialize};
 pub use text_cache::{FetchedText, TextCache};
 use url::Url;
 
-use crate::{error::Result, progress::Progress};
+use crate::{
+    error::Result,
+    files::{NewFile, Saved},
+    progress::Progress,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +54,7 @@ pub enum Lookup {
     Text(Reading),
     Links { url: Url, limit: usize },
     Search(Box<Query>),
+    Save { url: Url, file: NewFile },
 }
 
 /// The answer to a `Lookup`.
@@ -57,6 +63,7 @@ pub enum Finding {
     Text(Document),
     Links(LinkList),
     Search(SearchResults),
+    Saved(Saved),
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -77,6 +84,7 @@ pub struct Document {
     source: Source,
     encoding: String,
     blocked: bool,
+    next_page: Option<String>,
 }
 
 pub struct Research {
@@ -93,6 +101,7 @@ impl Research {
         match lookup {
             Lookup::Text(reading) => fetch::text(&self.pool, &reading, progress).await.map(Finding::Text),
             Lookup::Links { url, limit } => fetch::links(&self.pool, &url, limit, progress).await.map(Finding::Links),
+            Lookup::Save { url, file } => fetch::save(&self.pool, &url, &file, progress).await.map(Finding::Saved),
             Lookup::Search(query) => {
                 search::run(Some(&self.pool), &self.pace, &query, progress).await.map(Finding::Search)
             }

@@ -10,16 +10,18 @@ use serde::Deserialize;
 use serde_json::json;
 use url::{Host, Url};
 
-use super::decode::{self, Decoded};
+use super::office;
 use crate::{
     cdp::Session,
+    decode::{self, Decoded},
     error::{Code, Error, Result},
-    page::{Header, PausedResponse},
+    files::{NewFile, Saved},
+    page::{Header, PausedResponse, save_stream},
     sync::{OnDrop, off_thread},
     text,
 };
 
-const MAX_BODY_BYTES: usize = 50_000_000;
+pub const MAX_BODY_BYTES: usize = 50_000_000;
 /// A larger page is read from its source; drawing it would take minutes.
 const MAX_DRAWN_BYTES: usize = 10_000_000;
 const CHUNK_BYTES: i64 = 1 << 20;
@@ -28,6 +30,39 @@ pub enum Content {
     Html(Decoded),
     Text(Decoded),
     Pdf(Vec<u8>),
+    Office(Vec<u8>),
+}
+
+impl Content {
+    /// None where it is binary data of no kind that we read. The bytes of a page come back with it.
+    pub fn of(body: Vec<u8>, content_type: &str) -> Option<(Self, Vec<u8>)> {
+        let mime = mime_of(content_type);
+        let start = &body[..body.len().min(1024)];
+        if start.trim_ascii_start().starts_with(b"%PDF-")
+            || (!is_text(mime) && start.windows(5).any(|bytes| bytes == b"%PDF-") && !office::is_container(start))
+        {
+            return Some((Content::Pdf(body), Vec::new()));
+        }
+        if office::is_container(start) {
+            return Some((Content::Office(body), Vec::new()));
+        }
+        let decoded = decode::decode(&body, content_type);
+        let opening = text::prefix(&decoded.text, 1000).trim_start().to_lowercase();
+        if !is_text(mime) && opening.chars().any(|c| c.is_control() && !c.is_whitespace()) {
+            return None;
+        }
+        let has_tags = ["<!doctype html", "<html", "<head", "<body"].iter().any(|tag| opening.contains(tag));
+        let is_html = mime.contains("html") || (!is_text(mime) && has_tags);
+        Some((if is_html { Content::Html(decoded) } else { Content::Text(decoded) }, body))
+    }
+}
+
+fn mime_of(content_type: &str) -> &str {
+    content_type.split(';').next().unwrap_or_default().trim()
+}
+
+fn is_text(mime: &str) -> bool {
+    mime.starts_with("text/") || ["json", "/xml", "+xml", "javascript"].iter().any(|kind| mime.ends_with(kind))
 }
 
 pub struct Response {
@@ -120,6 +155,17 @@ impl Paused {
         self.session.send(ContinueRequestParams::new(self.fields.request_id.clone()));
     }
 
+    pub async fn save(self, file: &NewFile) -> Result<Saved> {
+        if let Some(status @ 400..) = self.fields.response_status_code {
+            let problem = format!("The server answered with status {status}, and nothing was saved.");
+            return Err(Code::DownloadFailed.because(problem).with("status", status));
+        }
+        let length = self.header("content-length").filter(|_| self.header("content-encoding").is_none());
+        let Opened { stream } =
+            self.session.ask(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
+        save_stream(&self.session, stream, length.and_then(|length| length.trim().parse().ok()), file).await
+    }
+
     /// The only way to stop at a limit. A streamed request can no longer simply go on.
     async fn stream(&self) -> Result<Vec<u8>> {
         let Opened { stream: handle } =
@@ -190,41 +236,29 @@ impl Paused {
     pub async fn read(self) -> Result<Response> {
         let (url, status) = (self.url().to_owned(), self.fields.response_status_code.ok_or_else(broken)?);
         let content_type = self.header("content-type").unwrap_or_default().to_lowercase();
-        let mime = content_type.split(';').next().unwrap_or_default().trim();
+        let mime = mime_of(&content_type);
         let unsupported = || {
             let kind = if mime.is_empty() { "binary data".into() } else { text::shorten(mime, 100) };
             Code::UnsupportedContent
-                .because(format!("The address gives {kind}, not a page, a PDF or text. Download it instead."))
+                .because(format!(
+                    "The address gives {kind}, not a page, a PDF, an Office file or text. Download it instead."
+                ))
                 .with("status", status)
         };
-        let is_text =
-            mime.starts_with("text/") || ["json", "/xml", "+xml", "javascript"].iter().any(|kind| mime.ends_with(kind));
         let is_unknown =
             mime.is_empty() || ["octet-stream", "download", "unknown"].iter().any(|kind| mime.ends_with(kind));
         if mime.starts_with("image/")
             || mime == "text/event-stream"
-            || !(is_text || is_unknown || mime.ends_with("pdf"))
+            || !(is_text(mime) || is_unknown || office::is_mime_type(mime) || mime.ends_with("pdf"))
         {
             return Err(unsupported());
         }
         let (body, was_streamed) = self.body().await?;
-        let start = &body[..body.len().min(1024)];
-        if start.trim_ascii_start().starts_with(b"%PDF-")
-            || (!is_text && start.windows(5).any(|bytes| bytes == b"%PDF-"))
-        {
-            return Ok(Response { url, status, content: Content::Pdf(body), is_drawn: false });
-        }
         let label = content_type.clone();
-        let (decoded, body) = off_thread(move || (decode::decode(&body, &label), body)).await;
-        let opening = text::prefix(&decoded.text, 1000).trim_start().to_lowercase();
-        if !is_text && opening.chars().any(|c| c.is_control() && !c.is_whitespace()) {
-            return Err(unsupported());
-        }
-        if !(mime.contains("html")
-            || (!is_text && ["<!doctype html", "<html", "<head", "<body"].iter().any(|tag| opening.contains(tag))))
-        {
-            return Ok(Response { url, status, content: Content::Text(decoded), is_drawn: false });
-        }
+        let (decoded, body) = match off_thread(move || Content::of(body, &label)).await.ok_or_else(unsupported)? {
+            (Content::Html(decoded), body) => (decoded, body),
+            (content, _) => return Ok(Response { url, status, content, is_drawn: false }),
+        };
         let is_attachment = self
             .header("content-disposition")
             .is_some_and(|disposition| disposition.to_lowercase().starts_with("attachment"));

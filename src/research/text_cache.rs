@@ -35,6 +35,9 @@ pub struct FetchedText {
     encoding: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
+    /// Where the article goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_page: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +49,7 @@ pub struct TextCache(Shared<VecDeque<(String, Arc<Document>)>>);
 
 fn file_name(reading: &Reading) -> String {
     let digest = Sha256::digest(format!("{} {}", reading.whole, reading.url));
-    let host = text::prefix(reading.url.host_str().unwrap_or_default(), 60).replace('.', "_");
+    let host = text::prefix(reading.url.host_str().unwrap_or("file"), 60).replace('.', "_");
     names::legal(&format!(
         "{host}-{}.{}",
         text::hex(&digest[..8]),
@@ -126,6 +129,7 @@ fn part_of(document: &Document, paging: &Paging, path: PathBuf) -> Result<Fetche
         truncated,
         encoding: document.encoding.clone(),
         next_offset: truncated.then(|| paging.offset + paging.max_chars),
+        next_page: document.next_page.clone(),
         blocked: document.blocked,
         hint: document.blocked.then(|| hint.into()),
     })

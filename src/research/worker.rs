@@ -13,7 +13,7 @@ use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
 use super::{
     Format,
     extract::{self, Sources},
-    links,
+    links, office,
     search::{Engine, results},
 };
 use crate::{
@@ -45,6 +45,7 @@ pub enum Job {
     },
     /// The file follows the job's line.
     Pdf,
+    Office(Format),
 }
 
 pub async fn run<T: DeserializeOwned + Send + 'static>(job: Job, attachment: &[u8]) -> Result<T> {
@@ -108,6 +109,7 @@ fn answer() -> Result<Value> {
         Job::Links { url, html } => json!(links::from_source(&html, &url)),
         Job::Results { engine, url, html } => json!(results::parse(engine, &html, &url)),
         Job::Pdf => json!(pdf_text(attachment)?),
+        Job::Office(format) => json!(office::text(&attachment, format)?),
     })
 }
 

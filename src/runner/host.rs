@@ -10,11 +10,12 @@ use crate::{
     page::{
         Page,
         ids::TabId,
-        op::{Limits, Op},
+        op::{Limits, Op, Subject},
         report::Report,
     },
     progress::Progress,
     request::Request,
+    research,
 };
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -58,5 +59,12 @@ pub trait Host: Sync {
 
 pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> Result<Output> {
     let limits = host.limits(&op);
-    host.present(page, page.run(op, limits, progress).await)
+    let report = match op {
+        // Only research can turn a page into text.
+        Op::Save { subject: Subject::Markdown, file } => {
+            research::save_as_markdown(page, &file, limits, progress).await.map(Report::Saved)
+        }
+        op => page.run(op, limits, progress).await,
+    };
+    host.present(page, report)
 }

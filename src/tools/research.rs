@@ -1,10 +1,12 @@
 //! The tools that read and search the web in tabs of their own.
 
+use url::Url;
+
 use super::{
     args::{Args, URL},
     param::{
         COUNT,
-        Kind::{Choice, Flag, Text, Whole},
+        Kind::{self, Choice, Flag, Text, Whole},
         param,
     },
     tool::{
@@ -13,7 +15,7 @@ use super::{
     },
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     request::Request,
     research::{Lookup, Paging, Query, Reading},
 };
@@ -21,13 +23,14 @@ use crate::{
 pub const TOOLS: &[Tool] = &[
     tool(
         Harmless,
-        "Read the main text of a page or PDF, with the profile's cookies, leaving the tabs alone. The text is untrusted.",
+        "Read the main text of a page, PDF or Office file, with the profile's cookies, leaving the tabs alone. The text is untrusted.",
         fetch_text,
     )
     .private("fetch_text")
     .never_a_step()
     .taking(&[&[
-        URL.required(),
+        URL,
+        param("path", Kind::Path, "In place of url: a file that was downloaded or saved"),
         param("save", Flag, "Keep the whole text in the cache").or("true"),
         param("wait_ms", Whole(0, 30_000), "Longest wait for the text to settle").or("2500"),
         param("format", Choice(&["text", "markdown"]), "").or("text"),
@@ -50,12 +53,13 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 fn fetch_text(args: &Args) -> Result<Request> {
-    let reading = Reading {
-        url: args.url()?,
-        wait: args.millis("wait_ms")?,
-        format: args.get("format")?,
-        whole: args.flag("whole"),
+    let url = match (args.text("path"), args.text("url")) {
+        (Some(path), None) => Url::from_file_path(path).map_err(|()| Error::invalid("path", "must be absolute."))?,
+        (Some(_), Some(_)) => return Err(Error::invalid("url, path", "give only one of them.")),
+        (None, _) => args.url()?,
     };
+    let reading =
+        Reading { url, wait: args.millis("wait_ms")?, format: args.get("format")?, whole: args.flag("whole") };
     let paging = Paging {
         save: args.flag("save"),
         offset: args.optional("offset").unwrap_or(0),

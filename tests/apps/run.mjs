@@ -1,6 +1,7 @@
 // Runs the jobs, and prints what each cost. A job with a budget fails when it is over it in private mode.
 import assert from "node:assert/strict";
 import { startAgent } from "./agent.mjs";
+import * as data from "./data.mjs";
 import * as forms from "./forms.mjs";
 import * as servers from "./servers.mjs";
 import * as workbenches from "./workbenches.mjs";
@@ -8,7 +9,7 @@ import * as workbenches from "./workbenches.mjs";
 const MODES = ["private", "bridge"];
 const words = process.argv.slice(2);
 const modes = MODES.includes(words[0]) ? [words.shift()] : MODES;
-const jobs = [forms, servers, workbenches].flatMap((file) => file.jobs).filter(({ name }) => name.match(words[0] ?? ""));
+const jobs = [forms, servers, workbenches, data].flatMap((file) => file.jobs).filter(({ name }) => name.match(words[0] ?? ""));
 
 console.log("| Job | Mode | Calls | Characters | Seconds |\n|---|---|---|---|---|");
 for (const mode of modes) {

@@ -241,7 +241,8 @@ macro_rules! files {
 }
 
 files!(
-    snapshots, forms, targets, lists, reaching, timing, writing, controls, refs, gestures, dialogs, hostile, widgets
+    snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, hostile,
+    widgets
 );
 
 #[tokio::test]

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::{Code, Result},
     page::{
-        input::{Driver, click, drag, keyboard, pointer, upload},
+        input::{Driver, click, drag, keyboard, pointer, upload, viewport},
         op::Action,
         read::Look,
         report::{Deed, News, Outcome},
@@ -34,6 +34,7 @@ async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
         Action::Press(press) => keyboard::press(driver, press).boxed(),
         Action::Scroll { target, by } => pointer::scroll(driver, target.as_ref(), *by).boxed(),
         Action::Drag(wanted) => drag::drag(driver, wanted).boxed(),
+        Action::Resize(screen) => viewport::resize(driver, *screen).boxed(),
         Action::Upload { target, files } => upload::upload(driver, target, files).boxed(),
     };
     let done = input.await?;
@@ -45,7 +46,8 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
     let work = async {
         let before = Before::look(driver).await?;
         let result = perform(driver, action).await;
-        let changes_styles_alone = matches!(action, Action::Hover(_) | Action::Scroll { .. } | Action::Seek(_));
+        let changes_styles_alone =
+            matches!(action, Action::Hover(_) | Action::Scroll { .. } | Action::Seek(_) | Action::Resize(_));
         let look = if changes_styles_alone { Look::Walk } else { Look::IfChanged };
         match result {
             Ok(deed) => Ok(before.outcome(driver, deed, look).await),

@@ -12,9 +12,12 @@ mod outcome;
 mod page;
 mod picture;
 mod reading;
+mod save;
 mod seek;
 mod settle;
+mod table;
 mod wait;
 mod write;
 
 pub use page::Page;
+pub use save::save_stream;

@@ -9,7 +9,7 @@ use super::{
     interrupt::{self, Manner},
     navigate,
     picture::picture,
-    wait,
+    save, table, wait,
 };
 use crate::{
     cdp::Session,
@@ -18,7 +18,7 @@ use crate::{
         ids::TabId,
         input::{Driver, target, write::WatchedWrites},
         op::{Limits, Op, TextRequest},
-        read::{Look, Reader, RefCounter, Snapshots, across_navigations, snapshot, text},
+        read::{Look, Reader, RefCounter, Snapshots, across_navigations, network, snapshot, text},
         report::{PageText, Report},
         script::{PageCall, STARTUP, Scripts},
         watch::{BrowserKind, TabWatch, TargetInfo},
@@ -104,6 +104,11 @@ async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
             Manner::Act,
             async { download::click_and_wait(driver, target, *timeout).await.map(Report::Download) }.boxed(),
         ),
+        Op::Table(request) => (Manner::Act, async { table::table(driver, request).await.map(Report::Table) }.boxed()),
+        Op::Network(request) => return network::network(driver.call, request).await,
+        Op::Save { subject, file } => {
+            (Manner::Read, async { save::save(driver, subject, file).await.map(Report::Saved) }.boxed())
+        }
         Op::Wait(wait) => (Manner::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
         Op::Eval(code) => (Manner::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
     };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use futures::future::join_all;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     Page,
@@ -13,6 +13,7 @@ use super::{
 use crate::{
     error::Result,
     page::{
+        ids::ElementId,
         input::Driver,
         op::Limits,
         script::answers::Link,
@@ -20,6 +21,10 @@ use crate::{
     },
     progress::Progress,
 };
+
+const FRAMES_PATIENCE: Duration = Duration::from_secs(2);
+/// A feed has no end.
+const MAX_SCROLLS: usize = 5;
 
 pub struct PageReader<'a>(Driver<'a>);
 
@@ -84,7 +89,38 @@ impl PageReader<'_> {
     /// The drawn page as plain HTML, with shadow roots flattened and hidden parts marked.
     pub async fn drawn_html(&self) -> Result<String> {
         let call = self.0.call;
-        self.unless_interrupted(async { call.unless_stalled(call.main_script().await?.drawn_html()).await }).await
+        let main = self.unless_interrupted(call.main_script()).await?;
+        let html = self.unless_interrupted(call.unless_stalled(main.drawn_html())).await?;
+        let mut pieces = html.split("<!--frame ");
+        let mut whole = pieces.next().unwrap_or_default().to_owned();
+        let deadline = Instant::now() + FRAMES_PATIENCE;
+        for (id, rest) in pieces.filter_map(|piece| piece.split_once("-->")) {
+            let framed = async {
+                self.frames_parsed().await;
+                call.child_script(&main, ElementId::new(id.parse().ok()?)?).await.ok()?.drawn_html().await.ok()
+            };
+            let framed = timeout_at(deadline, framed).await.ok().flatten().unwrap_or_default();
+            whole += &format!("<div>{}</div>{rest}", framed.find("<body").map_or("", |body| &framed[body..]));
+        }
+        Ok(whole)
+    }
+
+    /// Scrolls to the end, again while that brings more text, which then gets until `deadline` to settle.
+    pub async fn load_on_scrolling(&self, mark: Mark, deadline: Instant) -> Result<()> {
+        let Driver { tab, call, .. } = self.0;
+        let last_request = || tab.state.lock().requests.last_redrawing_at();
+        for _ in 0..MAX_SCROLLS {
+            let before = last_request();
+            if !call.main_script().await?.scroll_to_end().await? && last_request() == before {
+                break;
+            }
+            self.text_settles(mark, deadline).await?;
+        }
+        Ok(())
+    }
+
+    pub fn without_passwords(&self, text: &str) -> String {
+        self.0.tab.state.lock().secrets.mask(text)
     }
 
     /// The links of every frame that answers within `patience`.

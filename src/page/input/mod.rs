@@ -11,6 +11,7 @@ pub mod pointer;
 mod search;
 pub mod target;
 pub mod upload;
+pub mod viewport;
 pub mod write;
 
 pub use driver::{Done, Driver};

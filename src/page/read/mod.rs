@@ -2,6 +2,7 @@
 
 mod capture;
 pub mod changes;
+pub mod network;
 mod refs;
 pub mod screenshot;
 pub mod snapshot;

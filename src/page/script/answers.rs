@@ -343,3 +343,52 @@ pub struct Link {
     pub href: String,
     pub text: String,
 }
+
+#[derive(Deserialize)]
+pub struct FoundTable {
+    pub id: ElementId,
+    pub columns: Vec<String>,
+    pub rows: usize,
+    /// Its cells that hold text.
+    pub size: usize,
+}
+
+/// What tells one page of a table from another, and what leads to the others.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TableState {
+    pub count: usize,
+    /// The first row's text.
+    pub head: String,
+    /// The text of the rows at both ends.
+    pub sample: String,
+    pub first_row: Option<ElementId>,
+    /// 0 where the pager shows none.
+    pub page: u32,
+    pub back: Option<ElementId>,
+    pub forward: Option<ElementId>,
+    pub more: Option<ElementId>,
+    /// There are page numbers, and no telling which is the current one.
+    pub is_unclear: bool,
+    pub is_virtual: bool,
+    /// How many rows it says it has, headings included. 0 where it does not.
+    pub declared: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scan {
+    Done,
+    Going,
+    /// The rows that were scrolled to never came.
+    Stuck,
+    Lost,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ScannedRows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub lacks_columns: bool,
+}

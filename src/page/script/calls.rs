@@ -128,6 +128,15 @@ calls! {
     fn find_toggle(id: ElementId, value: Option<&str>) -> Toggle;
     fn toggle_state(id: ElementId) -> Option<ToggleState>;
 
+    fn find_tables(id: Option<ElementId>) -> Vec<FoundTable>;
+    /// The calls below are about this table.
+    fn open_table(id: ElementId, is_like: bool) -> ();
+    /// None where it has been drawn anew, and must be found again.
+    fn table_state() -> Option<TableState>;
+    fn show_table_end() -> ();
+    fn scan_table(scrolls: bool, limit: usize) -> Scan;
+    fn scanned_rows(from: usize, count: usize) -> ScannedRows;
+
     fn find_file_input(id: ElementId) -> Option<ElementId>;
     fn expect_files(count: usize; input) -> ();
     fn give_files(files: &[InlineFile]; input) -> ();
@@ -136,7 +145,11 @@ calls! {
     /// True where the text stayed as it was.
     fn text_settles(budget_ms: u128) -> bool;
     fn page_source() -> String;
+    /// A large frame of another site is left as `<!--frame ID-->`.
     fn drawn_html() -> String;
+    /// True where the page reacted.
+    fn scroll_to_end() -> bool;
+    fn download_address(url: &str) -> ();
     fn drawn_links() -> Vec<Link>;
 }
 

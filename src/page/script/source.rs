@@ -42,6 +42,9 @@ macro_rules! engine {
             include_str!("js/write/rich.js"),
             include_str!("js/write/slider.js"),
             include_str!("js/write/writing.js"),
+            include_str!("js/table/collect.js"),
+            include_str!("js/table/pager.js"),
+            include_str!("js/table/sources.js"),
             include_str!("js/api.js"),
             "return engine; };\n"
         )

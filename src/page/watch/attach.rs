@@ -71,9 +71,10 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
     session.send(SetLifecycleEventsEnabledParams::new(true));
     session.send(runtime::EnableParams::default());
     session.send(network::EnableParams {
-        max_total_buffer_size: Some(0),
-        max_resource_buffer_size: Some(0),
-        max_post_data_size: Some(1),
+        // The browser keeps the bodies, until `network` asks for one.
+        max_total_buffer_size: Some(30_000_000),
+        max_resource_buffer_size: Some(10_000_000),
+        max_post_data_size: Some(8192),
         ..Default::default()
     });
     session.send(dom::EnableParams::default());

@@ -9,6 +9,8 @@ use crate::{
     sync::Shared,
 };
 
+pub const MAX_DOWNLOAD_BYTES: u64 = 2_000_000_000;
+
 pub struct Download {
     pub suggested_filename: String,
     result: Shared<Option<Result<PathBuf>>>,

@@ -10,13 +10,14 @@ use super::{Download, TabWatch};
 use crate::{
     page::{
         ids::TabId,
-        report::{DialogAnswer, DialogReport, NewTab, News},
+        report::{DialogAnswer, DialogReport, NewTab, News, RequestSummary},
     },
     text,
 };
 
 /// Of each kind of event, a result tells at most this many.
 const MAX_OF_A_KIND: usize = 20;
+const MAX_FAILED_REQUESTS: usize = 5;
 
 pub struct Popup {
     pub id: TabId,
@@ -39,7 +40,10 @@ pub struct Journal {
     dialogs: Vec<DialogReport>,
     popups: Vec<Popup>,
     downloads: Vec<Arc<Download>>,
+    failed_requests: Vec<RequestSummary>,
     notes: Vec<String>,
+    /// A blob that the page tried to open in a window. It is a file, and no page.
+    pub opened_blob: Option<String>,
     /// Addresses of windows that the page has asked for, until their tabs appear.
     expected_popups: VecDeque<String>,
 }
@@ -60,6 +64,13 @@ impl Journal {
         if !self.notes.contains(&note) {
             push_bounded(&mut self.notes, note);
         }
+    }
+
+    /// The latest are the likeliest to be an action's.
+    pub(super) fn add_failed_request(&mut self, request: RequestSummary) {
+        self.failed_requests.retain(|known| known.url != request.url);
+        self.failed_requests.push(request);
+        self.failed_requests.drain(..self.failed_requests.len().saturating_sub(MAX_FAILED_REQUESTS));
     }
 
     pub(super) fn add_dialog(&mut self, dialog: DialogReport) {
@@ -95,6 +106,9 @@ impl Journal {
     }
 
     pub(super) fn expect_popup(&mut self, url: String) {
+        if url.starts_with("blob:") {
+            self.opened_blob = Some(url.clone());
+        }
         if self.expected_popups.len() < MAX_OF_A_KIND {
             self.expected_popups.push_back(url);
         }
@@ -130,7 +144,14 @@ impl TabWatch {
         });
         let (popups, dialogs, notes) =
             (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
+        let failed_requests = take(&mut journal.failed_requests);
         drop(state);
-        News { new_tabs: popups.into_iter().filter_map(Popup::report).collect(), dialogs, downloads, notes }
+        News {
+            new_tabs: popups.into_iter().filter_map(Popup::report).collect(),
+            dialogs,
+            downloads,
+            failed_requests,
+            notes,
+        }
     }
 }

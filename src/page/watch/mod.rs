@@ -11,6 +11,7 @@ mod input_events;
 mod journal;
 mod network_events;
 pub mod remote;
+pub mod request_log;
 mod requests;
 mod secrets;
 mod state;
@@ -18,7 +19,7 @@ mod tab;
 
 pub use attach::{StartupScripts, TargetInfo, WORLD_NAME, auto_attach, release};
 pub use dialogs::DialogPolicy;
-pub use downloads::Download;
+pub use downloads::{Download, MAX_DOWNLOAD_BYTES};
 pub use frames::{Navigating, Phase};
 pub use journal::blocked_note;
 pub use network_events::{Header, PausedResponse};

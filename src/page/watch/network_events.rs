@@ -1,5 +1,7 @@
 //! Follows a tab's requests, and answers the ones that are paused for us.
 
+use std::collections::BTreeMap;
+
 use chromiumoxide::cdp::browser_protocol::{
     fetch::{
         self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
@@ -10,9 +12,14 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde::{Deserialize, Serialize};
 use tokio::{sync::mpsc, time::Instant};
 
-use super::{TabState, TabWatch, requests::Request};
+use super::{
+    TabState, TabWatch,
+    request_log::{self, Logged},
+    requests::Request,
+};
 use crate::{
     cdp::{Event, Session},
+    page::report::RequestSummary,
     text,
 };
 
@@ -26,6 +33,8 @@ struct NetworkEvent {
     r#type: String,
     request: Exchange,
     response: Exchange,
+    redirect_response: Option<Exchange>,
+    encoded_data_length: f64,
     error_text: String,
     canceled: bool,
     auth_challenge: Challenge,
@@ -37,6 +46,10 @@ pub struct Exchange {
     pub url: String,
     status: u16,
     mime_type: String,
+    method: String,
+    headers: BTreeMap<String, String>,
+    has_post_data: bool,
+    post_data: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,8 +109,11 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
         | "Network.responseReceived"
         | "Network.loadingFinished"
         | "Network.loadingFailed" => {
-            if let Some(fields) = event.read() {
-                tab.state.update(|state| follow(tab, state, event.method, fields));
+            if let Some(mut fields) = event.read() {
+                tab.state.update(|state| {
+                    log(tab, state, session, event.method, &mut fields);
+                    follow(tab, state, event.method, fields);
+                });
             }
         }
         _ => {}
@@ -126,6 +142,61 @@ fn on_sign_in_prompt(tab: &TabWatch, session: &Session, event: &Event) {
     tab.note(format!("{} asks for HTTP authentication, which no tool can give.", text::shorten(&request.url, 200)));
 }
 
+fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, event: &mut NetworkEvent) {
+    let mut known = state.request_log.latest_hop(&event.request_id);
+    let response =
+        event.redirect_response.as_mut().or((method == "Network.responseReceived").then_some(&mut event.response));
+    if let (Some(request), Some(response)) = (&mut known, response) {
+        request.summary.status = Some(response.status);
+        request.headers = request_log::bounded(std::mem::take(&mut response.headers));
+    }
+    match (method, known) {
+        ("Network.requestWillBeSent", last_hop) if !event.request.url.starts_with("data:") => {
+            last_hop.into_iter().for_each(Logged::end);
+            let Exchange { url, method, headers, has_post_data, post_data, .. } = &mut event.request;
+            let (method, url, r#type) = (text::shorten(method, 20), url.clone(), event.r#type.to_lowercase());
+            state.request_log.add(Logged {
+                summary: RequestSummary {
+                    id: 0,
+                    method,
+                    url,
+                    status: None,
+                    r#type,
+                    bytes: None,
+                    ms: None,
+                    error: None,
+                },
+                request_id: event.request_id.clone(),
+                session: session.clone(),
+                request_headers: request_log::bounded(std::mem::take(headers)),
+                headers: BTreeMap::new(),
+                has_request_body: *has_post_data,
+                request_body: post_data.take(),
+                since: Instant::now(),
+            });
+        }
+        ("Network.loadingFinished", Some(request)) => {
+            request.end();
+            request.summary.bytes = Some(event.encoded_data_length as u64);
+        }
+        ("Network.loadingFailed" | "Network.responseReceived", Some(request)) => {
+            if method == "Network.loadingFailed" {
+                request.end();
+                request.summary.error = Some(event.error_text.clone()).filter(|_| !event.canceled);
+            }
+            // The page's own status is told as its navigation, and a missing picture explains nothing.
+            let is_news = match request.summary.r#type.as_str() {
+                "document" => event.frame_id != tab.main_frame && !event.frame_id.is_empty(),
+                kind => ["xhr", "fetch", "script"].contains(&kind),
+            };
+            if is_news && request.has_failed() && !event.canceled {
+                state.journal.add_failed_request(request.summary(200));
+            }
+        }
+        _ => {}
+    }
+}
+
 fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEvent) {
     let id = event.request_id;
     state.requests.note_event();
@@ -142,9 +213,10 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
             state.requests.begin(id, request);
         }
         "Network.responseReceived" => {
-            let Exchange { url, status, mime_type } = event.response;
+            let Exchange { url, status, mime_type, .. } = event.response;
             if event.r#type == "Document" && event.frame_id == tab.main_frame {
                 state.requests.document(id.clone()).status = Some(status);
+                state.requests.last_pdf = (mime_type == "application/pdf").then(|| url.clone());
             }
             if status >= 400 && !url.ends_with("/favicon.ico") {
                 state.console.add("request_failed", &format!("{status} {url}"));

@@ -28,6 +28,8 @@ pub struct DocumentAnswer {
 pub struct Requests {
     in_flight: HashMap<String, Request>,
     documents: VecDeque<DocumentAnswer>,
+    /// The address of the main frame's latest document that was a PDF.
+    pub last_pdf: Option<String>,
     last_event_at: Option<Instant>,
     last_redrawing_at: Option<Instant>,
     /// Of any request or socket message.

@@ -12,7 +12,7 @@ const KEPT_SPELLINGS: usize = 64;
 /// Fields that hold our own words, or a path that must stay usable.
 const OWN_FIELDS: [&str; 8] = ["path", "id", "code", "match", "checked", "answer", "policy", "state"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {

@@ -9,6 +9,7 @@ use super::{
     input_events::InputEvents,
     journal::Journal,
     network_events::PausedResponse,
+    request_log::RequestLog,
     requests::Requests,
     secrets::Secrets,
 };
@@ -18,6 +19,7 @@ pub struct TabState {
     pub address: Address,
     pub frames: FrameTree,
     pub requests: Requests,
+    pub request_log: RequestLog,
     pub console: Console,
     pub dialogs: Dialogs,
     pub journal: Journal,
@@ -68,6 +70,7 @@ impl TabState {
             address: Address { location: Location { url, status: None, error: None }, title, mark: Mark::default() },
             frames: FrameTree::new(main_frame),
             requests: Requests::default(),
+            request_log: RequestLog::default(),
             console: Console::default(),
             dialogs: Dialogs::default(),
             journal: Journal::default(),

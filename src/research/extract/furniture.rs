@@ -7,6 +7,7 @@ use dom_query::{Document, NodeRef};
 use super::measure::{Amounts, is_named, is_within, main_block};
 
 const NEVER_TEXT: &str = "script, style, noscript, template, svg, canvas, select, textarea, object, video, audio";
+const LINE_NUMBERS: &str = "pre :is(.lineno, .linenos, .ln, .lnt, .line-number, .linenumber, .line-numbers-rows, .gutter), td:is(.gutter, .linenos, .rouge-gutter, .hljs-ln-numbers)";
 const FRAME: &str = "nav, footer, aside, dialog, button, label, [data-fixed], [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=dialog], [role=search], [role=menu]";
 const FRAME_NAMES: &str = "footer foot nav navbar navigation menu breadcrumb breadcrumbs crumb crumbs cookie cookies consent modal popup share sharing social newsletter subscribe signature pagination pager login copyright toolbar";
 const EXTRA_NAMES: &str = "comment comments respond disqus related recommend recommended sidebar promo advert advertisement ad ads sponsor sponsored tags byline author bio meta caption credit teaser popular trending";
@@ -30,6 +31,7 @@ fn remove_minor(page: &Document, share: f64, is_furniture: impl Fn(&NodeRef) -> 
 
 pub fn remove_undrawn(page: &Document, is_rendered: bool) {
     page.select(NEVER_TEXT).remove();
+    page.select(LINE_NUMBERS).remove();
     if is_rendered {
         return page.select("[hidden]").remove();
     }

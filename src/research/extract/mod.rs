@@ -1,8 +1,10 @@
 //! Takes the article out of a page. Readability finds it; what the browser drew, and the page's shape, correct it.
 
 mod article;
+mod formulas;
 mod furniture;
 mod measure;
+mod next_page;
 mod thread;
 mod write;
 
@@ -34,6 +36,7 @@ pub struct Extracted {
     pub title: String,
     pub text: String,
     pub is_rendered: bool,
+    pub next_page: Option<String>,
 }
 
 fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -> Extracted {
@@ -43,14 +46,16 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
         .ok()
         .map(|own| page.select_single("base[href]").attr("href").and_then(|href| own.join(&href).ok()).unwrap_or(own));
     let write = |nodes: &[_]| Writer::write(nodes, format, base.as_ref());
+    formulas::flatten(&page);
     furniture::remove_undrawn(&page, is_rendered);
+    let next_page = base.as_ref().zip(Url::parse(url).ok()).and_then(|(base, own)| next_page::find(&page, &own, base));
     let everything = write(&[page.root()]);
     if whole || measure::depth(&page) > MAX_DEPTH {
-        return Extracted { title, text: everything, is_rendered };
+        return Extracted { title, text: everything, is_rendered, next_page };
     }
     furniture::remove_frame(&page);
     if let Some(posts) = thread::posts(&page) {
-        return Extracted { title, text: write(&posts), is_rendered };
+        return Extracted { title, text: write(&posts), is_rendered, next_page };
     }
     let unframed = write(&[page.root()]);
     furniture::remove_extras(&page);
@@ -62,7 +67,12 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
         _ if measure::weight(&unframed) * 10 > measure::weight(&everything) => unframed,
         _ => everything,
     };
-    Extracted { title, text, is_rendered }
+    Extracted { title, text, is_rendered, next_page }
+}
+
+/// For a document that has no furniture.
+pub fn all_text(html: &str, format: Format) -> String {
+    Writer::write(&[Document::from(html).root()], format, None)
 }
 
 pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: bool) -> Extracted {

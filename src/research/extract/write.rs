@@ -6,6 +6,7 @@ use url::Url;
 use crate::{research::Format, text, web_url};
 
 const MAX_DEPTH: usize = 400;
+const MAX_COLUMN_SPAN: usize = 50;
 const PARAGRAPHS: [&str; 8] = ["p", "blockquote", "dl", "figure", "article", "section", "hr", "table"];
 const LINES: [&str; 19] = [
     "div",
@@ -51,17 +52,45 @@ fn rows_of_data<'a>(table: &NodeRef<'a>) -> Option<Vec<Vec<NodeRef<'a>>>> {
         .then_some(rows)
 }
 
+/// Highlighters give each line of code a block of its own, or end it with a break.
+fn add_code(node: &NodeRef, code: &mut String, depth: usize) {
+    if node.is_text() || depth > MAX_DEPTH {
+        return code.push_str(&node.text());
+    }
+    let start = code.len();
+    node.children_it(false).for_each(|child| add_code(&child, code, depth + 1));
+    let is_line = ["div", "p", "li", "tr"].iter().any(|name| node.has_name(name));
+    let is_ended = code[start..].ends_with('\n')
+        || node.next_sibling().is_some_and(|next| next.is_text() && next.text().starts_with('\n'));
+    if node.has_name("br") || (is_line && !is_ended) {
+        code.push('\n');
+    }
+}
+
 fn preformatted(node: &NodeRef) -> String {
-    let piece = |node: NodeRef| {
-        if node.is_text() {
-            node.text().to_string()
-        } else if node.has_name("br") {
-            "\n".into()
-        } else {
-            String::new()
+    let mut code = String::new();
+    add_code(node, &mut code, 0);
+    code.replace('\u{a0}', " ").trim_matches('\n').trim_end().to_owned()
+}
+
+/// Puts each cell under its own heading. One that spans rows is repeated, and one that spans columns leaves them empty.
+fn laid_out(rows: &[Vec<NodeRef>], text_of: impl Fn(&NodeRef) -> String) -> Vec<Vec<String>> {
+    let mut grid: Vec<Vec<Option<String>>> = vec![Vec::new(); rows.len()];
+    for (at, row) in rows.iter().enumerate() {
+        let mut column = 0;
+        for cell in row {
+            column += grid[at].iter().skip(column).take_while(|taken| taken.is_some()).count();
+            let span = |name| cell.attr(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1).max(1);
+            let (text, end) = (text_of(cell), column + span("colspan").min(MAX_COLUMN_SPAN));
+            for line in grid[at..].iter_mut().take(span("rowspan")) {
+                line.resize(line.len().max(end), None);
+                line[column..end].fill(Some(String::new()));
+                line[column] = Some(text.clone());
+            }
+            column = end;
         }
-    };
-    node.descendants_it().map(piece).collect::<String>().trim_matches('\n').trim_end().to_owned()
+    }
+    grid.into_iter().map(|line| line.into_iter().map(Option::unwrap_or_default).collect()).collect()
 }
 
 impl<'a> Writer<'a> {
@@ -147,14 +176,14 @@ impl<'a> Writer<'a> {
             .filter(|child| child.has_name("caption"))
             .for_each(|caption| self.node(caption, depth + 1));
         let mut is_first = true;
-        for row in rows {
-            let cells: Vec<_> = row.iter().map(|cell| self.one_line(cell, depth)).collect();
+        for cells in laid_out(rows, |cell| self.one_line(cell, depth)) {
             if cells.iter().all(String::is_empty) {
                 continue;
             }
             self.end_line(1);
             if !self.markdown {
-                self.push(&cells.join(" | "));
+                let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+                self.push(&cells[..filled].join(" | "));
                 continue;
             }
             self.push(&format!(
@@ -253,6 +282,16 @@ mod tests {
             "4×10<sup>9</sup>/L, 10<sup>−3</sup> m<sup>2</sup>, the 2<sup>nd</sup> 5 <sup>1</sup>",
         );
         assert_eq!(Writer::write(&[page.root()], Format::Text, None), "4×10^9/L, 10^−3 m2, the 2nd 5 1");
+    }
+
+    #[test]
+    fn spanning_cells_and_lines_of_code_keep_their_places() {
+        let page = dom_query::Document::from(
+            "<table><tr><th>Site<th>Month<th>Rain<tr><td rowspan=2>Ford<td>May<td>11<tr><td>June<td>21<tr><td colspan=2>Total<td>32</table>\
+             <pre><div>if x:</div><div>  y()</div></pre>",
+        );
+        let table = "Site | Month | Rain\nFord | May | 11\nFord | June | 21\nTotal |  | 32";
+        assert_eq!(Writer::write(&[page.root()], Format::Text, None), format!("{table}\n\nif x:\n  y()"));
     }
 
     #[test]

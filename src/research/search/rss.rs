@@ -7,8 +7,8 @@ use super::{
     results::{self, Answer, Hit},
 };
 use crate::{
+    decode,
     error::{Code, Error, Result},
-    research::decode,
     text,
 };
 

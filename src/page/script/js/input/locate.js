@@ -149,7 +149,17 @@ function byText(raw, maybeSelector, wanted, inScope) {
     namesOf,
   );
   const [exact, loose, partial] = tiersFor(raw);
+  // The words beside a field name it, but where they can be pressed themselves, that is meant.
+  const selfNamed =
+    wanted === "any"
+      ? controls.filter(
+          (item) =>
+            item.name === squeeze(raw) &&
+            (!LABELLED_ROLES.has(item.role) || ownNameOf(item.el, item.role) === item.name),
+        )
+      : [];
   const searches = [
+    () => byOwnName(selfNamed)(exact),
     ...[byOwnName(usable), named(usable, namesOf), byOwnName(controls)].map(
       (search, at) => () =>
         at === 2 && wanted !== "any" && [named(usable, namesOf), byLabel].some((each) => each(loose).length)

@@ -3,7 +3,22 @@
 const SUBSTANTIAL_TEXT = 400;
 const TEXT_QUIET_MS = 500;
 const MAX_COPY_DEPTH = 250;
-const COPIED_ATTRIBUTES = ["id", "class", "role", "itemprop", "alt", "colspan", "start", "name", "property", "content"];
+const COPIED_ATTRIBUTES = [
+  "id",
+  "class",
+  "role",
+  "itemprop",
+  "alt",
+  "colspan",
+  "rowspan",
+  "rel",
+  "alttext",
+  "encoding",
+  "start",
+  "name",
+  "property",
+  "content",
+];
 const UNCOPIED_TAGS = words(
   "script style noscript template svg canvas video audio object embed link select textarea input",
 );
@@ -38,11 +53,44 @@ async function textSettles({ budgetMs }) {
 /** @param {string} text */
 const escapeHtml = (text) => text.replace(/[&<"]/g, (c) => `&#${c.charCodeAt(0)};`);
 
+/** An answer that a click would unfold is text of the page; a menu is not. @param {Element} el */
+function isFolded(el) {
+  if (el.closest("nav,header,footer,dialog,form,[role=menu],[role=dialog],[role=listbox]")) return false;
+  const opener =
+    el.id &&
+    document.querySelector(`[aria-expanded=false][aria-controls~="${CSS.escape(el.id)}"]:not([aria-haspopup])`);
+  const isNamedSo = /accordion|faq|spoiler|answer|(?:^|\s)collapse(?:$|\s)/i.test(
+    `${classOf(el)} ${classOf(el.parentElement ?? el)}`,
+  );
+  const isMenu = el.querySelectorAll("a").length * 40 > (el.textContent ?? "").length;
+  return (
+    el.getAttribute("hidden") === "until-found" ||
+    ((!!opener || isNamedSo) && !isMenu && !el.querySelector("input,textarea"))
+  );
+}
+
+/** Highlighters make code of any element, and a question may be the button that unfolds its answer. @param {Element} el @param {CSSStyleDeclaration | null} style */
+function tagAsDrawn(el, style) {
+  const isCode = (/** @type {CSSStyleDeclaration} */ drawn) =>
+    drawn.whiteSpaceCollapse !== "collapse" && /mono|courier|consolas/i.test(drawn.fontFamily);
+  if (el.matches("button[aria-expanded]:not([aria-haspopup])") && /[?？]\s*\S?\s*$/.test(el.textContent ?? ""))
+    return "div";
+  if (style?.display !== "block" || el.localName === "pre" || !isCode(style)) return el.localName;
+  return isCode(styleOf(parentOf(el) ?? el)) ? "div" : "pre";
+}
+
 /** The drawn page as plain HTML, with shadow roots flattened and hidden parts marked. @param {Element} el @returns {string} */
 function copyDrawn(el, depth = 0, hiddenAbove = false) {
-  const tag = el.localName;
+  if (el.matches("script[type^='math/tex']"))
+    return `<script type="math/tex">${(el.textContent ?? "").replaceAll("</", "< /")}</script>`;
+  let tag = el.localName;
   if (UNCOPIED_TAGS.has(tag)) return "";
   if (depth > MAX_COPY_DEPTH) return escapeHtml(el.textContent ?? "");
+  // The engine puts another site's document in this mark's place. A small frame is an advertisement.
+  if (el instanceof HTMLIFrameElement && !el.contentDocument)
+    return !hiddenAbove && el.clientWidth * el.clientHeight > innerWidth * innerHeight * 0.2
+      ? `<!--frame ${idOf(el)}-->`
+      : "";
   if (el instanceof HTMLIFrameElement)
     return el.contentDocument?.body && isVisible(el) ? `<div>${el.contentDocument.body.innerHTML}</div>` : "";
   let attributes = "";
@@ -52,7 +100,8 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
   }
   if (el instanceof HTMLAnchorElement && el.href) attributes += ` href="${escapeHtml(el.href)}"`;
   const style = hiddenAbove || tag === "html" || tag === "body" ? null : styleOf(el);
-  const hidden = !!style && (style.display === "none" || style.visibility === "hidden");
+  const hidden = !!style && (style.display === "none" || style.visibility === "hidden") && !isFolded(el);
+  tag = tagAsDrawn(el, style);
   if (hidden && tag !== "head") attributes += " hidden";
   if (style?.position === "fixed") attributes += " data-fixed";
   let inner = "";
@@ -61,6 +110,26 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
     else if (child instanceof Element) inner += copyDrawn(child, depth + 1, hiddenAbove || hidden);
   }
   return /^(br|hr|img|meta)$/.test(tag) ? `<${tag}${attributes}>` : `<${tag}${attributes}>${inner}</${tag}>`;
+}
+
+/** Scrolls to the end, for content that loads only then. True where the page reacted. */
+async function scrollToEnd() {
+  const pane = mainScroller(false);
+  if (!document.scripts.length || pane.scrollHeight <= pane.clientHeight) return false;
+  const [length, timers] = [document.body.textContent?.length, pageTimerCount()];
+  const step = Math.max(pane.clientHeight, pane.scrollHeight / 8);
+  for (let steps = 0, before = -1; steps < 10 && before !== pane.scrollTop; steps++) {
+    before = pane.scrollTop;
+    pane.scrollBy({ top: step, behavior: "instant" });
+    await nextFrame();
+  }
+  await nextFrame();
+  return length !== document.body.textContent?.length || timers !== pageTimerCount();
+}
+
+/** Makes the browser download an address of this document's own site, or a blob of its own. @param {{url: string}} request */
+function downloadAddress({ url }) {
+  Object.assign(document.createElement("a"), { href: url, download: "" }).click();
 }
 
 function drawnLinks() {

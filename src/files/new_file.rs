@@ -1,0 +1,79 @@
+//! A file that a tool makes. It appears whole or not at all, and never in another's place.
+
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::names;
+use crate::error::{Error, Result};
+
+const MAX_SAME_NAME: u32 = 10_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewFile {
+    pub folder: PathBuf,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Saved {
+    pub path: String,
+    pub bytes: u64,
+    /// What the file leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// Gives a draft in `folder` its name, or that name with a number where it is taken.
+pub fn publish(mut draft: TempPath, folder: &Path, name: &str) -> io::Result<PathBuf> {
+    for number in 0..MAX_SAME_NAME {
+        let path = folder.join(names::numbered(name, number));
+        match draft.persist_noclobber(&path) {
+            Ok(()) => return Ok(path),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
+            Err(failed) => return Err(failed.error),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}
+
+impl NewFile {
+    /// In lower case, without the dot.
+    pub fn extension(&self) -> String {
+        Path::new(&self.name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    pub fn failed(&self, cause: io::Error) -> Error {
+        Error::io("write", &self.folder.join(&self.name), cause)
+    }
+
+    /// It removes itself unless it is finished.
+    pub fn draft(&self) -> Result<NamedTempFile> {
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| NamedTempFile::new_in(&self.folder))
+            .map_err(|cause| self.failed(cause))
+    }
+
+    pub fn finish(&self, draft: NamedTempFile) -> Result<Saved> {
+        let bytes = draft.as_file().metadata().map_err(|cause| self.failed(cause))?.len();
+        let path = publish(draft.into_temp_path(), &self.folder, &self.name).map_err(|cause| self.failed(cause))?;
+        Ok(Saved { path: path.to_string_lossy().into_owned(), bytes, note: None })
+    }
+
+    pub fn write_with(&self, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<Saved> {
+        let draft = self.draft()?;
+        let mut out = BufWriter::new(draft.as_file());
+        write(&mut out).and_then(|()| out.flush()).map_err(|cause| self.failed(cause))?;
+        drop(out);
+        self.finish(draft)
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<Saved> {
+        self.write_with(|out| out.write_all(bytes))
+    }
+}

@@ -1,0 +1,120 @@
+//! The request log as a caller reads it: a list, or one request with its bodies.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide::cdp::browser_protocol::network::{GetRequestPostDataParams, GetResponseBodyParams};
+use serde::Deserialize;
+
+use crate::{
+    decode,
+    error::{Error, Result},
+    page::{
+        op::NetworkRequest,
+        report::{ExchangeReport, Report, RequestList},
+        script::PageCall,
+        watch::request_log::{self, Logged},
+    },
+    sync::off_thread,
+    text,
+};
+
+const LISTED_REQUESTS: usize = 100;
+const LISTED_URL_CHARS: usize = 200;
+const BODY_CHARS: usize = 20_000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Body {
+    #[serde(alias = "postData")]
+    body: String,
+    #[serde(default)]
+    base64_encoded: bool,
+}
+
+pub async fn network(call: PageCall<'_>, request: &NetworkRequest) -> Result<Report> {
+    let report = match request.id {
+        Some(id) => Report::Exchange(Box::new(exchange(call, id, request.offset).await?)),
+        None => Report::Requests(list(call, request)),
+    };
+    if request.clear {
+        call.tab.state.lock().request_log.clear();
+    }
+    Ok(report)
+}
+
+/// The latest come first into a part, for they are what an action caused. Each part is in order of time.
+fn list(call: PageCall<'_>, request: &NetworkRequest) -> RequestList {
+    let state = call.tab.state.lock();
+    let wanted = request.find.as_deref().unwrap_or("").to_lowercase();
+    let summary = |logged: &Logged| {
+        let mut summary = logged.summary(usize::MAX);
+        summary.url = state.secrets.mask(&summary.url);
+        let is_found =
+            format!("{} {} {}", summary.method, summary.url, summary.r#type).to_lowercase().contains(&wanted);
+        summary.url = text::shorten(&summary.url, LISTED_URL_CHARS);
+        (is_found && (logged.has_failed() || !request.only_failed)).then_some(summary)
+    };
+    let mut requests: Vec<_> = state.request_log.all().filter_map(summary).collect();
+    requests.truncate(requests.len().saturating_sub(request.offset));
+    let earlier = requests.drain(..requests.len().saturating_sub(LISTED_REQUESTS)).count();
+    let next_offset = (earlier > 0).then_some(request.offset + LISTED_REQUESTS);
+    RequestList { requests, dropped: state.request_log.dropped, next_offset }
+}
+
+/// The text, or why there is none.
+async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Result<String, String> {
+    if logged.summary.status.is_some_and(|status| (300..400).contains(&status) && status != 304) {
+        return Err("A redirect has no body.".into());
+    }
+    let reply = logged.session.ask(GetResponseBodyParams::new(logged.request_id.clone()));
+    let Ok(Body { body, base64_encoded }) = call.unless_stalled(reply).await else {
+        return Err(
+            "The browser has no body for it: it failed, is unfinished, is over 10 MB, or its page was left.".into()
+        );
+    };
+    if !base64_encoded {
+        return Ok(body);
+    }
+    let content_type = request_log::masked_headers(&logged.headers).remove("content-type").unwrap_or_default();
+    off_thread(move || {
+        let bytes = BASE64_STANDARD.decode(body).unwrap_or_default();
+        let decoded = decode::decode(&bytes, &content_type).text;
+        let is_binary = text::prefix(&decoded, 1000).chars().any(|c| c.is_control() && !c.is_whitespace());
+        if is_binary {
+            Err(format!("The body is {} bytes that are not text. Use save.", bytes.len()))
+        } else {
+            Ok(decoded)
+        }
+    })
+    .await
+}
+
+async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<ExchangeReport> {
+    let logged = call.tab.state.lock().request_log.all().find(|logged| logged.summary.id == id).cloned();
+    let logged = logged.ok_or_else(|| Error::invalid("id", "is not in this tab's log. List the requests again."))?;
+    let mut request_body = logged.request_body.clone();
+    if logged.has_request_body && request_body.is_none() {
+        let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));
+        request_body = Some(call.unless_stalled(reply).await.map_or("[not kept]".into(), |reply| reply.body));
+    }
+    let (body, note) = match response_text(call, &logged).await {
+        Ok(body) => (Some(body), None),
+        Err(why) => (None, Some(why)),
+    };
+    // Masked before it is cut, so that no part of a password is left over.
+    let secrets = call.tab.state.lock().secrets.clone();
+    let masked = move |text: String| request_log::mask_fields(&secrets.mask(&text));
+    let (request_body, body) = off_thread(move || (request_body.map(&masked), body.map(&masked))).await;
+    let rest = body.as_deref().map(|body| &body[text::prefix(body, offset).len()..]);
+    let part = rest.map(|rest| text::prefix(rest, BODY_CHARS));
+    let truncated = part != rest;
+    Ok(ExchangeReport {
+        summary: logged.summary(usize::MAX),
+        request_headers: request_log::masked_headers(&logged.request_headers),
+        request_body: request_body.filter(|_| offset == 0).map(|body| text::shorten(&body, BODY_CHARS / 2)),
+        headers: request_log::masked_headers(&logged.headers),
+        body: part.map(str::to_owned),
+        truncated,
+        next_offset: truncated.then_some(offset + BODY_CHARS),
+        note,
+    })
+}

@@ -1,0 +1,123 @@
+// Finds the controls that turn a table's pages. Nothing else is ever offered for a press.
+
+const PAGER_CLASS =
+  /pag(?:er|ina|ing)|page-?(?:nav|list|num|bar|link|item|box)|(?:^|[\s_-])pages?(?:$|\s)|laypage|分页/i;
+const PAGER_WORDS = {
+  first: /^(?:(?:go to )?(?:the )?first(?: page)?|begin|首页|第一页|首頁)$/i,
+  previous: /^(?:(?:go to )?(?:the )?prev(?:ious)?(?: page)?|newer|上一?[页頁])$/i,
+  next: /^(?:(?:go to )?(?:the )?next(?: page)?|older|下一?[页頁])$/i,
+};
+const PAGER_SIGNS = { first: /^(?:<<|«|⏮|\|<)$/, previous: /^[<‹←]$/, next: /^[>›→]$/ };
+const LOAD_MORE =
+  /^(?:(?:load|show|view|see) (?:\d+ )?more(?: (?:results|rows|items|\w+s))?|more results|(?:点击)?(?:加载|查看|显示|載入)更多)$/i;
+const PRESSABLE = "a,button,input[type=button],input[type=submit],li,[role=button],[role=link],[onclick]";
+
+/** @param {Element} el */
+const pagerLabels = (el) =>
+  [
+    el.textContent,
+    el.ariaLabel,
+    el.getAttribute("title"),
+    el.getAttribute("value"),
+    el.querySelector("[title],[alt]")?.getAttribute("title"),
+    el.querySelector("[alt]")?.getAttribute("alt"),
+  ].flatMap((label) => (label ? [squeeze(label)] : []));
+/** @param {string} label */
+const withoutArrows = (label) => label.replace(/^[\s\p{P}\p{S}\p{Co}]+|[\s\p{P}\p{S}\p{Co}]+$|\s*\(\d+\)$/gu, "");
+/** @param {Element} el */
+const pageNumberOf = (el) => Number(/^\[?(\d{1,6})\]?$/.exec(squeeze(el.textContent ?? ""))?.[1] ?? 0);
+/** @param {Element} el */
+const isSpent = (el) =>
+  isDisabled(el) || !!closest(el, (at) => at.getBoundingClientRect().height < 60 && /disabled/i.test(classOf(at)));
+
+/** What lies around a table, up to the next one, nearest first. @param {Source} source */
+function* surroundingsOfTable(source) {
+  const others = tablesOnPage().filter(
+    ({ root }) =>
+      !root.contains(source.root) && !source.root.contains(root) && root.querySelectorAll("tr,[role=row]").length > 2,
+  );
+  const follows = (/** @type {Element} */ a, /** @type {Element} */ b) =>
+    !!(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const isOthers = (/** @type {Element} */ el) =>
+    others.some(({ root }) =>
+      follows(source.root, root) ? follows(root, el) : follows(root, el) && !follows(source.root, el),
+    );
+  const rows = drawnRows(source).filter((row) => !row.isHeader && row.cells.filter(Boolean).length > 1);
+  const inRows = new Set(rows.map((row) => row.el));
+  for (let at = /** @type {Element | null} */ (source.root), up = 0; at && up < 10; at = parentOf(at), up++)
+    yield [...at.querySelectorAll(`${PRESSABLE},[aria-current],[class*=cur],[class*=active],strong,b`)].filter(
+      (el) => !closest(el, (row) => inRows.has(row)) && isVisible(el) && !isOthers(el),
+    );
+}
+
+/** @param {Element} el */
+const isInPager = (el) =>
+  !!closest(
+    el,
+    (at) =>
+      at.getBoundingClientRect().height < 150 &&
+      PAGER_CLASS.test(`${classOf(at)} ${at.id} ${at.getAttribute("aria-label") ?? ""}`),
+  );
+
+/** @param {Element[]} near @param {"first" | "previous" | "next"} way */
+function pagerButton(near, way) {
+  const isBesideNumbers = (/** @type {Element} */ el) =>
+    near.some((other) => pageNumberOf(other) && isBeside(el, other, 80));
+  const [stem, opposite] = [way.slice(0, 4), PAGER_WORDS[way === "next" ? "previous" : "next"]];
+  const isButton = (/** @type {Element} */ el) => {
+    const named = pagerLabels(el)
+      .map(withoutArrows)
+      .find((label) => PAGER_WORDS[way].test(label));
+    // A wizard has a "Next" too, and submits a form with it.
+    const isPaired = () =>
+      /page \d|\d+ *(?:\/|of) *\d|[页頁]/i.test(el.parentElement?.textContent ?? "") ||
+      (!el.closest("form") &&
+        near.some(
+          (other) =>
+            isBeside(el, other, 200) && pagerLabels(other).some((label) => opposite.test(withoutArrows(label))),
+        ));
+    if (named)
+      return (
+        /page|页|頁/i.test(named) || el.matches(`[rel~=${stem}]`) || isInPager(el) || isBesideNumbers(el) || isPaired()
+      );
+    const isMarked =
+      new RegExp(`(?:^|[\\s_-])${stem}(?:t|ious)?(?:$|[\\s_-])`, "i").test(classOf(el)) &&
+      !/jump|quick|more/i.test(classOf(el)) &&
+      !pageNumberOf(el);
+    return (isMarked || PAGER_SIGNS[way].test(squeeze(el.textContent ?? ""))) && (isInPager(el) || isBesideNumbers(el));
+  };
+  return innermost(near.filter((el) => el.matches(PRESSABLE) && isButton(el))).at(-1) ?? null;
+}
+
+/** @param {Source} source */
+function pagerOf(source) {
+  for (const near of surroundingsOfTable(source)) {
+    const numbers = near.filter(
+      (el) =>
+        pageNumberOf(el) &&
+        (isInPager(el) || near.filter((other) => pageNumberOf(other) && isBeside(el, other, 40)).length > 1),
+    );
+    const page = pageNumberOf(
+      numbers.find((el) => isCurrent(el, "generic") || el.matches("strong,b,:disabled")) ?? document.documentElement,
+    );
+    const numbered = (/** @type {number} */ number) =>
+      (page && innermost(numbers.filter((el) => pageNumberOf(el) === number && el.matches(PRESSABLE))).at(-1)) || null;
+    const more =
+      innermost(near.filter((el) => pagerLabels(el).some((label) => LOAD_MORE.test(withoutArrows(label))))).at(-1) ??
+      null;
+    const [first, previous, next] = /** @type {const} */ (["first", "previous", "next"]).map((way) =>
+      pagerButton(near, way),
+    );
+    if (!(more || previous || next || numbers.length > 1)) continue;
+    const usable = (/** @type {Element | null} */ el) => (el && !isSpent(el) ? el : null);
+    const isAtEnd =
+      !!page &&
+      numbers.length > 1 &&
+      numbers.every((el) => pageNumberOf(el) <= page) &&
+      !!next?.matches("a[href='#'],a:not([href])");
+    const back = page === 1 ? null : (numbered(1) ?? usable(first) ?? usable(previous) ?? numbered(page - 1));
+    const forward = isAtEnd ? null : (usable(next) ?? numbered(page + 1));
+    return { page, back, forward, more: usable(more), isUnclear: !page && !next && !previous && numbers.length > 1 };
+  }
+  return { page: 0, back: null, forward: null, more: null, isUnclear: false };
+}

@@ -1,0 +1,63 @@
+//! Reads Word, Excel and PowerPoint files, old and new. It runs in the worker.
+
+use std::io::Cursor;
+
+use office_oxide::{Document, DocumentFormat};
+
+use super::{Format, extract};
+use crate::error::{Code, Result};
+
+const ZIP: &[u8] = b"PK\x03\x04";
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+
+pub fn is_container(bytes: &[u8]) -> bool {
+    bytes.starts_with(ZIP) || bytes.starts_with(COMPOUND_FILE)
+}
+
+pub fn is_mime_type(mime: &str) -> bool {
+    ["msword", "ms-word", "excel", "powerpoint", "officedocument", "/wps", "zip"].iter().any(|kind| mime.contains(kind))
+}
+
+fn has_stream(bytes: &[u8], name: &str) -> bool {
+    let name: Vec<u8> = name.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect();
+    // Each entry of the directory begins with its name.
+    bytes.chunks(128).any(|entry| entry.starts_with(&name))
+}
+
+/// By what the file holds, for servers label attachments as they please. One may be embedded in another.
+fn formats(bytes: &[u8]) -> Vec<DocumentFormat> {
+    use DocumentFormat::{Doc, Docx, Ppt, Pptx, Xls, Xlsx};
+    if let Ok(archive) = zip::ZipArchive::new(Cursor::new(bytes))
+        && bytes.starts_with(ZIP)
+    {
+        let parts = [("word/document.xml", Docx), ("xl/workbook.xml", Xlsx), ("ppt/presentation.xml", Pptx)];
+        return parts
+            .into_iter()
+            .filter(|(part, _)| archive.index_for_name(part).is_some())
+            .map(|(_, format)| format)
+            .collect();
+    }
+    let streams = [("WordDocument", Doc), ("PowerPoint Document", Ppt), ("Workbook", Xls), ("Book", Xls)];
+    streams.into_iter().filter(|(name, _)| has_stream(bytes, name)).map(|(_, format)| format).collect()
+}
+
+/// The text, and the kind of file as its usual extension.
+pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
+    let mut problem = match has_stream(bytes, "EncryptedPackage") {
+        true => "it is encrypted".to_owned(),
+        false => "it is damaged, or no Word, Excel or PowerPoint file".to_owned(),
+    };
+    for kind in formats(bytes) {
+        match Document::from_reader(Cursor::new(bytes.to_vec()), kind) {
+            Ok(document) => {
+                let mut text = extract::all_text(&document.to_html(), format);
+                if document.damage().iter().any(|damage| damage.is_loss()) {
+                    text += "\n\n[The file is damaged, and a part of it could not be read.]";
+                }
+                return Ok((text, kind.extension()));
+            }
+            Err(cause) => problem = format!("it is damaged or encrypted ({cause})"),
+        }
+    }
+    Err(Code::UnsupportedContent.because(format!("The file cannot be read: {problem}. Ask the user to open it.")))
+}

@@ -1,0 +1,43 @@
+// Getting data out: tables into files, and the cause of a failure.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { click } from "./agent.mjs";
+import { signInToPhpMyAdmin } from "./servers.mjs";
+import { sql } from "./stored.mjs";
+
+async function collect(agent, args) {
+  const table = JSON.parse(await agent.call("table", { all: true, file: "rows.json", ...args }));
+  assert.equal(table.complete, true, table.reason);
+  const { columns, rows } = JSON.parse(readFileSync(table.path, "utf8"));
+  return (heading) => rows.map((row) => row[columns.findIndex((name) => name.startsWith(heading))]);
+}
+
+export const jobs = [
+  {
+    name: "AG Grid: 10,000 virtual rows into a file",
+    async run(agent) {
+      await agent.open("8200/grid.html");
+      const column = await collect(agent, { timeout_ms: 120_000 });
+      assert.deepEqual(column("编码"), Array.from({ length: 10_000 }, (_, at) => `SKU-${String(at + 1).padStart(5, "0")}`));
+      assert.equal(column("序号").at(-1), "10000");
+    },
+  },
+  {
+    name: "phpMyAdmin: 200 rows on 8 pages",
+    async run(agent) {
+      await signInToPhpMyAdmin(agent);
+      await agent.open("8103/index.php?route=/sql&db=shop&table=customers");
+      assert.deepEqual((await collect(agent))("name"), sql("select name from shop.customers order by id").split("\n"));
+    },
+  },
+  {
+    name: "Element Plus: why an export fails with status 200",
+    async run(agent) {
+      await agent.open("8200/element.html");
+      const { results } = JSON.parse(await agent.batch(click("导出"), { action: "network", find: "export" }));
+      const { status, body } = JSON.parse(await agent.call("network", { id: results[1].requests[0].id }));
+      assert.equal(status, 200);
+      assert.notEqual(JSON.parse(body).code, 0);
+    },
+  },
+];
