@@ -11,7 +11,13 @@ export async function connectToBridge(env) {
   const profile = join(env.HOME, "everyday");
   execFileSync(PROGRAM, ["bridge", "setup", "--no-clients", "--user-data-dir", profile], { env, stdio: "pipe" });
   const extension = join(env.EDGE_BRIDGE_HOME, "extension");
-  const flags = ["--headless", "--window-size=1280,900", `--user-data-dir=${profile}`, `--load-extension=${extension}`, "about:blank"];
+  const flags = [
+    "--headless",
+    "--window-size=1280,900",
+    `--user-data-dir=${profile}`,
+    `--load-extension=${extension}`,
+    "about:blank",
+  ];
   const browser = spawn(process.execPath, [inRepo("fixtures/browsers/everyday.mjs"), confinedBrowser(), ...flags], {
     env: { ...env, PATH: process.env.PATH },
   });

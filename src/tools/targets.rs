@@ -19,7 +19,7 @@ pub const MANNER: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
-pub const WITHIN: Param = param("within", SHORT_TEXT, "A ref, or text in the row or dialog");
+pub const WITHIN: Param = param("within", SHORT_TEXT, "Ref, or text of a row or dialog");
 pub const TARGET: &[Param] = &[
     param("target", SHORT_TEXT, "Ref, label, visible text or CSS"),
     WITHIN,
@@ -27,7 +27,7 @@ pub const TARGET: &[Param] = &[
     param("css", SHORT_TEXT, "").private(),
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
     param("role", SHORT_TEXT, "").naming_the_target(),
-    param("name", SHORT_TEXT, "With role"),
+    param("name", SHORT_TEXT, ""),
     param("fallback", Flag, "").private(),
     MANNER[0],
     MANNER[1],

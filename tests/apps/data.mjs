@@ -18,7 +18,10 @@ export const jobs = [
     async run(agent) {
       await agent.open("8200/grid.html");
       const column = await collect(agent, { timeout_ms: 120_000 });
-      assert.deepEqual(column("编码"), Array.from({ length: 10_000 }, (_, at) => `SKU-${String(at + 1).padStart(5, "0")}`));
+      assert.deepEqual(
+        column("编码"),
+        Array.from({ length: 10_000 }, (_, at) => `SKU-${String(at + 1).padStart(5, "0")}`),
+      );
       assert.equal(column("序号").at(-1), "10000");
     },
   },

@@ -11,8 +11,12 @@ export const jobs = [
     async run(agent) {
       const file = `once-${Date.now()}.txt`;
       await agent.open("8210/lab?token=test&reset");
-      await agent.batch(waitFor("Terminal"), click(".jp-LauncherCard[title='Start a new terminal session']"), { action: "wait", idle: true, timeout_ms: 20_000 },
-        { action: "type", target: "Terminal input", text: `echo hi >> ${file}\n` });
+      await agent.batch(
+        waitFor("Terminal"),
+        click(".jp-LauncherCard[title='Start a new terminal session']"),
+        { action: "wait", idle: true, timeout_ms: 20_000 },
+        { action: "type", target: "Terminal input", text: `echo hi >> $JUPYTER_SERVER_ROOT/${file}\n` },
+      );
       await eventually(async () => assert.equal(await jupyterFile(file), "hi\n"));
     },
   },
@@ -21,8 +25,16 @@ export const jobs = [
     async run(agent) {
       const file = `sum-${Date.now()}.txt`;
       await agent.open("8210/lab?token=test&reset");
-      await agent.batch(waitFor("Terminal"), click(".jp-LauncherCard[data-category=Notebook]"), waitFor("| Idle"),
-        fill(".jp-Notebook .cm-content", `total = 0\nfor n in range(4):\n    total += n\nprint(total, file=open("${file}", "w"), flush=True)`), press("Shift+Enter"));
+      await agent.batch(
+        waitFor("Terminal"),
+        click(".jp-LauncherCard[data-category=Notebook]"),
+        waitFor("| Idle"),
+        fill(
+          ".jp-Notebook .cm-content",
+          `total = 0\nfor n in range(4):\n    total += n\nprint(total, file=open("${file}", "w"), flush=True)`,
+        ),
+        press("Shift+Enter"),
+      );
       await eventually(async () => assert.equal(await jupyterFile(file), "6\n"));
     },
   },
@@ -31,22 +43,41 @@ export const jobs = [
     async run(agent) {
       await forget("streamlit");
       await agent.open("8220/");
-      await agent.batch(waitFor("合计"), fill("项目名称", "码头"), fill("折扣", "35"), select("城市", "深圳"), select("科目", ["设备", "培训"]), check("含税"));
+      await agent.batch(
+        waitFor("合计"),
+        fill("项目名称", "码头"),
+        fill("折扣", "35"),
+        select("城市", "深圳"),
+        select("科目", ["设备", "培训"]),
+        check("含税"),
+      );
       await eventually(async () => {
         const { name, rate, city, tags, tax } = await stateOf("streamlit");
-        assert.deepEqual({ name, rate, city, tags, tax }, { name: "码头", rate: 35, city: "深圳", tags: ["设备", "培训"], tax: true });
+        assert.deepEqual(
+          { name, rate, city, tags, tax },
+          { name: "码头", rate: 35, city: "深圳", tags: ["设备", "培训"], tax: true },
+        );
       });
     },
   },
   {
     name: "Node-RED: wiring two nodes",
     async run(agent) {
-      const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify([{ id: "t", type: "tab", label: "Flow 1" }]) };
+      const post = {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify([{ id: "t", type: "tab", label: "Flow 1" }]),
+      };
       await fetch("http://127.0.0.1:8230/flows", post);
       await agent.open("8230/");
       const drag = (from, to) => ({ action: "drag", from, to });
-      await agent.batch(waitFor("inject"), drag("inject", "400,200"), drag("[data-palette-type=debug]", "650,300"),
-        drag(".red-ui-flow-port-output", ".red-ui-flow-port-input"), click("Deploy"));
+      await agent.batch(
+        waitFor("inject"),
+        drag("inject", "400,200"),
+        drag("[data-palette-type=debug]", "650,300"),
+        drag(".red-ui-flow-port-output", ".red-ui-flow-port-input"),
+        click("Deploy"),
+      );
       await eventually(async () => {
         const nodes = await fetched("8230/flows");
         const [source, sink] = ["inject", "debug"].map((type) => nodes.find((node) => node.type === type));

@@ -13,6 +13,7 @@ mod log;
 mod oracle;
 mod protocol;
 mod released;
+mod saving;
 mod screenshots;
 mod search;
 #[cfg(unix)]

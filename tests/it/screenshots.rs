@@ -117,3 +117,18 @@ async fn a_page_that_is_being_replaced_is_pictured_all_the_same() {
     assert_eq!(png_size(&agent.ok("screenshot", json!({})).await), [1280, 720]);
     agent.end().await;
 }
+
+#[tokio::test]
+async fn marks_are_drawn_in_the_picture_and_a_part_is_not_called_the_whole() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    let button = "<button style='position: absolute; left: 200px; top: 100px; width: 120px; height: 40px; background: none; border: 0'>Go</button>";
+    agent.go(site.page("/", &format!("<body style='margin: 0'>{button}<div style='height: 100vh; overflow: auto'><div style='height: 3000px'></div></div>"))).await;
+    agent.ok("snapshot", json!({})).await;
+    let plain = agent.ok("screenshot", json!({"css": "button"})).await;
+    assert_eq!(red_box(&agent.ok("screenshot", json!({"css": "button", "marks": true})).await), [0, 0, 120, 40]);
+    assert_eq!(agent.ok("screenshot", json!({"css": "button"})).await, plain);
+    let batch = agent.ok("batch", json!({"steps": [{"action": "screenshot", "full_page": true}]})).await;
+    crate::has!(batch, "not the whole page");
+    agent.end().await;
+}

@@ -117,7 +117,8 @@ function choiceHolders({ box }) {
     const isAside =
       el.matches(`label,legend,input,select,textarea,style,svg,[aria-live],${LIST_ROLES}`) &&
       !(el.matches(LIST_ROLES) && isBeside(el, box, -8));
-    if (el !== box && (isAside || !el.checkVisibility({ visibilityProperty: true }) || hangsOutside(el, box))) return;
+    const isDrawn = el.checkVisibility({ visibilityProperty: true }) || styleOf(el).display === "contents";
+    if (el !== box && (isAside || !isDrawn || hangsOutside(el, box))) return;
     if (/^(remove|delete|clear)/i.test(el.getAttribute("aria-label") ?? "") && el.matches("button,a,[role=button]"))
       return;
     if (

@@ -78,7 +78,12 @@ function pagerButton(near, way) {
         ));
     if (named)
       return (
-        /page|页|頁/i.test(named) || el.matches(`[rel~=${stem}]`) || isInPager(el) || isBesideNumbers(el) || isPaired()
+        /page|页|頁/i.test(named) ||
+        pagerLabels(el).some((label) => PAGER_SIGNS[way].test(label)) ||
+        el.matches(`[rel~=${stem}]`) ||
+        isInPager(el) ||
+        isBesideNumbers(el) ||
+        isPaired()
       );
     const isMarked =
       new RegExp(`(?:^|[\\s_-])${stem}(?:t|ious)?(?:$|[\\s_-])`, "i").test(classOf(el)) &&

@@ -1,0 +1,167 @@
+//! Files that tools write, and reading them back.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::{
+    has,
+    support::{Agent, Everyday, Home, Site},
+};
+
+const LEDGER: &str = "<meta charset=utf-8><h1>台账</h1><table><tr><th>名称<th>编号<th>备注<tr><td>螺栓<td>007<td>=1+1<tr><td>垫片<td>110101199003071234<td>a, b</table>";
+
+fn with_downloads() -> Home {
+    let mut home = Home::new();
+    home.set("EDGE_AUTOMATION_DOWNLOAD_DIR", home.path.join("out"));
+    home
+}
+
+fn bytes_of(saved: &Value) -> Vec<u8> {
+    std::fs::read(saved["path"].as_str().unwrap()).unwrap()
+}
+
+#[tokio::test]
+async fn a_table_becomes_a_file_that_reads_back_the_same() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", LEDGER)).await;
+    let csv = agent.ok("table", json!({"file": "台账.csv"})).await;
+    assert_eq!(
+        bytes_of(&csv),
+        "\u{feff}名称,编号,备注\r\n螺栓,007,'=1+1\r\n垫片,110101199003071234,\"a, b\"\r\n".as_bytes()
+    );
+    has!(agent.ok("table", json!({"file": "台账.csv"})).await["path"], "台账-1.csv");
+    let sheet = agent.ok("table", json!({"file": "台账.xlsx"})).await;
+    let text = agent.ok("fetch_text", json!({"path": sheet["path"]})).await;
+    has!(text["text"], "螺栓 | 007 | =1+1");
+    has!(text["text"], "110101199003071234");
+    for name in ["../a.csv", "a.txt", "CON.csv"] {
+        agent.fails("invalid_argument", "table", json!({"file": name})).await;
+    }
+    for path in [home.write("secret.txt", "mine"), home.path.join("out/../secret.txt")] {
+        agent.fails("invalid_argument", "fetch_text", json!({"path": path})).await;
+    }
+    agent.end().await;
+}
+
+async fn saves_everything(agent: &Agent, prefix: &str, site: &Site) {
+    let (sign_in, whoami) = site.with_login();
+    let save = async |arguments| agent.ok(&format!("{prefix}save"), arguments).await;
+    for url in [sign_in, site.page("/", LEDGER)] {
+        agent.ok(&format!("{prefix}navigate"), json!({"url": url})).await;
+    }
+    assert!(bytes_of(&save(json!({"file": "a.pdf"})).await).starts_with(b"%PDF-"));
+    assert!(bytes_of(&save(json!({"file": "a.png", "target": "table"})).await).starts_with(b"\x89PNG"));
+    assert!(bytes_of(&save(json!({"file": "a.jpg"})).await).starts_with(b"\xff\xd8"));
+    has!(String::from_utf8(bytes_of(&save(json!({"file": "a.md"})).await)).unwrap(), "# 台账");
+    has!(String::from_utf8(bytes_of(&save(json!({"file": "me.html", "url": whoami})).await)).unwrap(), "session=1");
+    let binary: Vec<u8> = (0..=255).cycle().take(1_500_000).collect();
+    let url = site.file("/blob", &[("content-type", "application/octet-stream")], binary.clone());
+    assert!(bytes_of(&save(json!({"file": "a.bin", "url": url})).await) == binary);
+    let missing = json!({"file": "missing.bin", "url": site.url("/status/404")});
+    agent.fails("download_failed", &format!("{prefix}save"), missing).await;
+}
+
+#[tokio::test]
+async fn pages_and_addresses_are_saved() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    saves_everything(&agent, "", &site).await;
+    agent.end().await;
+    assert_eq!(home.list("out").len(), 6);
+}
+
+#[tokio::test]
+async fn pages_and_addresses_are_saved_through_the_bridge() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let (mut browser, agent) = Everyday::start(&home).await;
+    browser.open(&site.page("/start", "Start")).await;
+    saves_everything(&agent, "edge_", &site).await;
+    agent.end().await;
+    browser.quit().await;
+    assert_eq!(home.list("out").len(), 6);
+}
+
+#[tokio::test]
+async fn whatever_a_click_opens_gives_its_file() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/ledger", LEDGER)).await;
+    let pdf = bytes_of(&agent.ok("save", json!({"file": "ledger.pdf"})).await);
+    site.file("/a.pdf", &[("content-type", "application/pdf")], pdf.clone());
+    site.file("/attached", &[("content-disposition", "attachment; filename=b.pdf")], pdf.clone());
+    let page = site.page(
+        "/",
+        "<a href=/a.pdf>Link</a> <a href=/a.pdf target=_blank>Tab</a>\
+         <button onclick=\"fetch('/a.pdf').then(r => r.blob()).then(b => open(URL.createObjectURL(b)))\">Blob</button>\
+         <button onclick=\"const w = open(''); fetch('/').then(() => w.location = '/attached')\">Blank</button>",
+    );
+    for target in ["Link", "Tab", "Blob", "Blank"] {
+        agent.go(&page).await;
+        let saved = agent.ok("click_and_wait_download", json!({"target": target, "timeout_ms": 10_000})).await;
+        assert!(bytes_of(&saved) == pdf, "{target}");
+    }
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn word_files_are_read_and_broken_ones_refused() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let schemas = "http://schemas.openxmlformats.org";
+    let cell = |text| format!("<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>");
+    let body =
+        format!("<w:p><w:r><w:t>实施方案</w:t></w:r></w:p><w:tbl><w:tr>{}{}</w:tr></w:tbl>", cell("预算"), cell("500"));
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, xml) in [
+        (
+            "[Content_Types].xml",
+            format!(
+                "<Types xmlns='{schemas}/package/2006/content-types'><Default Extension='xml' ContentType='application/xml'/></Types>"
+            ),
+        ),
+        (
+            "_rels/.rels",
+            format!(
+                "<Relationships xmlns='{schemas}/package/2006/relationships'><Relationship Id='r' Type='{schemas}/officeDocument/2006/relationships/officeDocument' Target='word/document.xml'/></Relationships>"
+            ),
+        ),
+        (
+            "word/document.xml",
+            format!("<w:document xmlns:w='{schemas}/wordprocessingml/2006/main'><w:body>{body}</w:body></w:document>"),
+        ),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    }
+    let whole = zip.finish().unwrap().into_inner();
+    let serve = |path, bytes: &[u8]| json!({"url": site.file(path, &[("content-type", "application/msword")], bytes)});
+    let agent = Agent::private(&home).await;
+    assert_eq!(agent.ok("fetch_text", serve("/plan", &whole)).await["text"], "实施方案\n\n预算 | 500");
+    agent.fails("unsupported_content", "fetch_text", serve("/cut", &whole[..200])).await;
+    agent.fails("download_refused", "save", json!({"file": "a.doc", "url": site.url("/plan")})).await;
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn an_article_is_whole_wherever_its_page_keeps_it() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let prose =
+        "<p>The committee met on Monday, heard the experts, and agreed on the wording of the guideline.</p>".repeat(4);
+    let framed =
+        site.page("/framed", &format!("<article>{prose}<p>Framed ending.</article>")).replace("127.0.0.1", "localhost");
+    let agent = Agent::private(&home).await;
+    let read = async |html: &str| agent.ok("fetch_text", json!({"url": site.page("/story", html)})).await;
+    has!(read(&format!("<iframe src={framed} width=900 height=600></iframe>")).await["text"], "Framed ending");
+    let story = read(&format!(
+        "<article id=story>{prose}<button aria-expanded=false aria-controls=why>Why now?</button><p id=why hidden>Because the old one lapses in May.</p>\
+         <div style='height: 3000px'></div></article><a href='?page=2'>Next</a>\
+         <script>onscroll = () => {{ onscroll = null; fetch('').then(() => story.append('It was printed a week later.')) }}</script>"
+    ))
+    .await;
+    for part in ["Why now?", "lapses in May", "printed a week later"] {
+        has!(story["text"], part);
+    }
+    assert_eq!(story["next_page"], site.url("/story?page=2"));
+    agent.end().await;
+}
