@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { connectToBridge } from "./everyday.mjs";
-import { connect, inRepo, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
+import { connect, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
 import { printStolenTime } from "./stolen.mjs";
 

@@ -1,7 +1,7 @@
 // Each server under test: how it starts on the same browser, and what it calls each step.
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { confinedBrowser, connect, inRepo, ourVariables, PROGRAM, scratch } from "./lib.mjs";
+import { confinedBrowser, connect, inRepo, ourVariables, PROGRAM } from "./lib.mjs";
 
 /** @typedef {Awaited<ReturnType<typeof connect>>} Server */
 /** @typedef {[string, object]} Call */

@@ -19,7 +19,9 @@ const ALWAYS: [&str; 7] = [
     "--edge-skip-compat-layer-relaunch",
     "--do-not-de-elevate",
 ];
-const ALWAYS_DISABLED: [&str; 2] = ["msImplicitSignin", "AutoDeElevate"];
+/// The last two would make a site without HTTPS fail, or load seconds late.
+const ALWAYS_DISABLED: [&str; 4] =
+    ["msImplicitSignin", "AutoDeElevate", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"];
 
 const AUTOMATED: [&str; 8] = [
     "--remote-debugging-pipe",

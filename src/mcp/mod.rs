@@ -70,8 +70,8 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if let Some(info) = context.peer.peer_info() {
-            self.0.introduce(&info.client_info.name);
+        if let Some(info) = context.client_info() {
+            self.0.introduce(&info.name);
         }
         let result = tokio::select! {
             biased;

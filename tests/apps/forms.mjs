@@ -142,6 +142,41 @@ export const jobs = [
     },
   },
   {
+    name: "Five more kits: twelve lists",
+    async run(agent) {
+      const two = ["Pear", "Plum"];
+      await fillIn(agent, "lists", [
+        select("Fruit", "Pear"),
+        select("Basket", two),
+        select("Part", "Part 250"),
+        select("Town", "China > Ningbo"),
+        check("Ripe"),
+        select("Snack", "Pear"),
+        select("Lunch", two),
+        select("Port", "China > Ningbo"),
+        select("Juice", "Pear"),
+        select("Jam", two),
+        select("Cake", two),
+        select("Pie", "Plum"),
+        click("Save"),
+      ]);
+      await assertHolds("lists", {
+        fruit: "Pear",
+        basket: two,
+        part: "Part 250",
+        town: "Ningbo",
+        ripe: true,
+        snack: "Pear",
+        lunch: two,
+        port: "Ningbo",
+        juice: "Pear",
+        jam: two,
+        cake: two,
+        pie: "Plum",
+      });
+    },
+  },
+  {
     name: "Eleven editors and fields: one change in each",
     async run(agent) {
       const edit = (target, old, text) => ({ action: "edit", target, old, new: text });

@@ -361,3 +361,17 @@ async fn an_extension_of_another_version_is_named() {
     has!(home.run(&["bridge", "status"]).await.exits(2).err, "bridge setup");
     browser.quit().await;
 }
+
+#[tokio::test]
+async fn navigating_keeps_the_user_signed_in() {
+    let (_home, site, mut browser, agent) = begin().await;
+    let cookie = [("content-type", "text/html"), ("set-cookie", "strict=1; SameSite=Strict")];
+    browser.open(&site.file("/strict", &cookie, "Welcome")).await;
+    agent.ok("edge_wait", json!({"text": "Welcome"})).await;
+    for tool in ["edge_navigate", "edge_tab_new"] {
+        agent.ok(tool, json!({"url": site.with_login().1})).await;
+        has!(agent.ok("edge_text", json!({})).await["text"], "strict=1");
+    }
+    agent.end().await;
+    browser.quit().await;
+}

@@ -172,8 +172,10 @@ async fn run_file(name: &str, kind: Browser) {
     home.write("uploads/b.txt", "second");
     home.set("EDGE_AUTOMATION_UPLOAD_DIR", uploads);
     if name == "widgets" {
-        let bundle = std::fs::read(fixture("widgets/dist/widgets.js")).expect("scripts/test builds the widgets");
-        site.file("/widgets.js", &[("content-type", "text/javascript; charset=utf-8")], bundle);
+        for script in ["widgets.js", "controls.js"] {
+            let bundle = std::fs::read(fixture(&format!("widgets/dist/{script}"))).expect("scripts/test builds it");
+            site.file(&format!("/{script}"), &[("content-type", "text/javascript; charset=utf-8")], bundle);
+        }
     }
     let (browser, agent) = match kind {
         Browser::Private => None,

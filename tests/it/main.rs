@@ -7,6 +7,7 @@ mod downloads;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fetch;
+mod large_writes;
 mod layers;
 mod lifecycle;
 mod log;

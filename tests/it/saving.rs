@@ -94,8 +94,8 @@ async fn whatever_a_click_opens_gives_its_file() {
     let page = site.page(
         "/",
         "<a href=/a.pdf>Link</a> <a href=/a.pdf target=_blank>Tab</a>\
-         <button onclick=\"fetch('/a.pdf').then(r => r.blob()).then(b => open(URL.createObjectURL(b)))\">Blob</button>\
-         <button onclick=\"const w = open(''); fetch('/').then(() => w.location = '/attached')\">Blank</button>",
+         <button onclick=\"fetch('/a.pdf').then(r => r.blob()).then(b => window.open(window.URL.createObjectURL(b)))\">Blob</button>\
+         <button onclick=\"const w = window.open(''); fetch('/').then(() => w.location = '/attached')\">Blank</button>",
     );
     for target in ["Link", "Tab", "Blob", "Blank"] {
         agent.go(&page).await;

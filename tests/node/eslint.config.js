@@ -15,8 +15,8 @@ export default [
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]" }] },
   },
   {
-    // These files are joined into one script; the type checker sees them together and finds undefined names.
-    files: ["src/page/script/js/**/*.js"],
+    // These files share one scope. Ours are joined into one script: the type checker sees them together and finds undefined names.
+    files: ["src/page/script/js/**/*.js", "fixtures/apps/pages/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

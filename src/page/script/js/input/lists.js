@@ -81,7 +81,7 @@ function beginList(shell, choice) {
   if (isDisabled(control) || looksDisabled(box)) throw notYet(`${describe(control)} is disabled`);
   // A hidden select knows which label a value has, unless its options come from a search.
   const labelOf = (/** @type {string} */ text) =>
-    squeeze([...(hiddenSelect?.options ?? [])].find((option) => option.value === text)?.label ?? text);
+    squeeze([...(hiddenSelect?.options ?? [])].find((option) => option.value === text)?.label || text);
   const isLabel = (/** @type {string} */ text) =>
     [...(hiddenSelect?.options ?? [])].some((option) => squeeze(option.label) === squeeze(text));
   const labels =
@@ -158,7 +158,9 @@ function optionsNamed(label, popups, parent) {
     !parent?.isConnected ||
     (el !== parent && !!(parent.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING));
   for (const search of searches) {
-    const found = search().filter((el) => follows(el) && !el.closest("[aria-live],[role=status]"));
+    const found = search().filter(
+      (el) => follows(el) && (!!el.closest(OPTION_ROWS) || !el.closest("[aria-live],[role=status]")),
+    );
     const rows = found.filter((el) => el.closest(OPTION_ROWS));
     if (found.length) return rows.length ? rows : found;
   }

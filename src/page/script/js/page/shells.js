@@ -27,10 +27,10 @@ function shellOfHidden(select) {
   const wrapper = [parent?.parentElement, parent].find(
     (el) => isStandIn(el) && el?.matches("[role=combobox],[role=listbox],[aria-haspopup]"),
   );
-  const box = wrapper ?? [select.nextElementSibling, parent].find(isStandIn);
+  const box = select.closest("[role=combobox]") ?? wrapper ?? [select.nextElementSibling, parent].find(isStandIn);
   if (!box) return null;
   const control = box.matches("[role=combobox]")
-    ? box
+    ? ([...box.querySelectorAll("input[role=combobox]")].find(isVisible) ?? box)
     : [...box.querySelectorAll("[role=combobox],input,button")].find(isVisible);
   return { box, control: control ?? box, hiddenSelect: select };
 }
@@ -69,6 +69,35 @@ function frameOf(control) {
   return box;
 }
 
+/** @param {Element} el */
+const isNamedAsSelect = (el) =>
+  /(?:^|[\s_-])(?:multi|tree-?)?(?:select|cascader)(?:$|\s|[_-]+(?:wrap|box|container|control))/i.test(classOf(el));
+
+/** Some kits declare no role at all: a framed line with an arrow, which takes the focus. @param {Element} box */
+function isDrawnAsSelect(box) {
+  const { width, height } = box.getBoundingClientRect();
+  if (
+    height < 18 ||
+    height > 150 ||
+    width < 50 ||
+    box.matches("input,select,label,a") ||
+    box.querySelector("select,textarea,table,ul:not(:has(input))")
+  )
+    return false;
+  const [parts, inputs] = [
+    [box, ...box.querySelectorAll("*")].slice(0, 200),
+    [...box.querySelectorAll("input:not([type=hidden])")],
+  ];
+  const isFrame = (/** @type {Element} */ el) => el.getBoundingClientRect().width > width - 8 && hasFrame(el);
+  return (
+    inputs.length < 2 &&
+    inputs.every((input) => isNativeField(input)) &&
+    parts.some((el) => el.matches("svg,i")) &&
+    parts.some((el) => el.matches("input,[tabindex='0']")) &&
+    parts.some(isFrame)
+  );
+}
+
 /** @param {Document | ShadowRoot} root @returns {Map<Element, Shell>} by its box, and by its control */
 function shellsIn(root) {
   let shells = structure.shells.get(root);
@@ -79,7 +108,21 @@ function shellsIn(root) {
     found.push(...((isHiddenSelect(el) && [shellOfHidden(el) ?? []].flat()) || []));
   for (const control of root.querySelectorAll("[role=combobox]:not(select,textarea)")) {
     const isPartOfOne = found.some(({ box }) => box.contains(control)) || !!control.querySelector("[role=combobox]");
-    if (!isPartOfOne && control.checkVisibility()) found.push({ box: frameOf(control), control, hiddenSelect: null });
+    if (!isPartOfOne && control.checkVisibility())
+      found.push({
+        box: parentOf(control)?.closest("[role=combobox]") ?? frameOf(control),
+        control,
+        hiddenSelect: null,
+      });
+  }
+  for (const box of root.querySelectorAll("[class*=select],[class*=Select],[class*=cascader]")) {
+    const isNew = () => !found.some((shell) => shell.box.contains(box) || box.contains(shell.box));
+    if (isNamedAsSelect(box) && isNew() && isDrawnAsSelect(box))
+      found.push({
+        box,
+        control: [...box.querySelectorAll("input")].find((input) => !isOutOfSight(input)) ?? box,
+        hiddenSelect: null,
+      });
   }
   for (const shell of found)
     for (const part of [shell.box, shell.control, shell.hiddenSelect ?? shell.box]) shells.set(part, shell);
