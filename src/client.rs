@@ -26,7 +26,12 @@ impl Client {
 
     pub fn bridge(settings: Settings, caller: bridge::Caller, profile: Option<String>) -> Arc<Self> {
         Arc::new(Self {
-            backend: Backend::Bridge(Box::new(bridge::Client::new(settings.bridge_home.clone(), caller, profile))),
+            backend: Backend::Bridge(Box::new(bridge::Client::new(
+                settings.bridge_home.clone(),
+                settings.sites.clone(),
+                caller,
+                profile,
+            ))),
             settings,
         })
     }

@@ -49,6 +49,7 @@ codes! {
     DialogOpen => "A dialog waits for an answer.",
     DownloadRefused => "No download folder is set.",
     DownloadFailed => "A download was interrupted.",
+    SiteBlocked => "The user's site rules forbid the site. Has `host`.",
     UploadRefused => "No upload folder is set, or the file may not be uploaded.",
     TooLarge => "A body, an image or a request is over its limit.",
     UnsupportedContent => "The address gives no text: another type of file, or a scanned PDF.",

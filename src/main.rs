@@ -21,6 +21,7 @@ mod research;
 mod runner;
 mod settings;
 mod setup;
+mod sites;
 mod surrogates;
 mod sync;
 mod text;

@@ -13,6 +13,7 @@ use crate::{
     },
     progress::CALL_LIMIT,
     research::{Lookup, Paging, Reading},
+    sites::SiteRules,
 };
 
 /// Time to answer in, after a wait that the caller asked for has run out.
@@ -90,6 +91,7 @@ pub struct ClientOptions {
     pub limits: Limits,
     pub max_tabs: usize,
     pub download_dir: Option<PathBuf>,
+    pub sites: SiteRules,
 }
 
 /// Work on the everyday browser's history and tab groups.

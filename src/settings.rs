@@ -6,7 +6,13 @@ use clap::{Args, builder::FalseyValueParser};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{error::Result, files::paths, platform::places::Places, web_url};
+use crate::{
+    error::Result,
+    files::paths,
+    platform::places::Places,
+    sites::{self, SiteRules},
+    web_url,
+};
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Settings")]
@@ -47,6 +53,12 @@ pub struct Flags {
     /// More trusted domains, between commas
     #[arg(long, global = true, env = "EDGE_AUTOMATION_TRUSTED_DOMAINS", value_name = "LIST")]
     pub trusted_domains: Option<String>,
+    /// The only sites that an agent may use, between commas [default: all]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_ALLOWED_SITES", value_name = "LIST")]
+    pub allowed_sites: Option<String>,
+    /// Sites that an agent may never use, between commas
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_BLOCKED_SITES", value_name = "LIST")]
+    pub blocked_sites: Option<String>,
     /// What to log, such as debug or cdp=trace [default: warnings]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_LOG", value_name = "FILTER")]
     pub log: Option<String>,
@@ -67,6 +79,7 @@ pub struct Settings {
     pub headless: Option<bool>,
     pub share: bool,
     pub search: SearchSettings,
+    pub sites: SiteRules,
     pub bridge_home: PathBuf,
     pub log: Option<String>,
 }
@@ -118,6 +131,16 @@ impl Settings {
                 trusted_domains: domains
                     .filter_map(|domain| Some(url::Host::parse(domain.trim_matches(['*', '.'])).ok()?.to_string()))
                     .collect(),
+            },
+            sites: SiteRules {
+                allowed: sites::parse_hosts(
+                    "EDGE_AUTOMATION_ALLOWED_SITES",
+                    given(&flags.allowed_sites).unwrap_or(""),
+                )?,
+                blocked: sites::parse_hosts(
+                    "EDGE_AUTOMATION_BLOCKED_SITES",
+                    given(&flags.blocked_sites).unwrap_or(""),
+                )?,
             },
             bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
             log: given(&flags.log).map(str::to_owned),

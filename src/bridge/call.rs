@@ -11,7 +11,7 @@ use crate::{
     error::{Code, Error, Result},
     output::{
         About, Body, Output,
-        everyday::{ListedTab, TabList},
+        everyday::{ListedTab, Organized, TabList},
     },
     page::{
         Page,
@@ -20,8 +20,9 @@ use crate::{
         report::{Report, TabSummary},
     },
     progress::Progress,
-    request::{Pin, Placement, Request, SessionCommand},
+    request::{Organize, Pin, Placement, Request, SessionCommand},
     runner::{self, Host, Lease},
+    sites::SiteRules,
 };
 
 const TARGET_LIMIT: Duration = Duration::from_secs(5);
@@ -36,6 +37,7 @@ pub struct BridgeCall<'a> {
     session: Option<Arc<Session>>,
     /// Lives as long as the client's connection does.
     connection: &'a Arc<()>,
+    sites: SiteRules,
 }
 
 fn number(tab: &TabId) -> Result<u64> {
@@ -46,8 +48,13 @@ fn number(tab: &TabId) -> Result<u64> {
 }
 
 impl<'a> BridgeCall<'a> {
-    pub fn new(daemon: &'a DaemonState, token: Option<&str>, connection: &'a Arc<()>) -> Result<Self> {
-        Ok(Self { daemon, session: token.map(|token| daemon.sessions.find(token)).transpose()?, connection })
+    pub fn new(
+        daemon: &'a DaemonState,
+        token: Option<&str>,
+        connection: &'a Arc<()>,
+        sites: SiteRules,
+    ) -> Result<Self> {
+        Ok(Self { daemon, session: token.map(|token| daemon.sessions.find(token)).transpose()?, connection, sites })
     }
 
     pub fn pin(&self) -> Option<Pin> {
@@ -106,7 +113,8 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn list(&self) -> Result<TabList> {
-        let all = self.daemon.browser.all_tabs().await?;
+        let mut all = self.daemon.browser.all_tabs().await?;
+        all.retain(|tab| self.sites.allows(tab.address()));
         let describe = |tab: &TabInfo| ListedTab {
             summary: self.daemon.tabs.summary(tab),
             active: tab.active,
@@ -117,7 +125,29 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn describe(&self, id: u64) -> Result<TabSummary> {
-        Ok(self.daemon.tabs.summary(&self.daemon.browser.tab(id).await?))
+        Ok(self.daemon.tabs.summary(&self.allowed_tab(id).await?))
+    }
+
+    async fn allowed_tab(&self, id: u64) -> Result<TabInfo> {
+        let tab = self.daemon.browser.tab(id).await?;
+        self.sites.check(tab.address()).map(|()| tab)
+    }
+
+    async fn organize(&self, work: Organize) -> Result<Organized> {
+        match &work {
+            Organize::DeleteHistory(url) => self.sites.check(url.as_str())?,
+            Organize::Group { tabs, .. } | Organize::Ungroup(tabs) if !self.sites.is_empty() => {
+                for &id in tabs {
+                    self.allowed_tab(id).await?;
+                }
+            }
+            _ => {}
+        }
+        let mut organized = organize::run(&self.daemon.browser, work).await?;
+        if let Organized::History { items } = &mut organized {
+            items.retain(|item| item.url.as_ref().is_none_or(|url| self.sites.allows(url)));
+        }
+        Ok(organized)
     }
 
     async fn done_with(&self, id: u64) -> Result<Output> {
@@ -125,6 +155,7 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> Result<Output> {
+        url.iter().try_for_each(|url| self.sites.check(url.as_str()))?;
         let tab = self.daemon.browser.open_tab(placement.own_window, placement.active).await?;
         let id = tab.id;
         self.pin_to(id).await?;
@@ -142,7 +173,7 @@ impl<'a> BridgeCall<'a> {
 
     async fn switch(&self, id: u64, show: bool) -> Result<Output> {
         let browser = &self.daemon.browser;
-        let window = browser.tab(id).await?.window_id;
+        let window = self.allowed_tab(id).await?.window_id;
         if show {
             browser.tell("tabs.update", json!([id, {"active": true}])).await?;
         }
@@ -217,6 +248,13 @@ impl Host for BridgeCall<'_> {
             Some(named) => number(named)?,
             None => self.own_tab().await?,
         };
+        // A forbidden tab of the user's is not even attached to. One that an agent led there can be led away.
+        if !self.sites.is_empty() && self.daemon.tabs.page(id).is_none() {
+            self.allowed_tab(id)
+                .await
+                .map(drop)
+                .or_else(|error| if error.code == Code::SiteBlocked { Err(error) } else { Ok(()) })?;
+        }
         let name = self.session.as_ref().map_or("command line", |session| &session.name);
         let mut lease = self.daemon.tabs.lease(id, name, progress).await;
         let goes_elsewhere = matches!(op, Op::Navigate(Navigation { to: Destination::Url(_), .. }));
@@ -244,6 +282,10 @@ impl Host for BridgeCall<'_> {
         }
     }
 
+    fn site_rules(&self) -> SiteRules {
+        self.sites.clone()
+    }
+
     fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
         self.daemon.tabs.touch(number(&page.tab.id)?);
         let tab = page.tab.summary();
@@ -259,7 +301,7 @@ impl Host for BridgeCall<'_> {
             Request::CloseTab(tab) => return self.close(number(&tab)?).await,
             Request::Status { .. } => Body::Status(self.daemon.status()),
             Request::ListTabs => Body::EverydayTabs(self.list().await?),
-            Request::Organize(work) => Body::Organized(organize::run(&self.daemon.browser, work).await?),
+            Request::Organize(work) => Body::Organized(self.organize(work).await?),
             _ => return Err(Error::invalid("tool", "is not one of bridge mode's.")),
         };
         let own_tab = async { self.describe(self.own_tab().await?).await };

@@ -15,6 +15,7 @@ use crate::{
     output::{Body, Output, everyday::ProfileInfo},
     progress::Progress,
     request::{Pin, Request, SessionCommand},
+    sites::SiteRules,
     sync::Shared,
 };
 
@@ -35,6 +36,7 @@ struct DaemonConnection {
     peer: Peer<Reply>,
     endpoint: Endpoint,
     token: Option<String>,
+    sites: SiteRules,
 }
 
 #[derive(Default)]
@@ -47,6 +49,7 @@ struct Memory {
 
 pub struct Client {
     home: PathBuf,
+    sites: SiteRules,
     caller: Caller,
     connection: Mutex<Option<Arc<DaemonConnection>>>,
     memory: Shared<Memory>,
@@ -54,7 +57,8 @@ pub struct Client {
 
 impl DaemonConnection {
     async fn call(&self, request: Request, progress: &Progress) -> Reply {
-        let reply = self.peer.call(Call { session: self.token.clone(), request, limit: progress.to_lend() }).await;
+        let call = Call { session: self.token.clone(), request, limit: progress.to_lend(), sites: self.sites.clone() };
+        let reply = self.peer.call(call).await;
         reply.unwrap_or_else(|| Reply {
             result: Err(Code::ExtensionOffline.because(
                 "The browser or the daemon went away during the call, which may still have happened. Try a snapshot.",
@@ -65,8 +69,14 @@ impl DaemonConnection {
 }
 
 impl Client {
-    pub fn new(home: PathBuf, caller: Caller, wanted: Option<String>) -> Self {
-        Self { home, caller, connection: Mutex::default(), memory: Shared::new(Memory { wanted, ..Memory::default() }) }
+    pub fn new(home: PathBuf, sites: SiteRules, caller: Caller, wanted: Option<String>) -> Self {
+        Self {
+            home,
+            sites,
+            caller,
+            connection: Mutex::default(),
+            memory: Shared::new(Memory { wanted, ..Memory::default() }),
+        }
     }
 
     pub fn introduce(&self, name: &str) {
@@ -92,7 +102,7 @@ impl Client {
         let mut daemons = Vec::new();
         for endpoint in Endpoint::all(&self.home) {
             match Peer::connect(&endpoint.address).await {
-                Ok(peer) => daemons.push(DaemonConnection { peer, endpoint, token: None }),
+                Ok(peer) => daemons.push(DaemonConnection { peer, endpoint, token: None, sites: self.sites.clone() }),
                 Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
                     return Err(Code::ExtensionOutdated.because("The daemon is another version of this program. Run `edge-profile-mcp bridge setup`, then reload the extension at edge://extensions."));
                 }
@@ -105,7 +115,7 @@ impl Client {
         Ok(daemons)
     }
 
-    /// The daemons that may be used, best first. `former` is the profile that was in use.
+    /// The daemons that may be used. `former` is the profile that was in use.
     async fn candidates(&self, wanted: Option<&str>, former: Option<&str>) -> Result<Vec<DaemonConnection>> {
         let expects_one = former.is_some() || !Endpoint::all(&self.home).is_empty();
         let deadline = Instant::now() + if expects_one { RESTART_WAIT } else { Duration::ZERO };
@@ -122,10 +132,13 @@ impl Client {
             }
             let known: Vec<_> = daemons.iter().map(|daemon| daemon.endpoint.profile.clone()).collect();
             daemons.retain(|daemon| wanted.is_none_or(|wanted| daemon.endpoint.profile == wanted));
-            daemons.sort_by_key(|daemon| !is_former(daemon));
+            // Another profile has other accounts and another history, so only the caller may choose it.
+            daemons.retain(is_former);
             if daemons.is_empty() {
-                return Err(Code::ExtensionOffline
-                    .because(format!("That browser profile is not connected. Choose one of: {}.", known.join(", "))));
+                return Err(Code::ExtensionOffline.because(format!(
+                    "That browser profile is not connected. Choose one with edge_status: {}.",
+                    known.join(", ")
+                )));
             }
             return Ok(daemons);
         }

@@ -67,8 +67,8 @@ impl Daemon {
     }
 
     /// `connection` lives as long as the client's connection does.
-    async fn answer(&self, Call { session, request, limit }: Call, connection: &Arc<()>) -> Reply {
-        let call = match BridgeCall::new(&self.state, session.as_deref(), connection) {
+    async fn answer(&self, Call { session, request, limit, sites }: Call, connection: &Arc<()>) -> Reply {
+        let call = match BridgeCall::new(&self.state, session.as_deref(), connection, sites) {
             Ok(call) => call,
             Err(error) => return Reply { result: Err(error), pin: None },
         };

@@ -8,6 +8,7 @@ use crate::{
     error::Result,
     output::Output,
     request::{Pin, Request},
+    sites::SiteRules,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +16,7 @@ pub struct Call {
     pub session: Option<String>,
     pub request: Request,
     pub limit: Duration,
+    pub sites: SiteRules,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -21,6 +21,7 @@ use crate::{
     progress::Progress,
     request::{ClientOptions, Request},
     runner::{self, Host, Lease, TabLock},
+    sites::SiteRules,
     sync::Shared,
     text,
 };
@@ -233,10 +234,11 @@ impl TabOwner for ClientTabs {
 
     fn admit(&self, attached: &Attached, opener: Option<&Arc<Page>>) -> Result<Arc<Page>> {
         self.require_room()?;
-        let State { tabs, used, last_number, .. } = &mut *self.state.lock();
+        let State { tabs, used, last_number, options } = &mut *self.state.lock();
         *last_number += 1;
         let page = self.registry.attach(TabId::private(*last_number), attached);
         page.tab.set_dialog_policy(&self.policy);
+        page.tab.set_site_rules(options.sites.clone());
         tabs.retain(|tab| tab.is_open() || used.last() == Some(tab.id()));
         used.retain(|id| tabs.iter().any(|tab| tab.id() == id));
         tabs.push(Tab {
@@ -263,6 +265,10 @@ impl Host for ClientTabs {
         self.state.lock().options.limits
     }
 
+    fn site_rules(&self) -> SiteRules {
+        self.state.lock().options.sites.clone()
+    }
+
     fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
         match &report {
             Err(error) if error.code == Code::TabClosed => self.forget(&page.tab.id),
@@ -282,7 +288,9 @@ impl Host for ClientTabs {
             Request::ListTabs => Body::Tabs(self.list().await?),
             Request::NewTab { url, .. } => Body::TabOpened(self.new_tab(url, progress).await?),
             Request::CloseTab(id) => self.close_tab(&self.named(&id)?.page).await.map(|()| Body::TabClosed(id))?,
-            Request::Research(lookup) => Body::Research(self.registry.research.look_up(lookup, progress).await?),
+            Request::Research(lookup) => {
+                Body::Research(self.registry.research.look_up(lookup, self.site_rules(), progress).await?)
+            }
             _ => return Err(Error::invalid("tool", "is not one of private mode's.")),
         };
         Ok(body.into())

@@ -31,6 +31,8 @@ const MAX_RUNNING: usize = 20;
 pub struct Begun {
     guid: String,
     pub frame_id: String,
+    #[serde(default)]
+    pub url: String,
     suggested_filename: String,
 }
 
@@ -111,6 +113,12 @@ impl Downloads {
             None => download.stop(refused()),
         }
         download
+    }
+
+    pub fn refuse(&self, begun: &Begun, reason: Error) {
+        if let Some((download, _)) = self.running.lock().remove(&begun.guid) {
+            download.stop(reason);
+        }
     }
 
     pub fn on_progress(&self, event: Progressed) {

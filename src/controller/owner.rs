@@ -124,6 +124,7 @@ impl ClientState {
             options: ClientOptions {
                 limits: Limits::default(),
                 max_tabs: 20,
+                sites: settings.sites.clone(),
                 download_dir: settings.download_dir.clone(),
             },
         };

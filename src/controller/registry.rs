@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     path::PathBuf,
     sync::{Arc, Weak},
+    time::Duration,
 };
 
 use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
@@ -24,6 +25,7 @@ use crate::{
     web_url,
 };
 
+const STOP_LIMIT: Duration = Duration::from_secs(5);
 const REF_COUNTER_FILE: &str = "edge-profile-mcp.refs";
 const BROWSER_SCHEMES: [&str; 4] = ["edge://", "chrome://", "devtools://", "chrome-extension://"];
 
@@ -170,6 +172,9 @@ impl TabRegistry {
         let owner = page.as_ref().map_or_else(|| self.owners().into_iter().next(), |page| self.owner_of(page));
         let download = self.downloads.begin(&begun, owner.as_ref().and_then(|owner| owner.download_dir()));
         if let Some(page) = page {
+            if let Err(forbidden) = page.tab.check_site(&begun.url) {
+                self.downloads.refuse(&begun, forbidden);
+            }
             // A window opened only to download is about to close; its opener is the one to tell.
             let opener = owner
                 .filter(|_| !page.tab.has_document() || page.tab.url() == "about:blank")
@@ -194,7 +199,9 @@ impl TabRegistry {
         };
         let url = opener.tab.take_expected_popup().unwrap_or_else(|| attached.target_info.url.clone());
         let is_allowed = web_url::is_web(&url) || url.is_empty() || url.starts_with("about:blank");
+        let is_forbidden = is_allowed && !opener.tab.may_move_to(&url);
         let refusal = match self.owner_of(opener).filter(|_| is_allowed).map(|owner| admit(&*owner)) {
+            Some(Ok(page)) if is_forbidden => return self.close_once_stopped(page),
             Some(Ok(page)) => return opener.tab.add_popup(page.tab.id.clone(), url, Some(Arc::downgrade(&page.tab))),
             Some(Err(_)) => "A popup was closed, because max_tabs are open.".into(),
             None => page::blocked_note(&url),
@@ -203,6 +210,15 @@ impl TabRegistry {
         self.browser.send(CloseTargetParams::new(attached.target_info.target_id.clone()));
         // The opener's script waits until the new window runs.
         page::release(&self.browser, &attached.session_id);
+    }
+
+    /// Closing a popup any sooner would let its first request go.
+    fn close_once_stopped(&self, popup: Arc<Page>) {
+        let browser = self.browser.clone();
+        tokio::spawn(async move {
+            tokio::time::timeout(STOP_LIMIT, popup.tab.has_stopped_a_move()).await.ok();
+            browser.send(CloseTargetParams::new(popup.tab.main_frame.clone()));
+        });
     }
 
     pub fn attach(&self, id: TabId, attached: &Attached) -> Arc<Page> {

@@ -140,7 +140,10 @@ mod tests {
             flags.iter().filter(|flag| flag.to_string_lossy().starts_with("--disable-features")).collect();
         assert_eq!(
             disabled,
-            [&*format!("--disable-features=msImplicitSignin,AutoDeElevate,{},A", SLOW_FEATURES.join(","))]
+            [&*format!(
+                "--disable-features=msImplicitSignin,AutoDeElevate,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,{},A",
+                SLOW_FEATURES.join(",")
+            )]
         );
         for wanted in ["--rules=MAP * ~NOTFOUND", r"--dir=C:\a b", "--disable-sync"] {
             assert!(flags.contains(&wanted.into()), "{wanted}");

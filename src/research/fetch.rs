@@ -14,7 +14,7 @@ use super::{
     Document, Format, Reading, Source, challenge,
     extract::{Extracted, Sources},
     links::{self, LinkList, PageLinks},
-    pool::Pool,
+    pool::Lender,
     response::{Content, MAX_BODY_BYTES, Paused, Response},
     worker::{self, Job},
 };
@@ -60,6 +60,7 @@ pub async fn first_response(
             biased;
             Some(event) = paused.recv() => Paused::new(&page.tab.session, event),
             reply = &mut navigation => {
+                page.tab.require_no_stopped_move()?;
                 let cause = reply?.error_text.unwrap_or_else(|| "it gave no response".into());
                 return Err(Code::NavigationFailed.because(format!("{} did not load: {cause}. Check the address, or try later.", text::shorten(url.as_str(), 200))));
             }
@@ -117,7 +118,7 @@ async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Re
     Ok(Loaded { is_drawn, response })
 }
 
-pub async fn text(pool: &Pool, reading: &Reading, progress: &Progress) -> Result<Document> {
+pub async fn text(pool: &Lender<'_>, reading: &Reading, progress: &Progress) -> Result<Document> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
         load(&tab.page, &reading.url, reading.wait, progress).await?;
@@ -143,7 +144,7 @@ pub async fn text_of_file(reading: &Reading) -> Result<Document> {
         .await
 }
 
-pub async fn save(pool: &Pool, url: &Url, file: &NewFile, progress: &Progress) -> Result<Saved> {
+pub async fn save(pool: &Lender<'_>, url: &Url, file: &NewFile, progress: &Progress) -> Result<Saved> {
     let tab = pool.borrow(progress).await?;
     let mut paused = tab.page.tab.intercept();
     progress.waiting_for("a download to finish");
@@ -154,7 +155,8 @@ pub async fn save(pool: &Pool, url: &Url, file: &NewFile, progress: &Progress) -
 /// Writes what a tab shows as Markdown.
 pub async fn save_as_markdown(page: &Page, file: &NewFile, limits: Limits, progress: &Progress) -> Result<Saved> {
     let reader = page.reader(progress, limits);
-    let sources = Sources { url: page.tab.url(), drawn: Some(reader.drawn_html().await?), source: String::new() };
+    let sources = Sources { drawn: Some(reader.drawn_html().await?), url: page.tab.url(), source: String::new() };
+    page.tab.check_site(&sources.url)?;
     let Extracted { text, .. } = worker::run(Job::Text(sources, Format::Markdown, true), &[]).await?;
     file.write(reader.without_passwords(&text).as_bytes())
 }
@@ -198,7 +200,7 @@ async fn drawn_links(page: &Page, progress: &Progress) -> Result<PageLinks> {
     Ok(PageLinks { title: page.tab.title(), links })
 }
 
-pub async fn links(pool: &Pool, url: &Url, limit: usize, progress: &Progress) -> Result<LinkList> {
+pub async fn links(pool: &Lender<'_>, url: &Url, limit: usize, progress: &Progress) -> Result<LinkList> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
         load(&tab.page, url, LINKS_WAIT, progress).await?;

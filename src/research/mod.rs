@@ -25,6 +25,7 @@ use crate::{
     error::Result,
     files::{NewFile, Saved},
     progress::Progress,
+    sites::SiteRules,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,14 +98,13 @@ impl Research {
         Self { pool: pool::Pool::new(tabs), pace: search::Pace::default() }
     }
 
-    pub async fn look_up(&self, lookup: Lookup, progress: &Progress) -> Result<Finding> {
+    pub async fn look_up(&self, lookup: Lookup, sites: SiteRules, progress: &Progress) -> Result<Finding> {
+        let pool = pool::Lender { pool: &self.pool, sites };
         match lookup {
-            Lookup::Text(reading) => fetch::text(&self.pool, &reading, progress).await.map(Finding::Text),
-            Lookup::Links { url, limit } => fetch::links(&self.pool, &url, limit, progress).await.map(Finding::Links),
-            Lookup::Save { url, file } => fetch::save(&self.pool, &url, &file, progress).await.map(Finding::Saved),
-            Lookup::Search(query) => {
-                search::run(Some(&self.pool), &self.pace, &query, progress).await.map(Finding::Search)
-            }
+            Lookup::Text(reading) => fetch::text(&pool, &reading, progress).await.map(Finding::Text),
+            Lookup::Links { url, limit } => fetch::links(&pool, &url, limit, progress).await.map(Finding::Links),
+            Lookup::Save { url, file } => fetch::save(&pool, &url, &file, progress).await.map(Finding::Saved),
+            Lookup::Search(query) => search::run(Some(&pool), &self.pace, &query, progress).await.map(Finding::Search),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     error::{Code, Result},
     page::Page,
     progress::Progress,
+    sites::SiteRules,
     sync::Shared,
 };
 
@@ -47,6 +48,20 @@ pub struct Pool {
     room: Arc<Semaphore>,
 }
 
+/// The pool as one client may use it.
+pub struct Lender<'a> {
+    pub pool: &'a Pool,
+    pub sites: SiteRules,
+}
+
+impl Lender<'_> {
+    pub async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
+        let tab = self.pool.borrow(progress).await?;
+        tab.page.tab.set_site_rules(self.sites.clone());
+        Ok(tab)
+    }
+}
+
 pub struct Borrowed {
     pub page: Arc<Page>,
     owned: Option<Owned>,
@@ -59,7 +74,7 @@ impl Pool {
         Self { source, idle: Arc::default(), room: Arc::new(Semaphore::new(MAX_TABS)) }
     }
 
-    pub async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
+    async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
         let closed = || Code::BrowserClosed.because("The browser was closed. The next call starts it again.");
         progress.waiting_for("other fetches to finish");
         let room = self.room.clone().acquire_owned().await.map_err(|_| closed())?;

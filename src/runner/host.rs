@@ -16,6 +16,7 @@ use crate::{
     progress::Progress,
     request::Request,
     research,
+    sites::SiteRules,
 };
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -51,6 +52,7 @@ pub trait Host: Sync {
     /// Takes a tab, for `op` and perhaps more.
     fn lease(&self, tab: Option<&TabId>, op: &Op, progress: &Progress) -> impl Future<Output = Result<Lease>> + Send;
     fn limits(&self, op: &Op) -> Limits;
+    fn site_rules(&self) -> SiteRules;
     /// Gives a page's report the form that this mode promises.
     fn present(&self, page: &Page, report: Result<Report>) -> Result<Output>;
     /// Every request that is not about one page.
@@ -59,6 +61,7 @@ pub trait Host: Sync {
 
 pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> Result<Output> {
     let limits = host.limits(&op);
+    page.tab.set_site_rules(host.site_rules());
     let report = match op {
         // Only research can turn a page into text.
         Op::Save { subject: Subject::Markdown, file } => {

@@ -118,6 +118,7 @@ fn start(args: &Args) -> Result<Request> {
         cache_dir: folder("cache_dir", Some(&settings.cache_dir))?.unwrap_or_else(|| settings.cache_dir.clone()),
         options: ClientOptions {
             limits,
+            sites: settings.sites.clone(),
             max_tabs: args.get("max_tabs")?,
             download_dir: download_dir.or_else(|| settings.download_dir.clone()),
         },

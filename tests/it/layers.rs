@@ -8,7 +8,7 @@ use crate::support::fixture;
 
 /// Each may import only those after it.
 const MODULES: &str = "cli mcp setup client tools controller bridge runner output request research page launch ipc log \
-    settings decode cdp progress files platform web_url error surrogates sync text";
+    settings decode cdp progress files platform sites web_url error surrogates sync text";
 const ROOMS: &str = "flow input read script watch report op ids";
 
 fn sources(path: &Path) -> Vec<String> {

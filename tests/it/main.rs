@@ -20,4 +20,5 @@ mod search;
 #[cfg(unix)]
 mod setup;
 mod sharing;
+mod sites;
 mod support;

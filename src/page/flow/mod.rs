@@ -15,6 +15,7 @@ mod reading;
 mod save;
 mod seek;
 mod settle;
+mod sites;
 mod table;
 mod wait;
 mod write;

@@ -9,7 +9,7 @@ use super::{
     interrupt::{self, Manner},
     navigate,
     picture::picture,
-    save, table, wait,
+    save, sites, table, wait,
 };
 use crate::{
     cdp::Session,
@@ -17,7 +17,7 @@ use crate::{
     page::{
         ids::TabId,
         input::{Driver, target, write::WatchedWrites},
-        op::{Limits, Op, TextRequest},
+        op::{Limits, Navigation, Op, Readiness, TextRequest},
         read::{Look, Reader, RefCounter, Snapshots, across_navigations, network, snapshot, text},
         report::{PageText, Report},
         script::{PageCall, STARTUP, Scripts},
@@ -57,7 +57,13 @@ impl Page {
 
     pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report> {
         let is_masked = !matches!(op, Op::Eval(_) | Op::Screenshot(_));
-        let result = dispatch(self.driver(progress, limits), op).boxed().await;
+        let driver = self.driver(progress, limits);
+        sites::admit(driver, &op).boxed().await?;
+        let leaves_tab_as_it_is = matches!(op, Op::Navigate(Navigation { until: Readiness::None, .. }));
+        let result = dispatch(driver, op).boxed().await;
+        if !leaves_tab_as_it_is {
+            sites::require_still_allowed(&self.tab)?;
+        }
         let secrets = &self.tab.state.lock().secrets;
         match result {
             Ok(report) if is_masked => secrets.mask_result(report),

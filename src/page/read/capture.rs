@@ -9,7 +9,7 @@ use super::{
     tree::{self, Kind, Line, Lines},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Code, Error, Result},
     page::{
         ids::Ref,
         script::{FrameScript, PageCall, answers::Capture},
@@ -113,13 +113,20 @@ impl Reader<'_> {
             for line in own.iter() {
                 if !matches!(line.kind, Kind::Frame(_)) {
                     lines.push(line.clone());
-                } else if let Some(Ok(Ok((number, inner)))) = children.next().await {
-                    lines.push(Line { kind: Kind::ReadFrame(number), ..line.clone() });
-                    lines.extend(
-                        inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() }),
-                    );
-                } else {
-                    lines.push(Line { text: format!("{} unreadable", line.text).into(), ..line.clone() });
+                    continue;
+                }
+                let marked = |mark| Line { text: format!("{} {mark}", line.text).into(), ..line.clone() };
+                match children.next().await {
+                    Some(Ok(Ok((number, inner)))) => {
+                        lines.push(Line { kind: Kind::ReadFrame(number), ..line.clone() });
+                        lines.extend(
+                            inner.iter().map(|inner| Line { depth: line.depth + 1 + inner.depth, ..inner.clone() }),
+                        );
+                    }
+                    Some(Ok(Err(error))) if error.code == Code::SiteBlocked => {
+                        lines.push(Line { kind: Kind::BlockedFrame, ..marked("blocked") });
+                    }
+                    _ => lines.push(marked("unreadable")),
                 }
             }
             Ok(Arc::new(lines))
@@ -150,6 +157,10 @@ impl Reader<'_> {
             Some(lines) => Ok(lines),
             None => self.all_frames(Look::IfChanged).await,
         }
+    }
+
+    pub async fn shows_blocked_frame(&self) -> Result<bool> {
+        Ok(self.all_frames(Look::IfChanged).await?.iter().any(|line| line.kind == Kind::BlockedFrame))
     }
 
     /// The numbers of the frames inside a ref's element.

@@ -46,6 +46,7 @@ fn list(call: PageCall<'_>, request: &NetworkRequest) -> RequestList {
     let state = call.tab.state.lock();
     let wanted = request.find.as_deref().unwrap_or("").to_lowercase();
     let summary = |logged: &Logged| {
+        state.sites.rules.check(&logged.summary.url).ok()?;
         let mut summary = logged.summary(usize::MAX);
         summary.url = state.secrets.mask(&summary.url);
         let is_found =
@@ -91,6 +92,7 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
 async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<ExchangeReport> {
     let logged = call.tab.state.lock().request_log.all().find(|logged| logged.summary.id == id).cloned();
     let logged = logged.ok_or_else(|| Error::invalid("id", "is not in this tab's log. List the requests again."))?;
+    call.tab.check_site(&logged.summary.url)?;
     let mut request_body = logged.request_body.clone();
     if logged.has_request_body && request_body.is_none() {
         let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));

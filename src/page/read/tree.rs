@@ -24,6 +24,8 @@ pub enum Kind {
     Frame(ElementId),
     /// A frame whose lines follow, by the number in their refs.
     ReadFrame(u32),
+    /// A frame of a site that the rules forbid.
+    BlockedFrame,
     Other,
 }
 
@@ -129,7 +131,7 @@ fn select<'a>(lines: &'a [Line], request: &SnapshotRequest) -> Vec<&'a Line> {
             || match request.mode {
                 Mode::Full => true,
                 Mode::Interactive => {
-                    matches!(line.kind, Kind::Heading | Kind::Frame(_) | Kind::ReadFrame(_))
+                    matches!(line.kind, Kind::Heading | Kind::Frame(_) | Kind::ReadFrame(_) | Kind::BlockedFrame)
                         || (1..=INTERACTIVE_OPTIONS).contains(&options_in_a_row)
                 }
                 Mode::Compact => false,

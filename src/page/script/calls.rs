@@ -43,6 +43,8 @@ calls! {
     fn note_shadow_children(; nodes) -> ();
     fn shadow_child_count() -> u64;
     fn page_title() -> String;
+    /// A blank or `srcdoc` frame has that of its maker.
+    fn own_origin() -> String;
     fn read_text(id: Option<ElementId>, limit: usize) -> ReadText;
     /// Encoded lines for the fields whose long value holds the text.
     fn find_in_values(text: &str) -> String;

@@ -35,7 +35,15 @@ impl PageCall<'_> {
 
     /// The script inside the `<iframe>` that has this id in `parent`.
     pub async fn child_script(&self, parent: &Arc<FrameScript>, owner: ElementId) -> Result<Arc<FrameScript>> {
-        Box::pin(self.scripts.in_child(self.tab, parent, owner)).await
+        let child = Box::pin(self.scripts.in_child(self.tab, parent, owner)).await?;
+        if self.has_site_rules() {
+            self.tab.check_site(&child.own_origin().await?)?;
+        }
+        Ok(child)
+    }
+
+    pub fn has_site_rules(&self) -> bool {
+        !self.tab.state.lock().sites.rules.is_empty()
     }
 
     /// Fails with `timeout` where the page is frozen, or held by a navigation.

@@ -31,7 +31,7 @@ impl Popup {
     fn report(self) -> Option<NewTab> {
         let Some(tab) = self.tab else { return Some(NewTab { id: self.id, url: self.url }) };
         let tab = tab.upgrade().filter(|tab| !tab.has_ended())?;
-        Some(NewTab { id: self.id, url: if tab.has_document() { tab.url() } else { self.url } })
+        Some(NewTab { id: self.id, url: if tab.has_document() { tab.summary().url } else { self.url } })
     }
 }
 

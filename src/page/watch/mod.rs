@@ -14,6 +14,7 @@ pub mod remote;
 pub mod request_log;
 mod requests;
 mod secrets;
+mod site_guard;
 mod state;
 mod tab;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use chromiumoxide::cdp::browser_protocol::{
     fetch::{
         self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
-        RequestStage,
+        FailRequestParams, RequestStage,
     },
-    network::{ResourceType, SetBypassServiceWorkerParams},
+    network::{ErrorReason, ResourceType, SetBypassServiceWorkerParams},
 };
 use serde::{Deserialize, Serialize};
 use tokio::{sync::mpsc, time::Instant};
@@ -69,6 +69,8 @@ pub struct PausedResponse {
     pub response_headers: Vec<Header>,
     response_error_reason: Option<String>,
     frame_id: Option<String>,
+    #[serde(default)]
+    resource_type: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,6 +125,16 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
 fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
     let Some(paused) = event.read::<PausedResponse>() else { return };
     let id = paused.request_id.clone();
+    if paused.resource_type == "Document" {
+        let is_main = paused.frame_id.as_ref() == Some(&tab.main_frame);
+        // An aborted load leaves the tab where it was.
+        if is_main && !tab.may_move_to(&paused.request.url) {
+            return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
+        }
+        if tab.check_site(&paused.request.url).is_err() {
+            return session.send(FailRequestParams::new(id, ErrorReason::BlockedByClient));
+        }
+    }
     let is_main_response = paused.frame_id.as_ref() == Some(&tab.main_frame)
         && (paused.response_status_code.is_some() || paused.response_error_reason.is_some());
     let interceptor = tab.state.lock().interceptor.clone().filter(|_| is_main_response);

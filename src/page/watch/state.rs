@@ -12,6 +12,7 @@ use super::{
     request_log::RequestLog,
     requests::Requests,
     secrets::Secrets,
+    site_guard::SiteGuard,
 };
 use crate::{error::Error, page::report::Location};
 
@@ -25,6 +26,7 @@ pub struct TabState {
     pub journal: Journal,
     pub input: InputEvents,
     pub secrets: Secrets,
+    pub sites: SiteGuard,
     pub(super) life: Life,
     /// Takes the main frame's paused responses, in a tab that research is using.
     pub(super) interceptor: Option<mpsc::Sender<PausedResponse>>,
@@ -76,6 +78,7 @@ impl TabState {
             journal: Journal::default(),
             input: InputEvents::default(),
             secrets: Secrets::default(),
+            sites: SiteGuard::default(),
             life: Life::default(),
             interceptor: None,
         }

@@ -102,6 +102,9 @@ impl TabWatch {
 
     /// For a title and an address that the browser gave, with this tab's passwords masked.
     pub fn summary_of(&self, title: &str, url: &str) -> TabSummary {
+        if self.check_site(url).is_err() {
+            return TabSummary::new(self.id.clone(), "A blocked site", "");
+        }
         let secrets = &self.state.lock().secrets;
         TabSummary::new(self.id.clone(), &secrets.mask(title), &secrets.mask(url))
     }

@@ -13,7 +13,7 @@ pub use pace::Pace;
 use serde::{Deserialize, Serialize};
 
 use self::results::{Answer, Hit};
-use super::pool::Pool;
+use super::pool::Lender;
 use crate::{
     error::{Code, Error, Result},
     progress::Progress,
@@ -88,7 +88,7 @@ enum Verdict {
 }
 
 async fn try_engine(
-    pool: Option<&Pool>,
+    pool: Option<&Lender<'_>>,
     pace: &Pace,
     engine: Engine,
     query: &Query,
@@ -101,7 +101,10 @@ async fn try_engine(
         pace.take_turn(engine).await;
         match pool.filter(|_| engine != Engine::BingRss) {
             Some(pool) => ask::in_browser(&pool.borrow(progress).await?.page, engine, query, progress).await,
-            None => rss::ask(query).await,
+            None => {
+                pool.map_or(Ok(()), |pool| pool.sites.check(query.settings.bing.as_str()))?;
+                rss::ask(query).await
+            }
         }
     };
     Ok(match tokio::time::timeout_at(progress.after(ENGINE_LIMIT), asking).await {
@@ -121,7 +124,12 @@ async fn try_engine(
 }
 
 /// Without a pool, only the RSS feed can be asked.
-pub(super) async fn run(pool: Option<&Pool>, pace: &Pace, query: &Query, progress: &Progress) -> Result<SearchResults> {
+pub(super) async fn run(
+    pool: Option<&Lender<'_>>,
+    pace: &Pace,
+    query: &Query,
+    progress: &Progress,
+) -> Result<SearchResults> {
     let mut found = SearchResults { query: query.text.clone(), ..SearchResults::default() };
     let mut untrusted = 0;
     for &engine in &query.engines {

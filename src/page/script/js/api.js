@@ -53,6 +53,7 @@ const methods = {
   noteShadowChildren,
   openField,
   openTable,
+  ownOrigin,
   pageSource,
   pageTitle,
   pause,

@@ -141,6 +141,7 @@ function drawnLinks() {
 
 const drawnHtml = () => `<!doctype html>${copyDrawn(document.documentElement)}`;
 const pageSource = () => document.documentElement.outerHTML;
+const ownOrigin = () => (/^https?:$/.test(location.protocol) ? location.origin : self.origin);
 const pageTitle = () => document.title;
 const isLoaded = () => document.readyState === "complete";
 

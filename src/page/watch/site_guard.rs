@@ -1,0 +1,40 @@
+//! The site rules that hold in a tab, and the move that they last stopped.
+
+use super::TabWatch;
+use crate::{
+    error::{Error, Result},
+    sites::SiteRules,
+};
+
+#[derive(Default)]
+pub struct SiteGuard {
+    pub rules: SiteRules,
+    refusal: Option<Error>,
+}
+
+impl TabWatch {
+    /// For the calls that follow. What was stopped before them is no longer their news.
+    pub fn set_site_rules(&self, rules: SiteRules) {
+        self.state.lock().sites = SiteGuard { rules, refusal: None };
+    }
+
+    pub fn check_site(&self, url: &str) -> Result<()> {
+        self.state.lock().sites.rules.check(url)
+    }
+
+    /// For a move that the page makes: a refusal is kept for the running call to tell.
+    pub fn may_move_to(&self, url: &str) -> bool {
+        let Err(refusal) = self.check_site(url) else { return true };
+        self.state.update(|state| state.sites.refusal = Some(refusal));
+        false
+    }
+
+    pub async fn has_stopped_a_move(&self) {
+        self.state.until(|state| state.sites.refusal.as_ref().map(drop)).await;
+    }
+
+    /// Fails where a move was stopped since the rules were set.
+    pub fn require_no_stopped_move(&self) -> Result<()> {
+        self.state.lock().sites.refusal.take().map_or(Ok(()), Err)
+    }
+}
