@@ -5,9 +5,23 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::{
-    bridge, controller::PrivateClient, error::Result, launch::profile::Role, output::Output, progress::Progress,
-    request::Request, settings::Settings, tools::Mode,
+    bridge,
+    controller::PrivateClient,
+    error::{Code, Result},
+    launch::profile::Role,
+    output::{
+        Output,
+        fit::{self, Capacity},
+    },
+    page::op::{ImageFormat, Op},
+    progress::Progress,
+    request::Request,
+    settings::Settings,
+    tools::Mode,
 };
+
+/// A screenshot that is too large for the client is taken again as a JPEG of each.
+const SMALLER_QUALITIES: [u8; 3] = [80, 50, 25];
 
 enum Backend {
     Private(Box<PrivateClient>),
@@ -51,7 +65,37 @@ impl Client {
     }
 
     pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
-        self.run(self.mode().request(tool, arguments, &self.settings)?).await
+        self.call_as("", tool, arguments).await
+    }
+
+    /// `caller` is the MCP client's name, which tells how much it takes.
+    pub async fn call_as(&self, caller: &str, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
+        let capacity =
+            Capacity { text: self.settings.max_text_bytes, image: self.settings.max_image_bytes }.or_that_of(caller);
+        let keeps_format = arguments.get("format").is_some_and(|format| !format.is_null() && format != "");
+        let mut request = self.mode().request(tool, arguments, &self.settings)?;
+        let offsets = fit::offsets_of(&request);
+        let mut qualities = SMALLER_QUALITIES.into_iter();
+        let mut output = loop {
+            let output = self.run(request.clone()).await?;
+            let is_too_large =
+                capacity.image.is_some_and(|limit| output.images().iter().any(|image| image.bytes() > limit));
+            match (&mut request, qualities.next()) {
+                (Request::Page { op: Op::Screenshot(picture), .. }, Some(quality)) if is_too_large && !keeps_format => {
+                    (picture.format, picture.quality) = (ImageFormat::Jpeg, quality);
+                }
+                (Request::Page { .. }, _) if is_too_large => {
+                    return Err(Code::TooLarge.because(
+                        "The screenshot is larger than this client takes. Leave out format, or take a smaller area.",
+                    ));
+                }
+                _ => break output,
+            }
+        };
+        if let Some(max_bytes) = capacity.text {
+            fit::fit_text(&mut output, &offsets, max_bytes);
+        }
+        Ok(output)
     }
 
     pub async fn run(&self, request: Request) -> Result<Output> {

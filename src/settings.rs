@@ -59,6 +59,12 @@ pub struct Flags {
     /// Sites that an agent may never use, between commas
     #[arg(long, global = true, env = "EDGE_AUTOMATION_BLOCKED_SITES", value_name = "LIST")]
     pub blocked_sites: Option<String>,
+    /// The longest result that the client takes whole [default: by the client's name]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_MAX_TEXT_BYTES", value_name = "BYTES")]
+    pub max_text_bytes: Option<String>,
+    /// The largest screenshot that the client takes [default: by the client's name]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_MAX_IMAGE_BYTES", value_name = "BYTES")]
+    pub max_image_bytes: Option<String>,
     /// What to log, such as debug or cdp=trace [default: warnings]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_LOG", value_name = "FILTER")]
     pub log: Option<String>,
@@ -80,6 +86,8 @@ pub struct Settings {
     pub share: bool,
     pub search: SearchSettings,
     pub sites: SiteRules,
+    pub max_text_bytes: Option<usize>,
+    pub max_image_bytes: Option<usize>,
     pub bridge_home: PathBuf,
     pub log: Option<String>,
 }
@@ -114,6 +122,12 @@ impl Settings {
             "0" | "false" | "no" | "off" => Ok(false),
             _ => Err(crate::error::Error::invalid("EDGE_AUTOMATION_HEADLESS", "must be 1 or 0.")),
         });
+        let bytes = |name, value| {
+            let read = |text: &str| text.parse().ok().filter(|&bytes| bytes >= 1000);
+            given(value).map(|text| {
+                read(text).ok_or_else(|| crate::error::Error::invalid(name, "must be a whole number from 1000."))
+            })
+        };
         let domains = given(&flags.trusted_domains).unwrap_or_default().split([',', '，', ';', ' ']);
         Ok(Self {
             profile_dir: folder(&flags.profile_dir).unwrap_or_else(|| data("profile")),
@@ -142,6 +156,8 @@ impl Settings {
                     given(&flags.blocked_sites).unwrap_or(""),
                 )?,
             },
+            max_text_bytes: bytes("EDGE_AUTOMATION_MAX_TEXT_BYTES", &flags.max_text_bytes).transpose()?,
+            max_image_bytes: bytes("EDGE_AUTOMATION_MAX_IMAGE_BYTES", &flags.max_image_bytes).transpose()?,
             bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
             log: given(&flags.log).map(str::to_owned),
             places,

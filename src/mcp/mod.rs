@@ -70,13 +70,12 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if let Some(info) = context.client_info() {
-            self.0.introduce(&info.name);
-        }
+        let caller = context.client_info().map(|info| info.name.clone());
+        caller.iter().for_each(|name| self.0.introduce(name));
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.")),
-            result = self.0.call(&call.name, call.arguments.unwrap_or_default()) => result,
+            result = self.0.call_as(caller.as_deref().unwrap_or(""), &call.name, call.arguments.unwrap_or_default()) => result,
         };
         Ok(present(result, self.0.mode()).into())
     }

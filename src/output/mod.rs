@@ -1,6 +1,7 @@
 //! What a tool gives back. It stays typed through every layer and process, and becomes JSON in `to_json`.
 
 pub mod everyday;
+pub mod fit;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};

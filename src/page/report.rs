@@ -287,6 +287,12 @@ pub struct Image {
     pub note: Option<String>,
 }
 
+impl Image {
+    pub fn bytes(&self) -> usize {
+        self.base64.trim_end_matches('=').len() * 3 / 4
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ConsoleReport {
     pub messages: Vec<ConsoleMessage>,

@@ -31,10 +31,10 @@ pub struct FetchedText {
     source: Source,
     pub path: Option<String>,
     pub text: String,
-    truncated: bool,
+    pub truncated: bool,
     encoding: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    next_offset: Option<usize>,
+    pub next_offset: Option<usize>,
     /// Where the article goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_page: Option<String>,

@@ -1,6 +1,7 @@
 //! Drives the built binary through a real MCP client and a real browser.
 
 mod bridge;
+mod capacity;
 mod cases;
 mod commands;
 mod downloads;

@@ -101,7 +101,7 @@ pub async fn take(call: PageCall<'_>, part: Part, request: &ScreenshotRequest) -
 }
 
 pub fn require_within_limit(image: &Image, limits: Limits) -> Result<()> {
-    let (bytes, limit) = (image.base64.trim_end_matches('=').len() * 3 / 4, limits.max_screenshot_bytes);
+    let (bytes, limit) = (image.bytes(), limits.max_screenshot_bytes);
     if bytes > limit {
         return Err(Code::TooLarge.because(format!(
             "The screenshot is {bytes} bytes, over max_screenshot_bytes ({limit}). Use the jpeg format, or a smaller area."
