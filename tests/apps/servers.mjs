@@ -68,6 +68,21 @@ export const jobs = [
     },
   },
   {
+    name: "MediaWiki: the same in its visual editor",
+    async run(agent) {
+      const [old, day] = [/inspected every \w+/.exec(wikitext("Handbook"))[0], `inspected every ${stamp()}`];
+      const editor = ".ve-ce-attachedRootNode[contenteditable=true]";
+      await agent.open("8102/index.php?title=Handbook&veaction=edit&vehidebetadialog=1");
+      await agent.batch(
+        waitFor("Save changes…"),
+        { action: "edit", target: editor, old, new: day },
+        click("Save changes…"),
+        click("Save changes", { within: "Save your changes" }),
+      );
+      await eventually(() => assert.ok(wikitext("Handbook").includes(`${day}.`)));
+    },
+  },
+  {
     name: "phpMyAdmin: a query in its code editor",
     async run(agent) {
       const sku = stamp();
