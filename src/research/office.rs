@@ -15,7 +15,7 @@ pub fn is_container(bytes: &[u8]) -> bool {
 }
 
 pub fn is_mime_type(mime: &str) -> bool {
-    ["msword", "ms-word", "excel", "powerpoint", "officedocument", "/wps", "zip"].iter().any(|kind| mime.contains(kind))
+    ["msword", "ms-word", "excel", "powerpoint", "officedocument", "/wps"].iter().any(|kind| mime.contains(kind))
 }
 
 fn has_stream(bytes: &[u8], name: &str) -> bool {

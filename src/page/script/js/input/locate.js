@@ -149,17 +149,8 @@ function byText(raw, maybeSelector, wanted, inScope) {
     namesOf,
   );
   const [exact, loose, partial] = tiersFor(raw);
-  // The words beside a field name it, but where they can be pressed themselves, that is meant.
-  const selfNamed =
-    wanted === "any"
-      ? controls.filter(
-          (item) =>
-            item.name === squeeze(raw) &&
-            (!LABELLED_ROLES.has(item.role) || ownNameOf(item.el, item.role) === item.name),
-        )
-      : [];
+  const bySelector = () => (maybeSelector && !/^[A-Z][a-z ]+$/.test(raw) ? (byCss(raw) ?? []).filter(inScope) : []);
   const searches = [
-    () => byOwnName(selfNamed)(exact),
     ...[byOwnName(usable), named(usable, namesOf), byOwnName(controls)].map(
       (search, at) => () =>
         at === 2 && wanted !== "any" && [named(usable, namesOf), byLabel].some((each) => each(loose).length)
@@ -167,7 +158,7 @@ function byText(raw, maybeSelector, wanted, inScope) {
           : search(exact),
     ),
     // "Menu" and "Details" are tag names too, so a control's exact name comes first.
-    () => (maybeSelector && !/^[A-Z][a-z ]+$/.test(raw) ? (byCss(raw) ?? []).filter(inScope) : []),
+    bySelector,
     ...(wanted === "any" ? [] : [() => named(usable, namesOf)(loose), () => byLabel(loose)]),
     ...[exact, loose].flatMap((matches) =>
       [named(controls, namesOf), byLabel, byHolder, byOption].map((search) => () => search(matches)),
@@ -175,11 +166,16 @@ function byText(raw, maybeSelector, wanted, inScope) {
     ...[named(usable, namesOf), byOwnName(controls), byHolder].map((search) => () => search(partial)),
   ];
   for (const search of searches) {
-    const found = search();
-    if (found.length) return found;
+    const [found, isSelector] = [search(), search === bySelector];
+    // The words beside a field name it, but where they can be pressed themselves, that is meant.
+    const selfNamed = found.filter((el) => wanted !== "any" || isSelector || !isNamedByNeighbour(el));
+    if (found.length) return selfNamed.length ? selfNamed : found;
   }
   return [];
 }
+
+/** @param {Element} el */
+const isNamedByNeighbour = (el) => LABELLED_ROLES.has(roleOf(el)) && !ownNameOf(el, roleOf(el));
 
 /** @param {Query} query @param {Wanted} wanted @param {Scope} inScope */
 function findAll({ css, role, text, any, at }, wanted = "any", inScope = () => true) {
