@@ -1,4 +1,5 @@
 // Relays the debugger, tabs, groups and history to the native host, which does all the thinking.
+import { showIcon } from "./icon.js";
 
 const HOST = "io.github.edge_profile_mcp.bridge";
 const FIRST_RETRY_MS = 100;
@@ -37,7 +38,7 @@ const stored = chrome.storage.local.get(["paused", "profile"]).then(async (value
   paused = values.paused === true;
   const profile = values.profile ?? crypto.randomUUID().slice(0, 8);
   await chrome.storage.local.set({ profile });
-  showBadge();
+  showIcon();
   return profile;
 });
 
@@ -45,7 +46,6 @@ const stored = chrome.storage.local.get(["paused", "profile"]).then(async (value
 const publish = (state) => chrome.storage.session.set(state);
 /** @param {string} method @param {object} params */
 const tell = (method, params) => port?.postMessage({ method: `Bridge.${method}`, params });
-const showBadge = () => chrome.action.setBadgeText({ text: paused ? "II" : "" });
 
 /** @param {number} tabId */
 function forget(tabId) {
@@ -65,7 +65,6 @@ const detachAll = () => Promise.all([...attached.keys()].map(detach));
 function setPaused(value) {
   paused = value;
   tell("paused", { paused });
-  showBadge();
   if (paused) detachAll();
 }
 
@@ -88,6 +87,8 @@ const commands = {
     publish({ connected: true });
     return {
       ...setup,
+      ...(await chrome.storage.local.get("blockedSites")),
+      ...(await chrome.storage.session.get("kept")),
       version: chrome.runtime.getManifest().version,
       profile: await stored,
       paused,
@@ -104,6 +105,7 @@ const commands = {
   },
   "Bridge.detach": ({ tabId }) => detach(tabId),
   "Bridge.holders": ({ holders }) => publish({ holders }),
+  "Bridge.keep": (kept) => chrome.storage.session.set({ kept }),
   "Bridge.call"({ api, args }) {
     if (!RELAYED.has(api)) throw new Error(`${api} is not relayed`);
     const [area, name] = api.split(".");
@@ -166,7 +168,11 @@ chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
   setPaused(true);
   chrome.storage.local.set({ paused: true });
 });
-chrome.storage.local.onChanged.addListener((changes) => changes.paused && setPaused(changes.paused.newValue === true));
+chrome.storage.onChanged.addListener((changes) => {
+  if (changes.paused) setPaused(changes.paused.newValue === true);
+  if (changes.blockedSites) tell("sites", { blockedSites: changes.blockedSites.newValue ?? [] });
+  showIcon();
+});
 chrome.tabs.onCreated.addListener(
   ({ id, openerTabId, pendingUrl, url }) =>
     attached.size && tell("tabCreated", { tabId: id, openerTabId, url: pendingUrl || url }),

@@ -13,10 +13,14 @@ use crate::{
         Output,
         fit::{self, Capacity},
     },
-    page::op::{ImageFormat, Op},
+    page::{
+        ClientMemory,
+        op::{ImageFormat, Op},
+    },
     progress::Progress,
     request::Request,
     settings::Settings,
+    sync::off_thread,
     tools::Mode,
 };
 
@@ -31,23 +35,20 @@ enum Backend {
 pub struct Client {
     pub settings: Settings,
     backend: Backend,
+    memory: ClientMemory,
 }
 
 impl Client {
     pub fn private(settings: Settings, role: Role) -> Arc<Self> {
-        Arc::new(Self { backend: Backend::Private(Box::new(PrivateClient::new(settings.clone(), role))), settings })
+        let memory = ClientMemory::default();
+        let backend = Backend::Private(Box::new(PrivateClient::new(settings.clone(), role, memory.clone())));
+        Arc::new(Self { settings, backend, memory })
     }
 
     pub fn bridge(settings: Settings, caller: bridge::Caller, profile: Option<String>) -> Arc<Self> {
-        Arc::new(Self {
-            backend: Backend::Bridge(Box::new(bridge::Client::new(
-                settings.bridge_home.clone(),
-                settings.sites.clone(),
-                caller,
-                profile,
-            ))),
-            settings,
-        })
+        let memory = ClientMemory::default();
+        let backend = Backend::Bridge(Box::new(bridge::Client::new(&settings, caller, profile, memory.clone())));
+        Arc::new(Self { settings, backend, memory })
     }
 
     pub fn mode(&self) -> Mode {
@@ -98,12 +99,15 @@ impl Client {
         Ok(output)
     }
 
+    /// Every result and failure leaves the program through here, where the client's passwords are masked.
     pub async fn run(&self, request: Request) -> Result<Output> {
         let progress = Progress::new(request.time_limit());
-        match &self.backend {
+        let result = match &self.backend {
             Backend::Private(client) => progress.bound(client.run(request, &progress)).await,
             Backend::Bridge(client) => progress.bound(client.run(request, &progress)).await,
-        }
+        };
+        let secrets = self.memory.secrets.clone();
+        if secrets.is_empty() { result } else { off_thread(move || secrets.mask_result(result)).await }
     }
 
     /// Ends our own browser, if there is one, so that it saves its cookies.

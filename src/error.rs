@@ -24,7 +24,7 @@ codes! {
     AlreadyStarted => "`start` was called twice without `close`.",
     BrowserNotFound => "No browser is installed, or the configured one does not exist.",
     LaunchFailed => "The browser would not start, or a policy forbids it.",
-    BrowserClosed => "The browser exited or crashed. The next call starts it again.",
+    BrowserClosed => "The browser exited or crashed. `navigate` starts it again.",
     BrowserError => "The browser refused a command.",
     ProfileInUse => "Another process holds the profile.",
     ProfileRejected => "The folder is, holds or lies inside a daily browser profile.",

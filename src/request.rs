@@ -8,6 +8,7 @@ use url::Url;
 use crate::{
     files::NewFile,
     page::{
+        Remembered,
         ids::TabId,
         op::{Limits, Op},
     },
@@ -126,11 +127,12 @@ pub struct GroupLook {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SessionCommand {
-    /// A session that is `live` lasts as long as its connection. `pin` is that of the one it replaces.
+    /// A session that is `live` lasts as long as its connection. `pin` and `memory` are those of the one it replaces.
     Start {
         name: String,
         live: bool,
         pin: Option<Pin>,
+        memory: Remembered,
     },
     Status,
     Stop,

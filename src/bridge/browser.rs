@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::{
     cdp::{Pending, Session},
     error::{Code, Result},
+    page::{ids::TabId, report::TabSummary},
     request::Pin,
 };
 
@@ -23,6 +24,8 @@ pub struct TabInfo {
     pub window_id: u64,
     pub group_id: i64,
     pub discarded: bool,
+    /// It is asleep.
+    pub frozen: bool,
     status: String,
 }
 
@@ -30,6 +33,10 @@ impl TabInfo {
     /// A new tab has no address until its first page has arrived.
     pub fn address(&self) -> &str {
         if self.url.is_empty() { &self.pending_url } else { &self.url }
+    }
+
+    pub fn summary(&self) -> TabSummary {
+        TabSummary::new(TabId::Everyday(self.id), &self.title, self.address())
     }
 
     pub fn has_loaded(&self) -> bool {

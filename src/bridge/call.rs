@@ -14,7 +14,7 @@ use crate::{
         everyday::{ListedTab, Organized, TabList},
     },
     page::{
-        Page,
+        ClientMemory, Page,
         ids::TabId,
         op::{Destination, Limits, Navigation, Op},
         report::{Report, TabSummary},
@@ -37,6 +37,7 @@ pub struct BridgeCall<'a> {
     session: Option<Arc<Session>>,
     /// Lives as long as the client's connection does.
     connection: &'a Arc<()>,
+    /// The client's own. The user's list in the popup comes on top.
     sites: SiteRules,
 }
 
@@ -64,12 +65,32 @@ impl<'a> BridgeCall<'a> {
     async fn pin_to(&self, tab: u64) -> Result<()> {
         if let Some(session) = &self.session {
             *session.pin.lock() = Some(self.daemon.browser.pin(tab).await?);
+            *session.is_pin_unchecked.lock() = false;
+        }
+        Ok(())
+    }
+
+    pub fn memory(&self) -> &ClientMemory {
+        self.session.as_ref().map_or(&self.daemon.sessions.common, |session| &session.memory)
+    }
+
+    /// A pin from before a restart holds only if its number still means the same tab.
+    async fn check_pin(&self) -> Result<()> {
+        let (Some(session), Some(old)) =
+            (self.session.as_ref().filter(|session| *session.is_pin_unchecked.lock()), self.pin())
+        else {
+            return Ok(());
+        };
+        let now = self.daemon.browser.pin(old.tab).await?;
+        if std::mem::take(&mut *session.is_pin_unchecked.lock()) && now.target != old.target {
+            *session.pin.lock() = Some(Pin::CLOSED);
         }
         Ok(())
     }
 
     /// The pinned tab. The first call of a session pins the active one.
     async fn own_tab(&self) -> Result<u64> {
+        self.check_pin().await?;
         if let Some(pin) = self.pin() {
             return Ok(pin.tab);
         }
@@ -114,9 +135,9 @@ impl<'a> BridgeCall<'a> {
 
     async fn list(&self) -> Result<TabList> {
         let mut all = self.daemon.browser.all_tabs().await?;
-        all.retain(|tab| self.sites.allows(tab.address()));
+        all.retain(|tab| self.site_rules().allows(tab.address()));
         let describe = |tab: &TabInfo| ListedTab {
-            summary: self.daemon.tabs.summary(tab),
+            summary: tab.summary(),
             active: tab.active,
             window_id: tab.window_id,
             group_id: tab.group_id,
@@ -125,18 +146,18 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn describe(&self, id: u64) -> Result<TabSummary> {
-        Ok(self.daemon.tabs.summary(&self.allowed_tab(id).await?))
+        Ok(self.allowed_tab(id).await?.summary())
     }
 
     async fn allowed_tab(&self, id: u64) -> Result<TabInfo> {
         let tab = self.daemon.browser.tab(id).await?;
-        self.sites.check(tab.address()).map(|()| tab)
+        self.site_rules().check(tab.address()).map(|()| tab)
     }
 
     async fn organize(&self, work: Organize) -> Result<Organized> {
         match &work {
-            Organize::DeleteHistory(url) => self.sites.check(url.as_str())?,
-            Organize::Group { tabs, .. } | Organize::Ungroup(tabs) if !self.sites.is_empty() => {
+            Organize::DeleteHistory(url) => self.site_rules().check(url.as_str())?,
+            Organize::Group { tabs, .. } | Organize::Ungroup(tabs) if !self.site_rules().is_empty() => {
                 for &id in tabs {
                     self.allowed_tab(id).await?;
                 }
@@ -145,7 +166,7 @@ impl<'a> BridgeCall<'a> {
         }
         let mut organized = organize::run(&self.daemon.browser, work).await?;
         if let Organized::History { items } = &mut organized {
-            items.retain(|item| item.url.as_ref().is_none_or(|url| self.sites.allows(url)));
+            items.retain(|item| item.url.as_ref().is_none_or(|url| self.site_rules().allows(url)));
         }
         Ok(organized)
     }
@@ -155,7 +176,7 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> Result<Output> {
-        url.iter().try_for_each(|url| self.sites.check(url.as_str()))?;
+        url.iter().try_for_each(|url| self.site_rules().check(url.as_str()))?;
         let tab = self.daemon.browser.open_tab(placement.own_window, placement.active).await?;
         let id = tab.id;
         self.pin_to(id).await?;
@@ -207,14 +228,6 @@ impl<'a> BridgeCall<'a> {
         }
     }
 
-    /// A pin from before a restart holds only if its number still means the same tab.
-    async fn renew(&self, old: Pin) -> Pin {
-        match self.daemon.browser.pin(old.tab).await {
-            Ok(now) if now.target != old.target => Pin::CLOSED,
-            _ => old,
-        }
-    }
-
     async fn session_command(&self, command: SessionCommand) -> Result<Body> {
         let sessions = &self.daemon.sessions;
         let own = || {
@@ -223,13 +236,9 @@ impl<'a> BridgeCall<'a> {
             })
         };
         Ok(match command {
-            SessionCommand::Start { name, live, pin } => {
-                let pin = match pin {
-                    Some(old) => Some(self.renew(old).await),
-                    None => None,
-                };
-                Body::Session(sessions.start(&name, live.then(|| Arc::downgrade(self.connection)), pin)?.describe())
-            }
+            SessionCommand::Start { name, live, pin, memory } => Body::Session(
+                sessions.start(&name, live.then(|| Arc::downgrade(self.connection)), pin, memory)?.describe(),
+            ),
             SessionCommand::Status => Body::Session(own()?.describe()),
             SessionCommand::Stop => {
                 let session = own()?;
@@ -249,7 +258,7 @@ impl Host for BridgeCall<'_> {
             None => self.own_tab().await?,
         };
         // A forbidden tab of the user's is not even attached to. One that an agent led there can be led away.
-        if !self.sites.is_empty() && self.daemon.tabs.page(id).is_none() {
+        if !self.site_rules().is_empty() && self.daemon.tabs.page(id).is_none() {
             self.allowed_tab(id)
                 .await
                 .map(drop)
@@ -267,9 +276,7 @@ impl Host for BridgeCall<'_> {
                 .because("The pinned tab was closed. List the tabs, then switch to one or open a new one."),
             _ => error,
         })?;
-        lease.page.tab.set_dialog_policy(
-            self.session.as_ref().map_or(&self.daemon.sessions.common_policy, |session| &session.policy),
-        );
+        lease.page.tab.set_client(self.memory());
         Ok(lease)
     }
 
@@ -283,7 +290,9 @@ impl Host for BridgeCall<'_> {
     }
 
     fn site_rules(&self) -> SiteRules {
-        self.sites.clone()
+        let mut rules = self.sites.clone();
+        rules.blocked.extend(self.daemon.tabs.blocked_by_user());
+        rules
     }
 
     fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {

@@ -13,8 +13,10 @@ use crate::{
     error::{Code, Error, Origin, Result},
     ipc::Peer,
     output::{Body, Output, everyday::ProfileInfo},
+    page::ClientMemory,
     progress::Progress,
     request::{Pin, Request, SessionCommand},
+    settings::Settings,
     sites::SiteRules,
     sync::Shared,
 };
@@ -40,7 +42,7 @@ struct DaemonConnection {
 }
 
 #[derive(Default)]
-struct Memory {
+struct Choices {
     name: Option<String>,
     /// The browser profile that was asked for.
     wanted: Option<String>,
@@ -52,7 +54,8 @@ pub struct Client {
     sites: SiteRules,
     caller: Caller,
     connection: Mutex<Option<Arc<DaemonConnection>>>,
-    memory: Shared<Memory>,
+    choices: Shared<Choices>,
+    memory: ClientMemory,
 }
 
 impl DaemonConnection {
@@ -64,23 +67,25 @@ impl DaemonConnection {
                 "The browser or the daemon went away during the call, which may still have happened. Try a snapshot.",
             )),
             pin: None,
+            memory: None,
         })
     }
 }
 
 impl Client {
-    pub fn new(home: PathBuf, sites: SiteRules, caller: Caller, wanted: Option<String>) -> Self {
+    pub fn new(settings: &Settings, caller: Caller, wanted: Option<String>, memory: ClientMemory) -> Self {
         Self {
-            home,
-            sites,
+            home: settings.bridge_home.clone(),
+            sites: settings.sites.clone(),
             caller,
             connection: Mutex::default(),
-            memory: Shared::new(Memory { wanted, ..Memory::default() }),
+            choices: Shared::new(Choices { wanted, ..Choices::default() }),
+            memory,
         }
     }
 
     pub fn introduce(&self, name: &str) {
-        self.memory.lock().name.get_or_insert_with(|| name.to_owned());
+        self.choices.lock().name.get_or_insert_with(|| name.to_owned());
     }
 
     fn offline(&self) -> Error {
@@ -145,7 +150,7 @@ impl Client {
     }
 
     async fn connect(&self, former: Option<&str>, progress: &Progress) -> Result<DaemonConnection> {
-        let wanted = self.memory.lock().wanted.clone();
+        let wanted = self.choices.lock().wanted.clone();
         let mut daemons = self.candidates(wanted.as_deref(), former).await?;
         if let Caller::Command { token } = &self.caller {
             daemons.iter_mut().for_each(|daemon| daemon.token.clone_from(token));
@@ -160,10 +165,10 @@ impl Client {
         }
         let mut daemon = daemons.remove(0);
         let (name, pin) = self
-            .memory
-            .update(|memory| (memory.name.clone().unwrap_or_else(|| "MCP client".into()), memory.pin.clone()));
-        let started =
-            daemon.call(Request::Session(SessionCommand::Start { name, live: true, pin }), progress).await.result?;
+            .choices
+            .update(|choices| (choices.name.clone().unwrap_or_else(|| "MCP client".into()), choices.pin.clone()));
+        let start = SessionCommand::Start { name, live: true, pin, memory: self.memory.export() };
+        let started = daemon.call(Request::Session(start), progress).await.result?;
         let Body::Session(session) = started.body else {
             return Err(Code::Internal.because("The daemon gave no session."));
         };
@@ -191,9 +196,9 @@ impl Client {
         self.candidates(Some(profile), None).await?;
         let mut slot = self.connection.lock().await;
         let has_moved = slot.take_if(|daemon| daemon.endpoint.profile != profile).is_some();
-        self.memory.update(|memory| {
-            memory.wanted = Some(profile.into());
-            memory.pin.take_if(|_| has_moved);
+        self.choices.update(|choices| {
+            choices.wanted = Some(profile.into());
+            choices.pin.take_if(|_| has_moved);
         });
         Ok(())
     }
@@ -202,8 +207,11 @@ impl Client {
         let mut daemon = self.connection(None, progress).await?;
         let (mut retries, mut may_mint) = (0, matches!(self.caller, Caller::Mcp));
         loop {
-            let Reply { result, pin } = daemon.call(request.clone(), progress).await;
-            self.memory.update(|memory| memory.pin = pin.or(memory.pin.take()));
+            let Reply { result, pin, memory } = daemon.call(request.clone(), progress).await;
+            self.choices.update(|choices| choices.pin = pin.or(choices.pin.take()));
+            if let Some(memory) = memory {
+                self.memory.import(memory);
+            }
             match &result {
                 Err(error) if error.code == Code::UnknownSession && std::mem::take(&mut may_mint) => {
                     daemon = self.connection(Some(&daemon), progress).await?

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
@@ -25,7 +25,7 @@ use crate::{
     cdp::{Connection, Event},
     error::{Code, Error, Result},
     files, ipc, log,
-    page::RefCounter,
+    page::{RefCounter, op::Answer},
     platform::{self, Listener},
     progress::Progress,
     sync::OnDrop,
@@ -38,14 +38,22 @@ const IDLE_SECONDS: u32 = 120;
 const SESSION_LIFE: u32 = 15;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Hello {
     version: String,
     profile: String,
     browser: String,
     paused: bool,
+    blocked_sites: Vec<String>,
+    /// What an earlier daemon left with the extension: the dialog policy of callers without a session.
+    kept: Option<Kept>,
     #[serde(flatten)]
     setup: Setup,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    policy: (Answer, Option<String>),
 }
 
 struct Daemon {
@@ -70,10 +78,15 @@ impl Daemon {
     async fn answer(&self, Call { session, request, limit, sites }: Call, connection: &Arc<()>) -> Reply {
         let call = match BridgeCall::new(&self.state, session.as_deref(), connection, sites) {
             Ok(call) => call,
-            Err(error) => return Reply { result: Err(error), pin: None },
+            Err(error) => return Reply { result: Err(error), pin: None, memory: None },
         };
-        let progress = Progress::new(limit);
-        Reply { result: progress.bound(call.run(request, &progress)).await, pin: call.pin() }
+        let (progress, common) = (Progress::new(limit), &self.state.sessions.common.policy);
+        let former_policy = common.get();
+        let result = progress.bound(call.run(request, &progress)).await;
+        if common.get() != former_policy {
+            self.state.browser.0.tell("Bridge.keep", Kept { policy: common.get() }).await.ok();
+        }
+        Reply { result, pin: call.pin(), memory: Some(call.memory().export()) }
     }
 
     async fn serve(self: &Arc<Self>, mut listener: Listener) {
@@ -105,7 +118,7 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
     let hello = tokio::time::timeout(HELLO_LIMIT, extension.ask_named("Bridge.hello", json!({})))
         .await
         .map_err(|_| offline)??;
-    let Hello { version, profile, browser, paused, setup } = hello;
+    let Hello { version, profile, browser, paused, blocked_sites, kept, setup } = hello;
     let home = setup.home.unwrap_or(default_home);
     files::create_private_dir(&endpoint::folder(&home))?;
     log::to_file(&home.join("daemon.log"), setup.log.as_deref().or(log_filter))?;
@@ -120,8 +133,10 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
     let endpoint = Endpoint { pid, address: listener.address(), profile, browser, focused_at: SystemTime::now() };
     tracing::info!("process {pid} serves profile {} with extension {version}", endpoint.profile);
     let browser = BrowserApi(extension.clone());
-    let tabs = Tabs::new(browser.clone(), refs, paused);
-    let state = DaemonState { browser, tabs, sessions: Sessions::default(), endpoint, extension_version: version };
+    let tabs = Tabs::new(browser.clone(), refs, paused, blocked_sites);
+    let sessions = Sessions::default();
+    sessions.common.policy.set(kept.map(|kept| kept.policy).unwrap_or_default());
+    let state = DaemonState { browser, tabs, sessions, endpoint, extension_version: version };
     let daemon = Arc::new(Daemon { state, home });
     let listening = daemon.clone();
     extension.listen(move |event| listening.on_event(event));

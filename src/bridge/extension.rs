@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Fixed by the public key in the manifest.
 pub const ID: &str = "ldjbaememmfhcklaipbjobhjnemkfckl";
 pub const HOST_NAME: &str = "io.github.edge_profile_mcp.bridge";
-/// The first number of the extension's version. It changes when a message between it and the daemon does.
+/// The first number of the extension's version. It changes when an older extension would no longer work.
 pub const PROTOCOL: &str = "2";
 pub const SETUP_FILE: &str = "setup.json";
 
@@ -15,9 +15,10 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../extension/", $name)))),*] };
 }
 
-pub const FILES: [(&str, &str); 6] = files![
+pub const FILES: [(&str, &str); 7] = files![
     "manifest.json",
     "relay.js",
+    "icon.js",
     "popup.html",
     "popup.js",
     "_locales/en/messages.json",

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     error::Result,
     output::Output,
+    page::Remembered,
     request::{Pin, Request},
     sites::SiteRules,
 };
@@ -24,4 +25,5 @@ pub struct Reply {
     pub result: Result<Output>,
     /// The session's pin after the call.
     pub pin: Option<Pin>,
+    pub memory: Option<Remembered>,
 }

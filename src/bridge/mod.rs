@@ -1,5 +1,6 @@
 //! Bridge mode: the user's everyday browser, through the extension and the daemon that it starts.
 
+mod attach;
 mod browser;
 mod call;
 mod client;

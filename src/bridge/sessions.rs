@@ -1,4 +1,4 @@
-//! Each agent's pinned tab and dialog policy.
+//! Each agent's pinned tab and memory.
 
 use std::{
     collections::HashMap,
@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use crate::{
     error::{Code, Result},
     output::everyday::SessionInfo,
-    page::DialogPolicy,
+    page::{ClientMemory, Remembered},
     request::Pin,
     sync::Shared,
 };
@@ -21,9 +21,11 @@ const MAX_SESSIONS: usize = 1000;
 pub struct Session {
     pub token: String,
     pub name: String,
-    pub policy: DialogPolicy,
+    pub memory: ClientMemory,
     /// It stays on a closed tab, so that no call falls through to another.
     pub pin: Shared<Option<Pin>>,
+    /// The pin is from before a restart, and the browser has not yet said that its number still means the same tab.
+    pub is_pin_unchecked: Shared<bool>,
     /// An MCP server's session lasts exactly as long as its connection.
     connection: Option<Weak<()>>,
     used_at: Shared<Instant>,
@@ -45,12 +47,18 @@ impl Session {
 #[derive(Default)]
 pub struct Sessions {
     by_token: Shared<HashMap<String, Arc<Session>>>,
-    /// For callers without a session.
-    pub common_policy: DialogPolicy,
+    /// For callers without a session. All sessions share its passwords, as they share the tabs.
+    pub common: ClientMemory,
 }
 
 impl Sessions {
-    pub fn start(&self, name: &str, connection: Option<Weak<()>>, pin: Option<Pin>) -> Result<Arc<Session>> {
+    pub fn start(
+        &self,
+        name: &str,
+        connection: Option<Weak<()>>,
+        pin: Option<Pin>,
+        remembered: Remembered,
+    ) -> Result<Arc<Session>> {
         self.expire(Duration::MAX);
         let mut sessions = self.by_token.lock();
         if sessions.len() >= MAX_SESSIONS {
@@ -58,10 +66,13 @@ impl Sessions {
         }
         let token = uuid::Uuid::new_v4().to_string();
         let name = format!("{} {}", crate::text::prefix(name, 40), &token[..4]);
+        let memory = ClientMemory { secrets: self.common.secrets.clone(), ..ClientMemory::default() };
+        memory.import(remembered);
         let session = Arc::new(Session {
             token,
             name,
-            policy: DialogPolicy::default(),
+            memory,
+            is_pin_unchecked: Shared::new(pin.is_some()),
             pin: Shared::new(pin),
             connection,
             used_at: Shared::new(Instant::now()),

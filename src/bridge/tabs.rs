@@ -6,20 +6,23 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::browser::{BrowserApi, TabInfo};
+use super::{attach::attach, browser::BrowserApi};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
-    page::{BrowserKind, Page, RefCounter, TargetInfo, ids::TabId, report::TabSummary},
+    page::{Page, RefCounter, ids::TabId},
     progress::Progress,
     runner::{Lease, TabLock},
+    sites::SiteRules,
     sync::{OnDrop, Shared},
 };
 
-const ATTACH_LIMIT: Duration = Duration::from_secs(10);
+/// Of the tabs that were let go, this many keep their refs.
+const REMEMBERED_TABS: usize = 50;
 
 struct Tab {
     lock: TabLock,
+    /// The latest attachment. One that has ended stays, for the next to go on from.
     page: Option<Arc<Page>>,
     holder: String,
     used_at: Instant,
@@ -30,6 +33,7 @@ struct State {
     tabs: HashMap<u64, Tab>,
     attaches: u64,
     paused: bool,
+    blocked_sites: Vec<String>,
 }
 
 pub struct Tabs {
@@ -57,19 +61,22 @@ pub struct TabEvent {
     session_id: String,
     closed: bool,
     paused: bool,
+    blocked_sites: Vec<String>,
 }
 
 impl Tabs {
-    pub fn new(browser: BrowserApi, refs: Arc<RefCounter>, paused: bool) -> Self {
-        Self { extension: browser.0.clone(), browser, refs, state: Shared::new(State { paused, ..State::default() }) }
+    pub fn new(browser: BrowserApi, refs: Arc<RefCounter>, paused: bool, blocked_sites: Vec<String>) -> Self {
+        Self {
+            extension: browser.0.clone(),
+            browser,
+            refs,
+            state: Shared::new(State { paused, blocked_sites, ..State::default() }),
+        }
     }
 
-    /// With the passwords that were written into the tab masked.
-    pub fn summary(&self, tab: &TabInfo) -> TabSummary {
-        match self.page(tab.id) {
-            Some(page) => page.tab.summary_of(&tab.title, tab.address()),
-            None => TabSummary::new(TabId::Everyday(tab.id), &tab.title, tab.address()),
-        }
+    /// The sites that the user has listed in the popup.
+    pub fn blocked_by_user(&self) -> Vec<String> {
+        self.state.lock().blocked_sites.clone()
     }
 
     pub fn is_paused(&self) -> bool {
@@ -84,54 +91,12 @@ impl Tabs {
         self.state.lock().tabs.get(&id)?.page.clone().filter(|page| !page.tab.has_ended())
     }
 
-    /// Reloads a discarded tab. The extension relays no event for the end of a load.
-    async fn revive(&self, id: u64) -> Result<TabInfo> {
-        self.browser.tell("tabs.reload", [id]).await?;
-        let (deadline, mut ticks) = (Instant::now() + ATTACH_LIMIT, tokio::time::interval(Duration::from_millis(25)));
-        loop {
-            ticks.tick().await;
-            let tab = self.browser.tab(id).await?;
-            if (!tab.discarded && tab.has_loaded()) || Instant::now() > deadline {
-                return Ok(tab);
-            }
-        }
-    }
-
     async fn attach(&self, id: u64) -> Result<Arc<Page>> {
-        let tab = self.browser.tab(id).await?;
-        let was_discarded = tab.discarded;
-        let tab = if was_discarded { self.revive(id).await? } else { tab };
-        let unavailable = |problem: String| {
-            Code::TabUnavailable.because(format!("Tab {id} {problem}.")).with("tab", self.summary(&tab))
-        };
-        let session = self.state.update(|state| {
+        let (session, former) = self.state.update(|state| {
             state.attaches += 1;
-            format!("tab-{id}-{}", state.attaches)
+            (format!("tab-{id}-{}", state.attaches), state.tabs.get(&id).and_then(|tab| tab.page.clone()))
         });
-        match tokio::time::timeout(
-            ATTACH_LIMIT,
-            self.extension.tell("Bridge.attach", json!({"tabId": id, "sessionId": session})),
-        )
-        .await
-        {
-            Ok(Err(error)) if error.code == Code::BrowserError => {
-                let cause = error.cause();
-                return Err(unavailable(format!(
-                    "cannot be driven ({cause}): it is a browser page, or holds another extension's frame. Navigate it, or use another tab"
-                )));
-            }
-            Ok(attached) => attached?,
-            Err(_) => return Err(unavailable("is asleep and did not wake. Switch to it".into())),
-        }
-        let target_id = self.browser.pin(id).await?.target.ok_or_else(|| unavailable("shows no page".into()))?;
-        let target = TargetInfo { target_id, url: tab.url.clone(), title: tab.title.clone(), ..TargetInfo::default() };
-        let session = self.extension.connection.session(&session);
-        let page = Page::attach(TabId::Everyday(id), session, &target, BrowserKind::Everyday, self.refs.clone());
-        page.tab.keep_drawing();
-        if was_discarded {
-            page.tab.note("The browser had discarded this tab, so it was reloaded and unsaved input is gone.");
-        }
-        Ok(page)
+        attach(&self.browser, id, &session, self.refs.clone(), former).await
     }
 
     pub async fn lease(&self, id: u64, holder: &str, progress: &Progress) -> Result<Lease> {
@@ -177,22 +142,32 @@ impl Tabs {
         drop(self.extension.tell("Bridge.holders", json!({"holders": holders})));
     }
 
-    /// Lets go of the free tabs that `is_done` picks, by their holder and the time since their last use.
+    /// Lets go of the free tabs that `is_done` picks, by their holder and the time since their last use. One with an
+    /// open dialog stays attached, for a later attachment would neither see that nor be able to answer it.
     pub fn release(&self, is_done: impl Fn(&str, Duration) -> bool) {
-        let released: Vec<_> = self
-            .state
-            .lock()
-            .tabs
-            .extract_if(|_, tab| tab.lock.is_free() && is_done(&tab.holder, tab.used_at.elapsed()))
-            .collect();
-        for (id, tab) in &released {
-            if let Some(page) = &tab.page {
-                page.tab.end(Code::TabUnavailable.because("The tab was let go. Try again."));
-            }
+        let to_release = |(id, tab): (&u64, &Tab)| {
+            let page = tab.page.clone().filter(|page| !page.tab.has_ended() && !page.tab.has_open_dialog())?;
+            (tab.lock.is_free() && is_done(&tab.holder, tab.used_at.elapsed())).then_some((*id, page))
+        };
+        let released: Vec<_> = self.state.lock().tabs.iter().filter_map(to_release).collect();
+        for (id, page) in &released {
+            page.tab.end(Code::TabUnavailable.because("The tab was let go. Try again."));
             self.detach(*id);
         }
         if !released.is_empty() {
             self.show_holders();
+        }
+        self.forget_oldest();
+    }
+
+    fn forget_oldest(&self) {
+        let tabs = &mut self.state.lock().tabs;
+        let is_resting = |tab: &Tab| tab.lock.is_free() && tab.page.as_ref().is_none_or(|page| page.tab.has_ended());
+        let mut resting: Vec<_> =
+            tabs.iter().filter(|(_, tab)| is_resting(tab)).map(|(id, tab)| (tab.used_at.elapsed(), *id)).collect();
+        resting.sort();
+        for (_, id) in resting.into_iter().skip(REMEMBERED_TABS) {
+            tabs.remove(&id);
         }
     }
 
@@ -209,7 +184,21 @@ impl Tabs {
             Code::TabUnavailable.because(format!("The browser took the debugger off tab {id}: it was discarded, went to a browser page, or got another extension's frame. The action may still have happened. Take a new snapshot."))
         };
         match (method, own) {
-            ("Bridge.tabRemoved", Some(tab)) => tab.end(closed(id)),
+            ("Bridge.tabRemoved", Some(tab)) => {
+                tab.end(closed(id));
+                self.state.lock().tabs.remove(&id);
+            }
+            ("Bridge.sites", _) => {
+                self.state.lock().blocked_sites.clone_from(&event.blocked_sites);
+                let rules = SiteRules { blocked: event.blocked_sites.clone(), ..SiteRules::default() };
+                for tab in tabs.iter().filter(|tab| !tab.has_ended()) {
+                    tab.block_sites(&rules.blocked);
+                    if let (Err(forbidden), TabId::Everyday(id)) = (rules.check(&tab.url()), &tab.id) {
+                        tab.end(forbidden);
+                        self.detach(*id);
+                    }
+                }
+            }
             ("Bridge.tabReplaced", Some(tab)) => tab.end(taken()),
             ("Bridge.detached", Some(tab)) if event.session_id == *tab.session.id => {
                 tab.end(if event.closed { closed(id) } else { taken() })
@@ -219,7 +208,7 @@ impl Tabs {
                 tabs.iter().filter(|_| event.paused).for_each(|tab| tab.end(paused()));
             }
             ("Bridge.tabCreated", _) => {
-                let expecting = || tabs.iter().filter(|tab| tab.expects_popup());
+                let expecting = || tabs.iter().filter(|tab| !tab.has_ended() && tab.expects_popup());
                 let named = expecting().find(|tab| Some(&tab.id) == event.opener_tab_id.map(TabId::Everyday).as_ref());
                 if let Some(opener) = named.or_else(|| expecting().next())
                     && let Some(url) = opener.take_expected_popup()

@@ -162,7 +162,9 @@ pub async fn run(mut matches: &ArgMatches, settings: Settings, printer: Printer)
             let path = extension::folder(&client.settings.bridge_home).to_string_lossy().into_owned();
             return Ok(printer.result(&json!({"path": path}), || path));
         }
-        "session start" => SessionCommand::Start { name: "command line".into(), live: false, pin: None },
+        "session start" => {
+            SessionCommand::Start { name: "command line".into(), live: false, pin: None, memory: Default::default() }
+        }
         "session status" => SessionCommand::Status,
         "session stop" => SessionCommand::Stop,
         _ => SessionCommand::List,

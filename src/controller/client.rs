@@ -2,13 +2,19 @@
 
 use std::path::PathBuf;
 
-use super::{downloads, owner::Owner};
+use super::{
+    downloads,
+    owner::{Need, Owner},
+};
 use crate::{
     error::{Code, Origin, Result},
     files::folders,
     launch::profile::Role,
     output::{Body, Output},
-    page::op::Op,
+    page::{
+        ClientMemory,
+        op::{Action, Destination, Navigation, Op},
+    },
     platform::places::Places,
     progress::Progress,
     request::Request,
@@ -35,9 +41,30 @@ fn downloads_anything(request: &Request) -> bool {
     }
 }
 
+fn need_of(request: &Request) -> Need {
+    match request {
+        Request::Research(_) => Need::Browser,
+        Request::NewTab { .. } | Request::Page { op: Op::Navigate(Navigation { to: Destination::Url(_), .. }), .. } => {
+            Need::NewPage
+        }
+        Request::Page { op: Op::Snapshot(_) | Op::Dialog { .. } | Op::Act(Action::Resize(_)), .. } => Need::Tabs,
+        Request::Page { .. } => Need::OpenPage,
+        Request::Batch { steps, .. } => steps
+            .iter()
+            .map(|step| need_of(&step.request))
+            .find(|need| matches!(need, Need::NewPage | Need::OpenPage))
+            .unwrap_or(Need::Tabs),
+        _ => Need::Tabs,
+    }
+}
+
 impl PrivateClient {
-    pub fn new(settings: Settings, role: Role) -> Self {
-        Self { places: settings.places.clone(), owner: Owner::spawn(settings, role), texts: TextCache::default() }
+    pub fn new(settings: Settings, role: Role, memory: ClientMemory) -> Self {
+        Self {
+            places: settings.places.clone(),
+            owner: Owner::spawn(settings, role, memory),
+            texts: TextCache::default(),
+        }
     }
 
     pub async fn close(&self) -> Result<Output> {
@@ -45,9 +72,9 @@ impl PrivateClient {
     }
 
     async fn forward(&self, mut request: Request, progress: &Progress) -> Result<Output> {
-        let needs_tabs = !matches!(request, Request::Research(_));
+        let need = need_of(&request);
         progress.waiting_for("the browser to start");
-        let (access, options) = self.owner.access(needs_tabs).await?;
+        let (access, options) = self.owner.access(need).await?;
         progress.waiting_for("");
         if options.download_dir.is_none() && downloads_anything(&request) {
             return Err(downloads::refused());
@@ -61,7 +88,7 @@ impl PrivateClient {
         }
         let result = access.run(request, options, progress).await;
         if result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) {
-            self.owner.report_loss(access, needs_tabs).await;
+            self.owner.report_loss(access, need != Need::Browser).await;
         }
         result
     }

@@ -13,7 +13,7 @@ use crate::{
     error::{Code, Error, Result},
     output::{Body, Output},
     page::{
-        DialogPolicy, Page,
+        ClientMemory, Page,
         ids::TabId,
         op::{Limits, Op},
         report::{Detail, Report, TabSummary},
@@ -56,7 +56,7 @@ struct State {
 pub struct ClientTabs {
     pub registry: Arc<TabRegistry>,
     me: Weak<Self>,
-    policy: DialogPolicy,
+    pub memory: ClientMemory,
     /// Keeps calls in order while a tab is being opened for them.
     turn: tokio::sync::Mutex<()>,
     state: Shared<State>,
@@ -64,12 +64,17 @@ pub struct ClientTabs {
 
 impl ClientTabs {
     /// Tab ids go on from `last_number`.
-    pub async fn join(registry: &Arc<TabRegistry>, options: ClientOptions, last_number: u32) -> Result<Arc<Self>> {
+    pub async fn join(
+        registry: &Arc<TabRegistry>,
+        options: ClientOptions,
+        last_number: u32,
+        memory: ClientMemory,
+    ) -> Result<Arc<Self>> {
         let state = Shared::new(State { options, last_number, tabs: Vec::new(), used: Vec::new() });
         let tabs = Arc::new_cyclic(|me| Self {
             me: me.clone(),
             registry: registry.clone(),
-            policy: DialogPolicy::default(),
+            memory,
             turn: Default::default(),
             state,
         });
@@ -237,7 +242,7 @@ impl TabOwner for ClientTabs {
         let State { tabs, used, last_number, options } = &mut *self.state.lock();
         *last_number += 1;
         let page = self.registry.attach(TabId::private(*last_number), attached);
-        page.tab.set_dialog_policy(&self.policy);
+        page.tab.set_client(&self.memory);
         page.tab.set_site_rules(options.sites.clone());
         tabs.retain(|tab| tab.is_open() || used.last() == Some(tab.id()));
         used.retain(|id| tabs.iter().any(|tab| tab.id() == id));

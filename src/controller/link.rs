@@ -18,7 +18,7 @@ use crate::{
         profile::{self, Holder, Profile, Role},
     },
     output::Output,
-    page::{RefCounter, ids::TabId},
+    page::{ClientMemory, RefCounter, ids::TabId},
     platform::{self, Listener},
     progress::Progress,
     request::{ClientOptions, Request, Start},
@@ -127,6 +127,7 @@ pub struct Opening<'a> {
     pub may_be_guest: bool,
     pub last_tab: u32,
     pub refs: Arc<RefCounter>,
+    pub memory: ClientMemory,
 }
 
 /// What can be done about a process that holds the profile.
@@ -176,7 +177,7 @@ impl Opening<'_> {
         let gives_way = holder.role == Role::Command && self.role == Role::Server;
         let endpoint = holder.endpoint.as_ref().filter(|_| gives_way || (self.may_be_guest && self.settings.share));
         let endpoint = endpoint.ok_or_else(|| profile::in_use(path, Some(holder), true))?;
-        match SharedBrowser::connect(endpoint, self.last_tab).await {
+        match SharedBrowser::connect(endpoint, self.last_tab, self.memory.clone()).await {
             Ok(shared) if gives_way => Ok(Approach::TakeOver(shared)),
             Ok(shared) => Ok(Approach::Join(shared)),
             Err(cause) if cause.kind() == std::io::ErrorKind::Unsupported => Err(Code::ProfileInUse
@@ -194,7 +195,7 @@ impl Opening<'_> {
         let browser = Browser::launch(plan, profile).await?;
         let tabs = async {
             let registry = TabRegistry::watch(&browser, headless, self.refs).await?;
-            ClientTabs::join(&registry, self.start.options.clone(), self.last_tab).await
+            ClientTabs::join(&registry, self.start.options.clone(), self.last_tab, self.memory).await
         };
         let tabs = match tabs.await {
             Ok(tabs) => tabs,

@@ -13,7 +13,7 @@ use crate::{
     error::{Code, Result},
     files::folders,
     launch::profile::Role,
-    page::{RefCounter, ids::TabId, op::Limits},
+    page::{ClientMemory, RefCounter, ids::TabId, op::Limits},
     request::{ClientOptions, Start},
     settings::Settings,
 };
@@ -24,9 +24,21 @@ const TAKE_OVER_WAIT: Duration = Duration::from_secs(10);
 
 type Answer<T> = oneshot::Sender<Result<T>>;
 
+/// What a call needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    /// It works in tabs of its own.
+    Browser,
+    /// It tells of the client's tabs as they are, blank or not.
+    Tabs,
+    NewPage,
+    /// It is meant for a page that the client opened before.
+    OpenPage,
+}
+
 enum Message {
     Access {
-        needs_tabs: bool,
+        need: Need,
         answer: Answer<(Access, ClientOptions)>,
     },
     Start(Start, Answer<TabId>),
@@ -64,10 +76,10 @@ enum AfterClosing {
 pub struct Owner(mpsc::Sender<Message>);
 
 impl Owner {
-    pub fn spawn(settings: Settings, role: Role) -> Self {
+    pub fn spawn(settings: Settings, role: Role, memory: ClientMemory) -> Self {
         let (sender, inbox) = mpsc::channel(MAX_QUEUED);
         let client = ClientState::fresh(&settings);
-        tokio::spawn(Task { inbox, settings, role, refs: Arc::default(), client }.run());
+        tokio::spawn(Task { inbox, settings, role, refs: Arc::default(), memory, client }.run());
         Self(sender)
     }
 
@@ -78,8 +90,8 @@ impl Owner {
     }
 
     /// The browser, which is started if there is none.
-    pub async fn access(&self, needs_tabs: bool) -> Result<(Access, ClientOptions)> {
-        self.ask(|answer| Message::Access { needs_tabs, answer }).await
+    pub async fn access(&self, need: Need) -> Result<(Access, ClientOptions)> {
+        self.ask(|answer| Message::Access { need, answer }).await
     }
 
     /// Gives the first tab.
@@ -113,6 +125,8 @@ struct ClientState {
     has_tabs: bool,
     /// Those tabs are gone, and no call has said so yet.
     is_owed_news: bool,
+    /// It has opened no page since. Calls that were sent before it heard would otherwise work on a blank tab.
+    has_lost_page: bool,
 }
 
 impl ClientState {
@@ -128,7 +142,7 @@ impl ClientState {
                 download_dir: settings.download_dir.clone(),
             },
         };
-        Self { start, is_started: false, last_tab: 0, has_tabs: false, is_owed_news: false }
+        Self { start, is_started: false, last_tab: 0, has_tabs: false, is_owed_news: false, has_lost_page: false }
     }
 }
 
@@ -137,6 +151,7 @@ struct Task {
     settings: Settings,
     role: Role,
     refs: Arc<RefCounter>,
+    memory: ClientMemory,
     client: ClientState,
 }
 
@@ -169,10 +184,10 @@ impl Task {
 
     fn while_stopped(&mut self, message: Message) -> BrowserState {
         match message {
-            Message::Access { needs_tabs: true, answer } if self.client.is_owed_news => self.tell_of_lost_tabs(answer),
+            Message::Access { need, answer } if self.must_tell_of_loss(need) => self.tell_of_lost_tabs(answer),
             Message::Access { .. } | Message::Start(..) => return BrowserState::Opening(message),
             Message::Close(answer) => {
-                self.client = ClientState::fresh(&self.settings);
+                self.forget_choices();
                 answer.send(Ok("No browser was running.")).ok();
             }
             Message::Choices(answer) => drop(answer.send(Ok(self.client.start.clone()))),
@@ -183,15 +198,17 @@ impl Task {
 
     async fn while_running(&mut self, link: Link, message: Message) -> BrowserState {
         match message {
-            Message::Access { needs_tabs: true, answer } if self.client.is_owed_news => self.tell_of_lost_tabs(answer),
-            Message::Access { needs_tabs, answer } => {
-                self.client.has_tabs |= needs_tabs;
+            Message::Access { need, answer } if self.must_tell_of_loss(need) => self.tell_of_lost_tabs(answer),
+            Message::Access { need, answer } => {
+                self.client.has_tabs |= need != Need::Browser;
+                self.client.has_lost_page &= need != Need::NewPage;
                 answer.send(Ok((link.access(), self.client.start.options.clone()))).ok();
             }
             Message::Start(start, answer) => return self.start_while_running(link, start, answer).await,
             Message::Close(answer) => return BrowserState::Closing { link, then: AfterClosing::Confirm(answer) },
             Message::Choices(answer) => drop(answer.send(Ok(self.client.start.clone()))),
             Message::Lost { access, told_of_tabs } if access.is_same(&link.access()) => {
+                self.client.has_lost_page |= self.client.has_tabs;
                 self.client.has_tabs &= !told_of_tabs;
                 return BrowserState::Closing { link, then: AfterClosing::Stop };
             }
@@ -200,13 +217,24 @@ impl Task {
         BrowserState::Running(link)
     }
 
+    fn must_tell_of_loss(&self, need: Need) -> bool {
+        (need != Need::Browser && self.client.is_owed_news) || (need == Need::OpenPage && self.client.has_lost_page)
+    }
+
+    /// After `close`, only the passwords are remembered.
+    fn forget_choices(&mut self) {
+        self.client = ClientState::fresh(&self.settings);
+        self.memory.policy.set(Default::default());
+    }
+
     fn tell_of_lost_tabs<T>(&mut self, answer: Answer<T>) {
-        let message = "The browser was closed or crashed, and its tabs are gone. The next call starts it again.";
+        let message = "The browser was closed or crashed, and its tabs are gone. Navigate to start it again.";
         self.client.is_owed_news = answer.send(Err(Code::BrowserClosed.because(message))).is_err();
     }
 
     fn opening<'a>(&'a self, start: &'a Start, may_be_guest: bool, last_tab: u32) -> Opening<'a> {
-        Opening { settings: &self.settings, start, role: self.role, may_be_guest, last_tab, refs: self.refs.clone() }
+        let (refs, memory) = (self.refs.clone(), self.memory.clone());
+        Opening { settings: &self.settings, start, role: self.role, may_be_guest, last_tab, refs, memory }
     }
 
     async fn open(&mut self, message: Message) -> BrowserState {
@@ -260,7 +288,14 @@ impl Task {
     async fn finish_start(&mut self, link: Link, start: Start, answer: Answer<TabId>) -> BrowserState {
         let first_tab = link.first_tab(start.options.clone()).await;
         if first_tab.is_ok() {
-            self.client = ClientState { start, is_started: true, last_tab: 0, has_tabs: true, is_owed_news: false };
+            self.client = ClientState {
+                start,
+                is_started: true,
+                last_tab: 0,
+                has_tabs: true,
+                is_owed_news: false,
+                has_lost_page: false,
+            };
         }
         answer.send(first_tab).ok();
         BrowserState::Running(link)
@@ -272,13 +307,14 @@ impl Task {
             Link::Guest(_) => "This client's tabs are closed. The shared browser goes on.",
         };
         self.client.last_tab = link.access().last_tab();
+        self.client.has_lost_page |= self.client.has_tabs;
         self.client.is_owed_news |= take(&mut self.client.has_tabs);
         self.client.is_started = false;
         link.close().await;
         match then {
             AfterClosing::Stop => BrowserState::Stopped,
             AfterClosing::Confirm(answer) => {
-                self.client = ClientState::fresh(&self.settings);
+                self.forget_choices();
                 answer.send(Ok(confirmation)).ok();
                 BrowserState::Stopped
             }

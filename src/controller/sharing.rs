@@ -17,6 +17,7 @@ use crate::{
     error::{Code, Origin, Result},
     ipc::{self, Peer},
     output::{Body, Output},
+    page::{ClientMemory, Remembered},
     platform::Listener,
     progress::Progress,
     request::{ClientOptions, Request},
@@ -30,6 +31,7 @@ enum Call {
         options: ClientOptions,
         last_tab: u32,
         limit: Duration,
+        memory: Remembered,
     },
     /// Closes the guest's tabs.
     Leave,
@@ -42,6 +44,7 @@ struct Reply {
     result: Result<Output>,
     /// The number of the guest's latest tab.
     last_tab: u32,
+    memory: Option<Remembered>,
 }
 
 /// Asks the owner to close its browser and drop `released`, then to stay away from the profile until `taken` ends.
@@ -54,11 +57,12 @@ pub struct HandOver {
 pub struct SharedBrowser {
     peer: Peer<Reply>,
     last_tab: AtomicU32,
+    memory: ClientMemory,
 }
 
 impl SharedBrowser {
-    pub async fn connect(endpoint: &str, last_tab: u32) -> io::Result<Self> {
-        Ok(Self { peer: Peer::connect(endpoint).await?, last_tab: last_tab.into() })
+    pub async fn connect(endpoint: &str, last_tab: u32, memory: ClientMemory) -> io::Result<Self> {
+        Ok(Self { peer: Peer::connect(endpoint).await?, last_tab: last_tab.into(), memory })
     }
 
     pub fn last_tab(&self) -> u32 {
@@ -66,17 +70,25 @@ impl SharedBrowser {
     }
 
     pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> Result<Output> {
-        let call =
-            Call::Run { request: Box::new(request), options, last_tab: self.last_tab(), limit: progress.to_lend() };
+        let call = Call::Run {
+            request: Box::new(request),
+            options,
+            last_tab: self.last_tab(),
+            limit: progress.to_lend(),
+            memory: self.memory.export(),
+        };
         match self.peer.call(call).await {
-            Some(Reply { result, last_tab })
+            Some(Reply { result, last_tab, memory })
                 if !result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) =>
             {
                 self.last_tab.fetch_max(last_tab, Ordering::Relaxed);
+                if let Some(memory) = memory {
+                    self.memory.import(memory);
+                }
                 result
             }
             _ => Err(Code::BrowserClosed
-                .because("The shared browser was closed, and its tabs are gone. The next call starts a browser.")
+                .because("The shared browser was closed, and its tabs are gone. Navigate to start a browser.")
                 .with("shared", true)
                 .arising_in(Origin::SharedBrowser)),
         }
@@ -107,9 +119,10 @@ struct Guest {
 impl Guest {
     async fn answer(&self, call: Call) -> Result<Output> {
         match call {
-            Call::Run { request, options, last_tab, limit } => {
+            Call::Run { request, options, last_tab, limit, memory } => {
                 let progress = Progress::new(limit);
-                let tabs = self.tabs.get_or_try_init(|| ClientTabs::join(&self.registry, options, last_tab)).await?;
+                let join = || ClientTabs::join(&self.registry, options, last_tab, memory.into());
+                let tabs = self.tabs.get_or_try_init(join).await?;
                 return progress.bound(runner::run(&**tabs, *request, &progress)).await;
             }
             Call::Leave => {
@@ -145,7 +158,12 @@ pub async fn share(mut listener: Listener, registry: Arc<TabRegistry>, hand_over
                 let guest = guest.clone();
                 async move {
                     let result = guest.answer(call).await;
-                    Reply { result, last_tab: guest.tabs.get().map_or(0, |tabs| tabs.last_number()) }
+                    let tabs = guest.tabs.get();
+                    Reply {
+                        result,
+                        last_tab: tabs.map_or(0, |tabs| tabs.last_number()),
+                        memory: tabs.map(|tabs| tabs.memory.export()),
+                    }
                 }
             };
             tokio::select! { () = ipc::serve(stream, answer) => {}, () = guest.dismissed() => {} }

@@ -23,8 +23,9 @@ const ALWAYS: [&str; 7] = [
 const ALWAYS_DISABLED: [&str; 4] =
     ["msImplicitSignin", "AutoDeElevate", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"];
 
-const AUTOMATED: [&str; 8] = [
+const AUTOMATED: [&str; 9] = [
     "--remote-debugging-pipe",
+    "--deny-permission-prompts",
     "--no-startup-window",
     "--allow-pre-commit-input",
     "--disable-background-timer-throttling",

@@ -2,6 +2,7 @@
 
 pub mod find;
 pub mod flags;
+mod preferences;
 pub mod profile;
 
 use std::{
@@ -34,6 +35,7 @@ const EXIT_LIMIT: Duration = Duration::from_secs(8);
 pub struct Plan {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
+    purpose: Purpose,
 }
 
 impl Plan {
@@ -48,7 +50,7 @@ impl Plan {
                 Code::LaunchFailed.because("There is no display for a browser window. Set DISPLAY, or run headless.")
             );
         }
-        Ok(Self { program, arguments })
+        Ok(Self { program, arguments, purpose })
     }
 
     pub fn failed(&self, cause: impl std::fmt::Display) -> Error {
@@ -93,12 +95,12 @@ pub struct Browser {
 impl Browser {
     pub async fn launch(plan: &Plan, profile: Profile) -> Result<Self> {
         wait_until_free(&profile).await?;
-        profile.prepare()?;
+        profile.prepare(plan.purpose)?;
         let log = tempfile::tempfile_in(&profile.path).map_err(|cause| Error::io("write in", &profile.path, cause))?;
         let spawned = log.try_clone().and_then(|log| platform::spawn_browser(&plan.program, &plan.arguments, log));
         let (child, pipes) = spawned.map_err(|cause| plan.failed(cause))?;
         let when_closed = Code::BrowserClosed
-            .because("The browser was closed or crashed, and its tabs are gone. The next call starts it again.");
+            .because("The browser was closed or crashed, and its tabs are gone. Navigate to start it again.");
         let connection = Connection::open(pipes.from_browser, pipes.to_browser, cdp::pipe::FRAMING, when_closed);
         let mut browser = Self { connection, product: String::new(), child, profile };
         let problem = match timeout(START_LIMIT, browser.connection.session("").ask(GetVersionParams::default())).await

@@ -9,6 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::{flags::Purpose, preferences};
 use crate::{
     error::{Code, Error, Result},
     files::{self, folders::PROFILE_LOCK},
@@ -93,31 +94,13 @@ impl Profile {
         files::write_atomically(&self.path.join(HOLDER_NOTE), json!(holder).to_string().as_bytes())
     }
 
-    pub fn prepare(&self) -> Result<()> {
+    pub fn prepare(&self, purpose: Purpose) -> Result<()> {
         // The flag that keeps session cookies would also bring back the last run's tabs.
         for sessions in ["Sessions", "Sessions_Encrypted"] {
             fs::remove_dir_all(self.path.join("Default").join(sessions)).ok();
         }
-        self.set_preferences()?;
+        preferences::set(&self.path, purpose)?;
         self.seed()
-    }
-
-    /// Lets sites without HTTPS load, and Office files download. A file that we cannot read is left to the browser.
-    fn set_preferences(&self) -> Result<()> {
-        let folder = self.path.join("Default");
-        let path = folder.join("Preferences");
-        let stored = if path.exists() { fs::read(&path).unwrap_or_default() } else { b"{}".into() };
-        let Ok(Value::Object(before)) = serde_json::from_slice(&stored) else { return Ok(()) };
-        let mut preferences = before.clone();
-        preferences.insert("https_first_balanced_mode_enabled".into(), false.into());
-        if let Value::Object(download) = preferences.entry("download").or_insert(json!({})) {
-            download.insert("allow_office_viewer_for_download".into(), false.into());
-        }
-        if preferences == before {
-            return Ok(());
-        }
-        files::create_private_dir(&folder)?;
-        files::write_atomically(&path, Value::Object(preferences).to_string().as_bytes())
     }
 
     /// Without this, Edge tests a new profile's Windows account for a blank password, which counts as a failed logon.
@@ -165,18 +148,6 @@ pub fn is_signed_in(profile: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn our_preferences_join_the_ones_that_are_there() {
-        let scratch = tempfile::tempdir().unwrap();
-        let path = scratch.path().join("Default/Preferences");
-        fs::create_dir(scratch.path().join("Default")).unwrap();
-        fs::write(&path, r#"{"download":{"default_directory":"下载"},"zoom":1.25}"#).unwrap();
-        Profile::try_lock(scratch.path()).unwrap().unwrap().prepare().unwrap();
-        let download = json!({"default_directory": "下载", "allow_office_viewer_for_download": false});
-        let wanted = json!({"download": download, "zoom": 1.25, "https_first_balanced_mode_enabled": false});
-        assert_eq!(serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap(), wanted);
-    }
 
     #[test]
     fn one_holder_at_a_time() {

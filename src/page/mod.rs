@@ -17,6 +17,6 @@ pub use input::Chord;
 pub use read::RefCounter;
 pub use script::answers::Link;
 pub use watch::{
-    BrowserKind, DialogPolicy, Download, Header, MAX_DOWNLOAD_BYTES, PausedResponse, TargetInfo, auto_attach,
-    blocked_note, release,
+    BrowserKind, ClientMemory, Download, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered, TargetInfo,
+    auto_attach, blocked_note, load_failure, release,
 };

@@ -44,6 +44,10 @@ impl Op {
         Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded })
     }
 
+    pub fn looks_into_page(&self) -> bool {
+        !matches!(self, Op::Navigate(_) | Op::Console { .. } | Op::Dialog { .. } | Op::Eval(_) | Op::Network(_))
+    }
+
     pub fn file_to_write(&mut self) -> Option<&mut NewFile> {
         match self {
             Op::Table(table) => table.file.as_mut(),

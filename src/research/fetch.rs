@@ -21,10 +21,9 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     files::{NewFile, Saved},
-    page::{Page, PausedResponse, op::Limits},
+    page::{self, Page, PausedResponse, op::Limits},
     progress::Progress,
     sync::off_thread,
-    text,
 };
 
 const RESPONSE_LIMIT: Duration = Duration::from_secs(30);
@@ -62,7 +61,7 @@ pub async fn first_response(
             reply = &mut navigation => {
                 page.tab.require_no_stopped_move()?;
                 let cause = reply?.error_text.unwrap_or_else(|| "it gave no response".into());
-                return Err(Code::NavigationFailed.because(format!("{} did not load: {cause}. Check the address, or try later.", text::shorten(url.as_str(), 200))));
+                return Err(page::load_failure(url.as_str(), &cause));
             }
         };
         if response.has_failed() || (follow && response.redirect().is_some()) {

@@ -143,11 +143,11 @@ impl Paused {
     }
 
     fn header(&self, name: &str) -> Option<&str> {
-        Some(&self.fields.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value)
+        self.fields.header(name)
     }
 
     pub fn redirect(&self) -> Option<&str> {
-        self.header("location").filter(|_| matches!(self.fields.response_status_code, Some(301..=303 | 307 | 308)))
+        self.fields.redirect()
     }
 
     pub fn pass(mut self) {

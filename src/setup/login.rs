@@ -25,7 +25,7 @@ pub async fn run(settings: &Settings, url: Option<&str>) -> Result<Finding> {
     let plan = plan?;
     profile.announce(Role::Login, None)?;
     launch::wait_until_free(&profile).await?;
-    profile.prepare()?;
+    profile.prepare(Purpose::Login)?;
     let mut command = tokio::process::Command::new(&plan.program);
     platform::shield_from_console(&mut command);
     command

@@ -24,15 +24,6 @@ async fn snapshot(agent: &Agent) -> String {
     agent.ok("edge_snapshot", json!({})).await.as_str().unwrap().into()
 }
 
-async fn is_attached(browser: &mut Everyday, tab: u64) -> bool {
-    browser
-        .in_worker(&format!(
-            "chrome.debugger.sendCommand({{tabId: {tab}}}, 'Page.getFrameTree').then(() => true, () => false)"
-        ))
-        .await
-        == true
-}
-
 #[tokio::test]
 async fn the_pin_stays_whatever_the_user_looks_at() {
     let (_home, site, mut browser, agent) = begin().await;
@@ -41,7 +32,7 @@ async fn the_pin_stays_whatever_the_user_looks_at() {
     let theirs = browser.open(&titled(&site, "Theirs")).await;
     assert_eq!(agent.ok("edge_click", json!({"selector": "button"})).await["tab"]["id"], mine);
     assert_eq!(agent.ok("edge_screenshot", json!({})).await["mimeType"], "image/jpeg");
-    assert!(!is_attached(&mut browser, theirs).await && is_attached(&mut browser, mine).await);
+    assert!(!browser.is_attached(theirs).await && browser.is_attached(mine).await);
     assert_eq!(agent.ok("edge_eval", json!({"code": "document.title", "tabId": theirs})).await["result"], "Theirs");
     has!(snapshot(&agent).await, "Mine");
 
@@ -162,12 +153,14 @@ async fn the_popup_shows_who_holds_what_and_pauses_everyone() {
         browser.order(in_popup("document.body.innerText")).await.to_string().contains("→ Held")
     })
     .await;
+    browser.shows_icon("An agent is at work").await;
     tokio::join!(agent.fails("paused", "edge_eval", json!({"code": "fetch('/hang')"})), async {
         site.asked_for("/hang").await;
         browser.order(in_popup("pause.click()")).await;
     });
     agent.fails("paused", "edge_tabs", json!({})).await;
-    assert!(!is_attached(&mut browser, tab).await);
+    assert!(!browser.is_attached(tab).await);
+    browser.shows_icon("Paused").await;
     browser.quit().await;
 
     let mut browser = Everyday::launch(&home, "everyday", &[]).await;
@@ -183,16 +176,14 @@ async fn the_popup_shows_who_holds_what_and_pauses_everyone() {
 #[tokio::test]
 async fn the_users_dialogs_are_left_alone_and_idle_tabs_let_go() {
     let (home, site) = (Home::new(), Site::start().await);
-    Everyday::set_up(&home, "everyday", &["--idle-seconds", "1"]).await;
-    let (mut browser, agent) =
-        (Everyday::launch(&home, "everyday", &[]).await, Agent::spawn(&home, &["bridge", "mcp"]).await);
+    let (mut browser, agent) = Everyday::start_impatient(&home).await;
     let token = home.run(&["bridge", "session", "start", "--json"]).await.json()[0]["sessionToken"]
         .as_str()
         .unwrap()
         .to_owned();
     let tab = browser.open(&titled(&site, "Idle")).await;
     snapshot(&agent).await;
-    eventually("the tab is let go", async || !is_attached(&mut browser, tab).await).await;
+    browser.let_go_of(tab).await;
     eventually("the session expires", async || !home.run(&["bridge", "session", "list"]).await.out.contains(&token))
         .await;
     browser.open(&titled(&site, "Other")).await;

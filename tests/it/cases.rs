@@ -138,6 +138,9 @@ impl Run<'_> {
 #[derive(Clone, Copy, PartialEq)]
 enum Browser {
     Private,
+    /// Private, with a window.
+    #[cfg(target_os = "linux")]
+    Windowed,
     Everyday,
     /// As on many Windows laptops: a scaled display, and sites zoomed on top of that.
     Enlarged,
@@ -161,7 +164,7 @@ fn chosen_cases(name: &str) -> Vec<String> {
 }
 
 async fn run_file(name: &str, kind: Browser) {
-    let is_bridge = kind != Browser::Private;
+    let is_bridge = matches!(kind, Browser::Everyday | Browser::Enlarged);
     let mut cases = chosen_cases(name);
     cases.retain(|case| !title_of(case).ends_with(if is_bridge { "(private)" } else { "(bridge)" }));
     if cases.is_empty() {
@@ -177,13 +180,15 @@ async fn run_file(name: &str, kind: Browser) {
             site.file(&format!("/{script}"), &[("content-type", "text/javascript; charset=utf-8")], bundle);
         }
     }
+    #[cfg(target_os = "linux")]
+    let screen = if kind == Browser::Windowed { Some(crate::support::Screen::start(&mut home).await) } else { None };
     let (browser, agent) = match kind {
-        Browser::Private => None,
         Browser::Everyday => Some(Everyday::start(&home).await),
         Browser::Enlarged => {
             home.zoom("everyday", 1.25);
             Some(Everyday::start_with(&home, &["--force-device-scale-factor=1.5"]).await)
         }
+        _ => None,
     }
     .unzip();
     let agent = match agent {
@@ -222,6 +227,10 @@ async fn run_file(name: &str, kind: Browser) {
     if let Some(browser) = browser {
         browser.quit().await;
     }
+    #[cfg(target_os = "linux")]
+    if let Some(screen) = screen {
+        screen.end().await;
+    }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
@@ -234,6 +243,12 @@ macro_rules! files {
                 super::run_file(stringify!($name), super::Browser::Private).await;
             }
 
+            #[cfg(target_os = "linux")]
+            #[tokio::test]
+            async fn windowed() {
+                super::run_file(stringify!($name), super::Browser::Windowed).await;
+            }
+
             #[tokio::test]
             async fn bridge() {
                 super::run_file(stringify!($name), super::Browser::Everyday).await;
@@ -243,8 +258,8 @@ macro_rules! files {
 }
 
 files!(
-    snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, hostile,
-    widgets
+    snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, passwords,
+    hostile, widgets
 );
 
 #[tokio::test]

@@ -66,23 +66,45 @@ async fn a_dead_renderer_or_browser_is_reported_and_the_next_call_works() {
     agent.end().await;
 }
 
+/// It tells the server of each input as it comes, and waits until that has heard.
+pub const TASK_PAGE: &str = "<input id=f><select id=s><option>Fig<option>Pear</select><button>Go</button>\
+    <table><tr><th>Text<th>Fruit<tr id=r></table><script>\
+    const saw = (what) => { const told = new XMLHttpRequest(); told.open('GET', `/saw/${location.search.slice(1)}/${what}`, false); told.send() };\
+    f.oninput = () => saw(f.value); s.onchange = () => saw(s.value);\
+    document.querySelector('button').onclick = () => { saw('click'); r.innerHTML = `<td>${f.value}<td>${s.value}` }</script>";
+
+/// The page of round `nth` saw the inputs that were `reported`, each once, and at most the one that failed besides.
+pub fn assert_page_agrees(site: &Site, nth: usize, reported: usize) {
+    let inputs = ["it", "in", "Pear", "click"].map(|input| format!("/saw/{nth}/{input}"));
+    let seen = site.requests(&format!("/saw/{nth}/"));
+    assert!(inputs.starts_with(&seen), "call {nth}: {seen:?}");
+    assert!(
+        (reported.min(inputs.len())..=reported + 1).contains(&seen.len()),
+        "call {nth}: {reported} reported, {seen:?}"
+    );
+}
+
 /// Spoils every `stride`th call of a task in turn, from the launch to a fetch, until the task gets through untouched.
 async fn spoil_each_call(kind: &str, stride: usize) {
     let (mut home, site) = (Home::new(), Site::start().await);
     home.set("EDGE_AUTOMATION_BROWSER", fixture("browsers/faulty.mjs"))
         .set("REAL_BROWSER", browser())
         .set("FAULT", "fault");
-    let page = site.page("/", "<input id=f><button onclick=\"document.title = 'Got ' + f.value\">Go</button>");
-    let task = [
-        ("start", json!({"timeout_ms": 3000})),
-        ("navigate", json!({"url": page})),
-        ("fill", json!({"css": "#f", "value": "it"})),
-        ("click", json!({"css": "button"})),
-        ("fetch_text", json!({"url": page})),
-    ];
+    let page = site.page("/task", TASK_PAGE);
     let agent = Agent::private(&home).await;
     let mut was_interrupted = false;
     for nth in (1..).step_by(stride) {
+        let task = [
+            ("start", json!({"timeout_ms": 3000})),
+            ("navigate", json!({"url": format!("{page}?{nth}")})),
+            ("fill", json!({"css": "#f", "value": "it"})),
+            ("edit", json!({"css": "#f", "old": "t", "new": "n"})),
+            ("select", json!({"css": "select", "option": "Pear"})),
+            ("click", json!({"css": "button"})),
+            ("table", json!({})),
+            ("save", json!({"file": "page.pdf"})),
+            ("fetch_text", json!({"url": page})),
+        ];
         let fault = home.write("fault", format!("{kind} {nth}"));
         let mut results = Vec::<Value>::new();
         for (tool, arguments) in &task {
@@ -95,13 +117,16 @@ async fn spoil_each_call(kind: &str, stride: usize) {
                 }
             }
         }
+        assert_page_agrees(&site, nth, results.len().saturating_sub(2));
+        if let Some(table) = results.get(6) {
+            assert_eq!(table["rows"], json!([["in", "Pear"]]), "call {nth}");
+        }
+        if let Some(saved) = results.get(7) {
+            assert!(std::fs::read(saved["path"].as_str().unwrap()).unwrap().trim_ascii_end().ends_with(b"%%EOF"));
+        }
         if std::fs::remove_file(fault).is_ok() {
             assert!(nth > 40 && was_interrupted && results.len() == task.len());
             break;
-        }
-        // A click that was reported must have happened.
-        if results.len() > 3 && kind == "refuse" {
-            has!(agent.ok("list_tabs", json!({})).await, "Got it");
         }
         if agent.call("new_tab", json!({"url": page})).await.is_err() {
             assert_eq!(kind, "die", "call {nth}");
@@ -111,10 +136,10 @@ async fn spoil_each_call(kind: &str, stride: usize) {
     }
     agent.end().await;
     eventually("no browser remains", async || of_private_browser(&home).is_empty()).await;
-    assert!(home.list("cache").iter().all(|name| name.ends_with(".txt")));
+    assert!(home.list("cache").iter().all(|name| name.ends_with(".txt") || name.ends_with(".pdf")));
 }
 
-fn stride(usual: usize) -> usize {
+pub fn stride(usual: usize) -> usize {
     if std::env::var_os("EVERY_FAULT").is_some() { 1 } else { usual }
 }
 

@@ -1,6 +1,8 @@
 //! Drives the built binary through a real MCP client and a real browser.
 
 mod bridge;
+#[cfg(target_os = "linux")]
+mod bridge_faults;
 mod capacity;
 mod cases;
 mod commands;
@@ -15,6 +17,8 @@ mod log;
 mod oracle;
 mod protocol;
 mod released;
+#[cfg(target_os = "linux")]
+mod remembering;
 mod saving;
 mod screenshots;
 mod search;
@@ -23,3 +27,5 @@ mod setup;
 mod sharing;
 mod sites;
 mod support;
+#[cfg(target_os = "linux")]
+mod windowed;

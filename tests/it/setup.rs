@@ -103,19 +103,9 @@ async fn doctor_tells_faults_from_notes() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_login_by_hand_is_there_for_the_next_run() {
-    use tokio::io::{AsyncBufReadExt, BufReader};
-
-    use crate::support::{Site, processes};
+    use crate::support::{Screen, Site, processes};
     let (mut home, site) = (Home::new(), Site::start().await);
-    let mut screen = home
-        .command("Xvfb")
-        .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-        .spawn()
-        .expect("this test needs Xvfb");
-    home.set(
-        "DISPLAY",
-        format!(":{}", BufReader::new(screen.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap()),
-    );
+    let screen = Screen::start(&mut home).await;
     let (sign_in, whoami) = site.with_login();
     let page = site.page(
         "/by-hand",
@@ -140,6 +130,5 @@ async fn a_login_by_hand_is_there_for_the_next_run() {
         (1, 1)
     );
     agent.end().await;
-    processes::signal(screen.id().unwrap(), libc::SIGTERM);
-    screen.wait().await.unwrap();
+    screen.end().await;
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     has,
-    support::{Agent, Everyday, Home, Site, reply},
+    support::{Agent, Everyday, Home, Site, eventually, reply},
 };
 
 /// Gives the forbidden page, an allowed address that redirects to it, and an allowed page that leads to it.
@@ -64,5 +64,36 @@ async fn the_bridge_neither_reads_nor_lists_a_forbidden_site() {
     assert!(!json!(told).to_string().contains("/bank"), "{told:?}");
     agent.ok("edge_navigate", json!({"url": shop})).await;
     agent.end().await;
+    browser.quit().await;
+}
+
+#[tokio::test]
+async fn the_popup_keeps_agents_off_a_site_until_the_user_allows_it_again() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let [bank, _, shop] = bank_and_shop(&site);
+    let (mut browser, agent) = Everyday::start(&home).await;
+    let popup = browser.in_worker("chrome.runtime.getURL('popup.html')").await;
+    let popup = browser.open(popup.as_str().unwrap()).await;
+    let theirs = browser.open(&bank).await;
+    agent.ok("edge_snapshot", json!({})).await;
+    let press = async |browser: &mut Everyday, selector: &str| {
+        let code = format!("[...document.querySelectorAll('{selector}')].map((button) => button.click()).length");
+        eventually(selector, async || browser.order(json!({"in": "popup.html", "code": code})).await == 1).await;
+    };
+    tokio::join!(agent.fails("site_blocked", "edge_eval", json!({"code": "fetch('/hang')"})), async {
+        site.asked_for("/hang").await;
+        press(&mut browser, "#block:not([hidden])").await;
+    });
+    browser.let_go_of(theirs).await;
+    agent.fails("site_blocked", "edge_snapshot", json!({})).await;
+    agent.fails("tab_unavailable", "edge_eval", json!({"tabId": popup, "code": "chrome.storage.local.clear()"})).await;
+    #[cfg(target_os = "linux")]
+    agent.restart_daemon().await;
+    agent.fails("site_blocked", "edge_tab_new", json!({"url": bank})).await;
+    agent.ok("edge_tab_new", json!({"url": shop})).await;
+
+    press(&mut browser, "#blocked button").await;
+    eventually("the site is open again", async || agent.call("edge_snapshot", json!({"tabId": theirs})).await.is_ok())
+        .await;
     browser.quit().await;
 }

@@ -1,24 +1,41 @@
 //! The `dialog` tool: answers the open dialog, or sets the policy.
 
+use chromiumoxide::cdp::browser_protocol::page::GetFrameTreeParams;
+
 use super::{
     interrupt::{self, Manner},
     outcome::{self, Before},
     settle::settle,
 };
 use crate::{
-    error::Result,
+    error::{Code, Result},
     page::{
         input::Driver,
         op::Answer,
         read::Look,
         report::{Deed, PolicySet, Report},
+        watch::BrowserKind,
     },
 };
+
+/// The browser tells nothing of a dialog that opened while we were not attached. All that shows is a silent page.
+async fn require_no_unseen_dialog(driver: Driver<'_>) -> Result<()> {
+    let answered = driver.call.unless_stalled(driver.tab.session.call(GetFrameTreeParams::default())).await;
+    answered.map_err(|error| match error.code {
+        Code::Timeout => Code::DialogOpen.because(
+            "The page is silent, and nothing was answered or set. It may show a dialog that opened while no agent was attached, which only the user can answer.",
+        ),
+        _ => error,
+    })
+}
 
 pub async fn answer(driver: Driver<'_>, answer: Answer, prompt_text: Option<String>) -> Result<Report> {
     let (tab, before) = (driver.tab, Before::last_seen(driver));
     let Some(answered) = tab.state.update(|state| state.answer_dialog(answer, prompt_text.clone())) else {
-        tab.state.lock().dialogs.set_policy(answer, prompt_text);
+        if tab.kind == BrowserKind::Everyday && answer != Answer::Manual {
+            require_no_unseen_dialog(driver).await?;
+        }
+        tab.state.lock().client.policy.set((answer, prompt_text));
         return Ok(Report::Policy(PolicySet { policy: answer }));
     };
     answered.await?;

@@ -66,6 +66,7 @@ pub async fn eval(driver: Driver<'_>, code: &str) -> Result<Outcome> {
     if driver.tab.kind != BrowserKind::Everyday {
         return Err(Error::invalid("code", "private mode runs no JavaScript of the caller's."));
     }
+    driver.call.note_input();
     driver.call.progress.waiting_for("the code to finish");
     let value = value_of(driver, code).await?;
     let spelt = value.as_str().map_or_else(|| value.to_string(), str::to_owned);

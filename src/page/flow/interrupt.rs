@@ -23,7 +23,7 @@ pub async fn run<T>(tab: &TabWatch, manner: Manner, work: impl Future<Output = R
     }
     let _end = OnDrop(|| {
         if acts {
-            tab.state.lock().dialogs.end_action();
+            tab.state.lock().end_action();
         }
     });
     let is_held_up = |state: &mut TabState| match state.has_crashed() && manner != Manner::Revive {

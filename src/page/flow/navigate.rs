@@ -15,10 +15,9 @@ use crate::{
         input::Driver,
         op::{Condition, Destination, Navigation, Readiness},
         report::{Location, Navigated, News},
-        watch::{BrowserKind, Phase, TabState, TabWatch},
+        watch::{BrowserKind, Phase, TabState, TabWatch, load_failure},
     },
     sync::OnDrop,
-    text,
 };
 
 /// The browser says that an address is a download a moment before it says which.
@@ -116,10 +115,7 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
     }
     let location = || tab.state.lock().address.location().clone();
     if let Location { url, error: Some(cause), .. } = location() {
-        let url = text::shorten(&url, 200);
-        return Err(
-            Code::NavigationFailed.because(format!("{url} did not load: {cause}. Check the address, or try later."))
-        );
+        return Err(load_failure(&url, &cause));
     }
     if *until == Readiness::Load {
         wait::until(driver, &[Condition::Loaded], deadline).await?;

@@ -55,26 +55,42 @@ impl Page {
         Driver { tab: &self.tab, call, reader: Reader { call, snapshots: &self.snapshots }, writes: &self.writes }
     }
 
+    /// Goes on where an earlier attachment to the same tab stopped, so that its refs keep working.
+    pub fn inherit(&self, former: &Page) {
+        self.tab.inherit(&former.tab);
+        self.scripts.inherit(&former.scripts);
+        self.snapshots.inherit(&former.snapshots);
+        self.writes.inherit(&former.writes);
+    }
+
+    /// Finds the documents that inherited refs and writes are in.
+    async fn resume(&self, driver: Driver<'_>) -> Result<()> {
+        interrupt::run(&self.tab, Manner::Read, driver.reader.all_frames(Look::IfChanged)).await?;
+        self.snapshots.keep_inherited_refs_of(&self.scripts.unsought(&self.tab));
+        self.writes.reconnect(&self.snapshots.scripts());
+        Ok(())
+    }
+
     pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report> {
-        let is_masked = !matches!(op, Op::Eval(_) | Op::Screenshot(_));
         let driver = self.driver(progress, limits);
         sites::admit(driver, &op).boxed().await?;
+        if op.looks_into_page() && self.snapshots.has_inherited_refs() {
+            self.resume(driver).boxed().await?;
+        }
         let leaves_tab_as_it_is = matches!(op, Op::Navigate(Navigation { until: Readiness::None, .. }));
         let result = dispatch(driver, op).boxed().await;
         if !leaves_tab_as_it_is {
             sites::require_still_allowed(&self.tab)?;
         }
-        let secrets = &self.tab.state.lock().secrets;
-        match result {
-            Ok(report) if is_masked => secrets.mask_result(report),
-            Err(error) if is_masked => Err(secrets.mask_error(error)),
-            result => result,
-        }
+        result
     }
 
     /// Resolves when the tab is gone or a dialog holds it. Until then, a dialog counts as the agent's doing.
     pub async fn interruption_while_acting(&self) -> Error {
-        let never = std::future::pending::<Result<std::convert::Infallible>>();
+        let never = async {
+            self.tab.state.lock().note_input();
+            std::future::pending::<Result<std::convert::Infallible>>().await
+        };
         let Err(error) = interrupt::run(&self.tab, Manner::Revive, never).await;
         error
     }
@@ -132,6 +148,6 @@ async fn read_text(driver: Driver<'_>, request: &TextRequest) -> Result<PageText
         None => text::of_page(reader).await?,
     };
     // Masked before it is cut, so that no part of a password is left over.
-    let whole = driver.tab.state.lock().secrets.mask(&whole);
+    let whole = driver.tab.secrets().mask(&whole);
     text::part(whole, request, driver.call.limits.max_snapshot_chars).await
 }

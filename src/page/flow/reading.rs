@@ -120,7 +120,7 @@ impl PageReader<'_> {
     }
 
     pub fn without_passwords(&self, text: &str) -> String {
-        self.0.tab.state.lock().secrets.mask(text)
+        self.0.tab.secrets().mask(text)
     }
 
     /// The links of every frame that answers within `patience`.

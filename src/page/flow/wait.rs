@@ -62,7 +62,7 @@ async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
         }
         Condition::Element { locator: Locator::Ref(reference), shown } => match reader.snapshots.element_of(*reference)
         {
-            Err(_) if !shown => true,
+            Err(_) if !shown && reader.snapshots.went_with_its_document(*reference) => true,
             found => {
                 let (script, id) = found?;
                 call.unless_stalled(script.is_ref_shown(id)).await? == *shown

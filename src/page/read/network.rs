@@ -48,7 +48,7 @@ fn list(call: PageCall<'_>, request: &NetworkRequest) -> RequestList {
     let summary = |logged: &Logged| {
         state.sites.rules.check(&logged.summary.url).ok()?;
         let mut summary = logged.summary(usize::MAX);
-        summary.url = state.secrets.mask(&summary.url);
+        summary.url = state.client.secrets.mask(&summary.url);
         let is_found =
             format!("{} {} {}", summary.method, summary.url, summary.r#type).to_lowercase().contains(&wanted);
         summary.url = text::shorten(&summary.url, LISTED_URL_CHARS);
@@ -103,7 +103,7 @@ async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<Exchange
         Err(why) => (None, Some(why)),
     };
     // Masked before it is cut, so that no part of a password is left over.
-    let secrets = call.tab.state.lock().secrets.clone();
+    let secrets = call.tab.secrets();
     let masked = move |text: String| request_log::mask_fields(&secrets.mask(&text));
     let (request_body, body) = off_thread(move || (request_body.map(&masked), body.map(&masked))).await;
     let rest = body.as_deref().map(|body| &body[text::prefix(body, offset).len()..]);

@@ -1,6 +1,11 @@
 //! What a tab's snapshots leave behind: each document's refs and latest lines.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, VecDeque},
+    mem::take,
+    ops::Range,
+    sync::Arc,
+};
 
 use super::{
     refs::{RefCounter, RefRanges},
@@ -16,11 +21,17 @@ use crate::{
     sync::Shared,
 };
 
+const REMEMBERED_RANGES: usize = 10_000;
+
 pub struct Snapshots {
     tab: Arc<TabWatch>,
     counter: Arc<RefCounter>,
     documents: Shared<HashMap<DocumentId, Document>>,
     latest: Shared<Option<Latest>>,
+    /// The refs of an earlier attachment, by the key of their script.
+    inherited: Shared<HashMap<String, RefRanges>>,
+    /// The numbers that this tab has given out, which tell a ref that has gone from one that never was.
+    given: Shared<VecDeque<Range<u64>>>,
 }
 
 struct Document {
@@ -42,7 +53,36 @@ struct Latest {
 
 impl Snapshots {
     pub fn new(tab: Arc<TabWatch>, counter: Arc<RefCounter>) -> Self {
-        Self { tab, counter, documents: Shared::default(), latest: Shared::default() }
+        Self {
+            tab,
+            counter,
+            documents: Shared::default(),
+            latest: Shared::default(),
+            inherited: Shared::default(),
+            given: Shared::default(),
+        }
+    }
+
+    pub fn inherit(&self, former: &Self) {
+        let mut inherited = take(&mut *former.inherited.lock());
+        inherited
+            .extend(former.documents.lock().drain().map(|(_, document)| (document.script.key.clone(), document.refs)));
+        *self.inherited.lock() = inherited;
+        *self.given.lock() = take(&mut former.given.lock());
+    }
+
+    pub fn has_inherited_refs(&self) -> bool {
+        !self.inherited.lock().is_empty()
+    }
+
+    pub fn keep_inherited_refs_of(&self, keys: &[String]) {
+        self.inherited.lock().retain(|key, _| keys.contains(key));
+    }
+
+    /// For a ref that leads to no document: whether it is known to have been in one that has gone.
+    pub fn went_with_its_document(&self, reference: Ref) -> bool {
+        self.given.lock().iter().any(|range| range.contains(&reference.number))
+            && self.inherited.lock().values().all(|refs| refs.id_of(reference.number).is_none())
     }
 
     fn is_current(&self, script: &FrameScript) -> bool {
@@ -54,8 +94,10 @@ impl Snapshots {
         if !documents.contains_key(&script.document) {
             documents.retain(|_, document| self.is_current(&document.script));
         }
-        let fresh =
-            || Document { script: script.clone(), refs: RefRanges::default(), lines: Arc::default(), serial: 0 };
+        let fresh = || {
+            let refs = self.inherited.lock().remove(&script.key).unwrap_or_default();
+            Document { script: script.clone(), refs, lines: Arc::default(), serial: 0 }
+        };
         work(documents.entry(script.document).or_insert_with(fresh))
     }
 
@@ -64,6 +106,9 @@ impl Snapshots {
         if count > 0 {
             let first = self.counter.take(count).await;
             self.with_document(script, |document| document.refs.extend(first, count));
+            let mut given = self.given.lock();
+            given.push_front(first..first + count);
+            given.truncate(REMEMBERED_RANGES);
         }
     }
 
@@ -76,9 +121,11 @@ impl Snapshots {
         let owner = |document: &Document| Some((document.script.clone(), document.refs.id_of(reference.number)?));
         let found = self.documents.lock().values().find_map(owner);
         found.filter(|(script, _)| self.is_current(script)).ok_or_else(|| {
-            Code::StaleSnapshot.because(format!(
-                "The ref {reference} is from an earlier document or another tab. Take a new snapshot."
-            ))
+            let problem = match self.went_with_its_document(reference) {
+                true => "is from an earlier document",
+                false => "is not known here: it is mistyped, from another tab, or from before a restart",
+            };
+            Code::StaleSnapshot.because(format!("The ref {reference} {problem}. Take a new snapshot."))
         })
     }
 

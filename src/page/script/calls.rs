@@ -162,7 +162,7 @@ mod tests {
     use regex::Regex;
 
     use super::*;
-    use crate::page::script::source::DEFINE_AND_START as SCRIPT;
+    use crate::page::script::source::DEFINE as SCRIPT;
 
     fn names(list: &str) -> BTreeSet<String> {
         let name = |entry: &str| entry.split(['=', ':']).next().unwrap().trim().to_owned();

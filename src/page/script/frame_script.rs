@@ -29,6 +29,8 @@ pub struct FrameScript {
     /// The `f1` of its refs; 0 in the main frame.
     pub number: u32,
     pub parent: Option<Parent>,
+    /// The name under which it waits in its world while we are detached.
+    pub key: String,
     pub(super) context: i64,
     /// This object and the next go with their document, and need no release.
     pub(super) engine: String,

@@ -30,6 +30,8 @@ pub struct Scripts(Shared<Started>);
 struct Started {
     by_document: HashMap<(String, DocumentId), Arc<OnceCell<Arc<FrameScript>>>>,
     last_frame_number: u32,
+    /// By frame, the scripts that an earlier attachment left running.
+    left: HashMap<String, Arc<FrameScript>>,
 }
 
 #[derive(Deserialize)]
@@ -68,7 +70,30 @@ async fn create_context(tab: &TabWatch, session: &Session, frame: &str, document
     Ok(session.ask::<Created>(request).await?.execution_context_id)
 }
 
+/// The object of a script that was left running. None where its document has gone.
+async fn find_again(session: &Session, left: &FrameScript) -> Option<String> {
+    // By now the context's id may mean a page's own world, which can redefine any name but `this`.
+    let request = json!({"expression": format!("this['{}']", left.key), "contextId": left.context});
+    session.ask_named::<Evaluated>("Runtime.evaluate", request).await.ok()?.result.object_id
+}
+
 impl Scripts {
+    /// Goes on with the scripts of an earlier attachment, where their documents are still there.
+    pub fn inherit(&self, former: &Self) {
+        let Started { mut left, by_document, last_frame_number } = std::mem::take(&mut *former.0.lock());
+        let mut started: Vec<_> = by_document.values().filter_map(|cell| cell.get().cloned()).collect();
+        started.sort_by_key(|script| script.document.0);
+        left.extend(started.into_iter().map(|script| (script.frame.clone(), script)));
+        *self.0.lock() = Started { left, last_frame_number, by_document: HashMap::new() };
+    }
+
+    /// The keys of the inherited scripts that have not been sought yet, in frames that are still there.
+    pub fn unsought(&self, tab: &TabWatch) -> Vec<String> {
+        let left = &mut self.0.lock().left;
+        left.retain(|frame, _| tab.has_frame(frame));
+        left.values().map(|script| script.key.clone()).collect()
+    }
+
     pub(super) async fn in_frame(
         &self,
         tab: &TabWatch,
@@ -124,7 +149,14 @@ impl Scripts {
             let inherited = parent.as_ref().map_or(&tab.session, |parent| &parent.script.session);
             (entry.session.as_ref().unwrap_or(inherited).clone(), entry.startup_context)
         };
-        let context = match startup_context {
+        let mut left = self.0.lock().left.get(frame).cloned();
+        let running = match &left {
+            Some(left) => find_again(&session, left).await,
+            None => None,
+        };
+        left.take_if(|_| running.is_none());
+        let key = left.as_ref().map_or_else(|| uuid::Uuid::new_v4().to_string(), |left| left.key.clone());
+        let context = match left.as_ref().map(|left| left.context).or(startup_context) {
             Some(context) => context,
             None => create_context(tab, &session, frame, document).await?,
         };
@@ -139,7 +171,16 @@ impl Scripts {
             if page_context.is_some() { Ok(object) } else { in_page_world(&session, object).await }
         };
         let is_defined = startup_context.is_some() && tab.kind != BrowserKind::Everyday;
-        let engine = evaluate(if is_defined { source::START } else { source::DEFINE_AND_START }, context);
+        let (signal, is_new) = (uuid::Uuid::new_v4().to_string(), running.is_none());
+        let engine = async {
+            let definition = if is_defined { "" } else { source::DEFINE };
+            match running {
+                Some(object) => Ok(Ok(object)),
+                None => evaluate(&format!("{definition}this['{key}'] = startEngine('{signal}')"), context)
+                    .await
+                    .map(|started| unless_thrown(started)?.object_id.ok_or_else(element_gone)),
+            }
+        };
         let (engine, page_document) = futures::join!(engine, page_document);
         let (engine, page_document) = (engine?, page_document?);
         // Context ids repeat between processes, so after a navigation this one may have been anybody's.
@@ -148,9 +189,15 @@ impl Scripts {
                 .because("The page keeps navigating. Wait, then take a snapshot.")
                 .transient());
         }
-        let engine = unless_thrown(engine)?.object_id.ok_or_else(element_gone)?;
+        self.0.lock().left.remove(frame);
+        if is_new {
+            let watch = json!({"objectId": page_document, "functionDeclaration": source::PAGE_WORLD, "arguments": [{"value": signal}]});
+            drop(session.tell("Runtime.callFunctionOn", watch));
+        }
         let (number, node_ids) = match &parent {
-            Some(parent) => (self.next_frame_number(), parent.script.node_ids.clone()),
+            Some(parent) => {
+                (left.map_or_else(|| self.next_frame_number(), |left| left.number), parent.script.node_ids.clone())
+            }
             None => (0, Arc::default()),
         };
         Ok(Arc::new(FrameScript {
@@ -159,8 +206,9 @@ impl Scripts {
             document,
             number,
             parent,
+            key,
             context,
-            engine,
+            engine: engine?,
             page_document,
             node_ids,
             scanned: Shared::default(),

@@ -10,7 +10,7 @@ use crate::{
     page::{
         ids::ElementId,
         op::Limits,
-        watch::{Phase, TabState, TabWatch},
+        watch::{BrowserKind, Phase, TabState, TabWatch},
     },
     progress::Progress,
 };
@@ -66,6 +66,8 @@ impl PageCall<'_> {
         let is_loading = self.tab.state.lock().frames.main_navigation().is_some();
         Err(self.tab.timed_out(if is_loading {
             "The tab is still waiting for a page to load. Wait, or navigate elsewhere"
+        } else if self.tab.kind == BrowserKind::Everyday {
+            "The page is not responding in time, so input sent to it may still take effect. Try again, or ask the user whether the tab shows a dialog, such as the one for printing"
         } else {
             "The page is not responding in time, so input sent to it may still take effect. Try again, or close the tab"
         }))

@@ -6,15 +6,17 @@ use crate::page::watch::StartupScripts;
 macro_rules! engine {
     () => {
         concat!(
-            "globalThis.startEngine = () => { 'use strict';\n",
+            "globalThis.startEngine = (signal) => { 'use strict';\n",
             include_str!("js/page/dom.js"),
             include_str!("js/page/aria.js"),
             include_str!("js/page/labels.js"),
+            include_str!("js/page/passwords.js"),
             include_str!("js/page/refs.js"),
             include_str!("js/page/rows.js"),
             include_str!("js/page/settle.js"),
             include_str!("js/page/shells.js"),
             include_str!("js/page/states.js"),
+            include_str!("js/page/timers.js"),
             include_str!("js/read/capture.js"),
             include_str!("js/read/clickables.js"),
             include_str!("js/read/marks.js"),
@@ -51,8 +53,8 @@ macro_rules! engine {
     };
 }
 
-pub const START: &str = "startEngine()";
-pub const DEFINE_AND_START: &str = concat!(engine!(), "startEngine()");
+pub const PAGE_WORLD: &str = include_str!("js/page_world.js");
+pub const DEFINE: &str = engine!();
 
 /// A start-up script is compiled once for all the documents of a process, where an evaluated one is compiled for each.
 pub const STARTUP: StartupScripts = StartupScripts {

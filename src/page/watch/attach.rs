@@ -87,7 +87,7 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
             run_immediately: Some(true),
             ..AddScriptToEvaluateOnNewDocumentParams::new(source)
         });
-        session.send(network_events::pause_requests(None));
+        session.send(network_events::pause_requests());
     }
     session.call(RunIfWaitingForDebuggerParams::default())
 }

@@ -6,7 +6,7 @@ use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
 use serde::Deserialize;
 
 use super::{
-    TabWatch, blocked_note,
+    TabWatch, blocked_note, prompts,
     remote::{Exception, RemoteObject},
 };
 use crate::{
@@ -18,8 +18,8 @@ use crate::{
 const KEPT_MESSAGES: usize = 100;
 const MAX_MESSAGE_CHARS: usize = 500;
 const MAX_TOTAL_CHARS: usize = 20_000;
-/// How `scheme_guard.js` reports.
-const BLOCKED_PREFIX: &str = "edge-profile-mcp blocked ";
+/// How our own scripts report what they saw.
+const OWN_PREFIX: &str = "edge-profile-mcp ";
 
 #[derive(Default)]
 pub struct Console {
@@ -65,13 +65,16 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
         None => return,
     };
     let mut state = tab.state.lock();
-    if let Some(url) = message.strip_prefix(BLOCKED_PREFIX)
+    if let Some((seen, subject)) = message.strip_prefix(OWN_PREFIX).and_then(|report| report.split_once(' '))
         && context.is_some_and(|context| !state.frames.is_page_context(context))
     {
-        state.journal.note(blocked_note(url));
+        let note = if seen == "blocked" { Some(blocked_note(subject)) } else { prompts::note_on(subject, tab.kind) };
+        if let Some(note) = note {
+            return state.journal.note(note);
+        }
     }
     // Masked before it is cut, so that no part of a password is left over.
-    let message = state.secrets.mask(&message);
+    let message = state.client.secrets.mask(&message);
     state.console.add(&kind, &message);
     state.console.logged += 1;
     // Each logged object stays alive for our sake until it is released.

@@ -21,17 +21,27 @@ use crate::{
 /// This many dialogs in a row, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
 const LOOP_LENGTH: u32 = 50;
 const LOOP_GAP: Duration = Duration::from_millis(250);
-/// In the everyday browser, a dialog this long after an agent's call is the user's own.
+/// In the everyday browser, a dialog this long after an agent's input is the user's own.
 const AGENT_WAKE: Duration = Duration::from_secs(3);
 
 /// A client's answer and prompt text, shared by all its tabs.
 #[derive(Clone, Default)]
 pub struct DialogPolicy(Arc<Shared<(Answer, Option<String>)>>);
 
+impl DialogPolicy {
+    pub fn get(&self) -> (Answer, Option<String>) {
+        self.0.lock().clone()
+    }
+
+    pub fn set(&self, policy: (Answer, Option<String>)) {
+        *self.0.lock() = policy;
+    }
+}
+
 #[derive(Default)]
 pub struct Dialogs {
-    pub(super) policy: DialogPolicy,
     acting_calls: u32,
+    /// When the last call that sent input ended.
     last_acted: Option<Instant>,
     open: Option<Open>,
     /// How many came in a row, and when the last one did.
@@ -65,15 +75,6 @@ impl Dialogs {
         self.run = None;
     }
 
-    pub fn end_action(&mut self) {
-        self.acting_calls -= 1;
-        self.last_acted = Some(Instant::now());
-    }
-
-    pub fn set_policy(&self, answer: Answer, prompt_text: Option<String>) {
-        *self.policy.0.lock() = (answer, prompt_text);
-    }
-
     /// The failure that an open dialog gives every call.
     pub fn blocking(&self) -> Option<Error> {
         let Open { dialog, why_left, .. } = self.open.as_ref()?;
@@ -91,6 +92,13 @@ impl Dialogs {
 }
 
 impl TabState {
+    pub fn end_action(&mut self) {
+        self.dialogs.acting_calls -= 1;
+        if self.input.was_sent() {
+            self.dialogs.last_acted = Some(Instant::now());
+        }
+    }
+
     /// None where no dialog is open, or the answer is to leave it.
     pub fn answer_dialog(&mut self, answer: Answer, prompt_text: Option<String>) -> Option<Pending<()>> {
         let Open { dialog, session, .. } = self.dialogs.open.take_if(|_| answer != Answer::Manual)?;
@@ -114,10 +122,11 @@ pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
         let dialogs = &mut state.dialogs;
         let in_a_row = dialogs.run.filter(|(_, at)| at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);
         dialogs.run = Some((in_a_row, Instant::now()));
-        let (policy, prompt_text) = dialogs.policy.0.lock().clone();
-        let by_agent = dialogs.acting_calls > 0 || dialogs.last_acted.is_some_and(|at| at.elapsed() < AGENT_WAKE);
+        let (policy, prompt_text) = state.client.policy.get();
+        let is_acting = dialogs.acting_calls > 0 && state.input.was_sent();
+        let by_agent = is_acting || dialogs.last_acted.is_some_and(|at| at.elapsed() < AGENT_WAKE);
         let (answer, why_left) = match tab.kind {
-            BrowserKind::Everyday if !by_agent => (Answer::Manual, "The user caused it, so it is left to them."),
+            BrowserKind::Everyday if !by_agent => (Answer::Manual, "The user caused it, or the page did by itself, so it is left to them. Answer it only if they ask you to."),
             BrowserKind::Everyday if dialog.r#type == "beforeunload" => (
                 Answer::Manual,
                 "It guards unsaved work: ask the user, then accept or dismiss it with the dialog tool.",

@@ -7,8 +7,9 @@ use tokio::time::Instant;
 use super::{BrowserKind, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note};
 use crate::{
     cdp::{Event, Session},
+    error::Code,
     page::report::Location,
-    web_url,
+    text, web_url,
 };
 
 /// The fields of the frame events, each of which has a few of them.
@@ -69,6 +70,11 @@ fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str,
         "Page.frameNavigated" => commit(tab, state, event.frame, event.r#type == "BackForwardCacheRestore"),
         "Page.frameRequestedNavigation" => match event.disposition.as_str() {
             "currentTab" if web_url::is_web(&event.url) => state.frames.begin_navigation(frame, Phase::Requested),
+            // Our guard sees no move of a new or sandboxed frame.
+            "currentTab" if tab.kind != BrowserKind::Everyday && opens_a_program(&event.url) => state.journal.note(format!(
+                "The page asked to open {} in another program, which only the user can allow. If the browser's question blocks the tab, reload it.",
+                text::shorten(&event.url, 100)
+            )),
             "newTab" | "newWindow" if !state.journal.expects_popup_at(&event.url) => {
                 state.journal.expect_popup(event.url)
             }
@@ -114,6 +120,10 @@ fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str,
     }
 }
 
+fn opens_a_program(url: &str) -> bool {
+    url.split_once(':').is_some_and(|(scheme, _)| !["about", "blob", "data", "javascript", "file"].contains(&scheme))
+}
+
 fn remove_frame(state: &mut TabState, frame: &str) {
     let gone = state.frames.remove(frame);
     state.drop_orphans(&gone);
@@ -142,6 +152,10 @@ fn commit(tab: &TabWatch, state: &mut TabState, frame: FrameInfo, restored: bool
     if tab.kind != BrowserKind::Everyday && !web_url::is_web(&url) && !url.starts_with("about:blank") {
         state.journal.note(blocked_note(&url));
         tab.session.send(NavigateParams::new("about:blank"));
+    }
+    if url.starts_with("chrome-extension:") && tab.kind == BrowserKind::Everyday {
+        state.life.ended =
+            Some(Code::TabUnavailable.because("The tab went to an extension's page. Navigate it elsewhere."));
     }
     state.address.location = Location { url, status, error };
     state.address.title.clear();

@@ -13,14 +13,15 @@ use serde::{Deserialize, Serialize};
 use tokio::{sync::mpsc, time::Instant};
 
 use super::{
-    TabState, TabWatch,
+    TabState, TabWatch, blocked_note,
     request_log::{self, Logged},
     requests::Request,
 };
 use crate::{
     cdp::{Event, Session},
+    error::{Code, Error},
     page::report::RequestSummary,
-    text,
+    text, web_url,
 };
 
 /// The fields of the network events, each of which has a few of them.
@@ -79,12 +80,34 @@ pub struct Header {
     pub value: String,
 }
 
-/// Only paused requests have their sign-in prompts handed to us. Documents may pause at a further stage.
-pub fn pause_requests(documents_also_at: Option<RequestStage>) -> fetch::EnableParams {
+impl PausedResponse {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        Some(&self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value)
+    }
+
+    pub fn redirect(&self) -> Option<&str> {
+        self.header("location").filter(|_| matches!(self.response_status_code, Some(301..=303 | 307 | 308)))
+    }
+}
+
+/// `cause` is the browser's network error.
+pub fn load_failure(url: &str, cause: &str) -> Error {
+    let advice = match cause.contains("ERR_CERT_") {
+        true => {
+            "Its certificate is not trusted, and no tool overrides that. The user can check the computer's clock, install their organisation's root certificate, or open the address by hand (in private mode with `edge-profile-mcp login URL`) and choose to go on"
+        }
+        false => "Check the address, or try later",
+    };
+    Code::NavigationFailed.because(format!("{} did not load: {cause}. {advice}.", text::shorten(url, 200)))
+}
+
+/// Only paused requests have their sign-in prompts handed to us. A document's response is paused too, for a redirect
+/// to another scheme launches a program without any further request.
+pub fn pause_requests() -> fetch::EnableParams {
     use ResourceType::{Document, Fetch, Xhr};
     let pattern =
         |kind, request_stage| fetch::RequestPattern { url_pattern: None, resource_type: Some(kind), request_stage };
-    let further = documents_also_at.map(|stage| pattern(Document, Some(stage)));
+    let further = [pattern(Document, Some(RequestStage::Response))];
     let patterns = [Document, Xhr, Fetch].map(|kind| pattern(kind, None)).into_iter().chain(further);
     fetch::EnableParams { patterns: Some(patterns.collect()), handle_auth_requests: Some(true) }
 }
@@ -94,7 +117,6 @@ impl TabWatch {
     pub fn intercept(&self) -> mpsc::Receiver<PausedResponse> {
         let (sender, receiver) = mpsc::channel(8);
         if self.state.lock().interceptor.replace(sender).is_none() {
-            self.session.send(pause_requests(Some(RequestStage::Response)));
             // What a service worker answers is never paused.
             self.session.send(SetBypassServiceWorkerParams::new(true));
         }
@@ -133,6 +155,11 @@ fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
         }
         if tab.check_site(&paused.request.url).is_err() {
             return session.send(FailRequestParams::new(id, ErrorReason::BlockedByClient));
+        }
+        let onward = paused.redirect().and_then(|location| url::Url::parse(location).ok());
+        if let Some(outside) = onward.filter(|onward| !web_url::is_web(onward.as_str())) {
+            tab.note(blocked_note(outside.as_str()));
+            return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
         }
     }
     let is_main_response = paused.frame_id.as_ref() == Some(&tab.main_frame)

@@ -18,6 +18,11 @@ impl TabWatch {
         self.state.lock().sites = SiteGuard { rules, refusal: None };
     }
 
+    /// For the running call too.
+    pub fn block_sites(&self, hosts: &[String]) {
+        self.state.lock().sites.rules.blocked.extend_from_slice(hosts);
+    }
+
     pub fn check_site(&self, url: &str) -> Result<()> {
         self.state.lock().sites.rules.check(url)
     }

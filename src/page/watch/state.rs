@@ -8,10 +8,10 @@ use super::{
     frames::{FrameTree, Navigating},
     input_events::InputEvents,
     journal::Journal,
+    memory::ClientMemory,
     network_events::PausedResponse,
     request_log::RequestLog,
     requests::Requests,
-    secrets::Secrets,
     site_guard::SiteGuard,
 };
 use crate::{error::Error, page::report::Location};
@@ -25,7 +25,7 @@ pub struct TabState {
     pub dialogs: Dialogs,
     pub journal: Journal,
     pub input: InputEvents,
-    pub secrets: Secrets,
+    pub client: ClientMemory,
     pub sites: SiteGuard,
     pub(super) life: Life,
     /// Takes the main frame's paused responses, in a tab that research is using.
@@ -77,7 +77,7 @@ impl TabState {
             dialogs: Dialogs::default(),
             journal: Journal::default(),
             input: InputEvents::default(),
-            secrets: Secrets::default(),
+            client: ClientMemory::default(),
             sites: SiteGuard::default(),
             life: Life::default(),
             interceptor: None,

@@ -7,7 +7,7 @@ use std::{
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 
-use super::{DialogPolicy, Mark, StartupScripts, TabState, TargetInfo, attach, journal::Popup};
+use super::{ClientMemory, Mark, Secrets, StartupScripts, TabState, TargetInfo, attach, journal::Popup};
 use crate::{
     cdp::Session,
     error::{Code, Error},
@@ -100,17 +100,33 @@ impl TabWatch {
         self.summary_of(&self.title(), &self.url())
     }
 
-    /// For a title and an address that the browser gave, with this tab's passwords masked.
+    /// For a title and an address that the browser gave.
     pub fn summary_of(&self, title: &str, url: &str) -> TabSummary {
         if self.check_site(url).is_err() {
             return TabSummary::new(self.id.clone(), "A blocked site", "");
         }
-        let secrets = &self.state.lock().secrets;
-        TabSummary::new(self.id.clone(), &secrets.mask(title), &secrets.mask(url))
+        TabSummary::new(self.id.clone(), title, url)
     }
 
-    pub fn set_dialog_policy(&self, policy: &DialogPolicy) {
-        self.state.lock().dialogs.policy = policy.clone();
+    pub fn set_client(&self, memory: &ClientMemory) {
+        self.state.lock().client = memory.clone();
+    }
+
+    /// For text that is about to be cut into parts or written to a file. Results are masked as they leave the program.
+    pub(in crate::page) fn secrets(&self) -> Secrets {
+        self.state.lock().client.secrets.clone()
+    }
+
+    pub fn has_open_dialog(&self) -> bool {
+        self.state.lock().dialogs.blocking().is_some()
+    }
+
+    /// Takes over what an earlier attachment to this tab has logged, and has not told yet.
+    pub(in crate::page) fn inherit(&self, former: &TabWatch) {
+        let (mut own, mut former) = (self.state.lock(), former.state.lock());
+        own.request_log = std::mem::take(&mut former.request_log);
+        own.journal = std::mem::take(&mut former.journal);
+        own.journal.forget_expected_popups();
     }
 
     pub fn has_frame(&self, frame: &str) -> bool {

@@ -83,6 +83,15 @@ impl Agent {
         self.ok("edge_status", json!({})).await["daemon"]["pid"].as_u64().unwrap() as u32
     }
 
+    #[cfg(target_os = "linux")]
+    pub async fn restart_daemon(&self) {
+        let former = self.daemon_id().await;
+        super::processes::signal(former, libc::SIGKILL);
+        let is_new =
+            async || self.call("edge_status", json!({})).await.is_ok_and(|status| status["daemon"]["pid"] != former);
+        super::eventually("another daemon serves", is_new).await;
+    }
+
     /// Ends the server's input, and waits for it to exit.
     pub async fn end(mut self) {
         self.service.cancel().await.unwrap();

@@ -11,6 +11,7 @@ use super::{Agent, Home, LOOPBACK_ONLY, browser, eventually, fixture};
 pub struct Everyday {
     user: Child,
     answers: Lines<BufReader<ChildStdout>>,
+    unanswered: usize,
 }
 
 impl Everyday {
@@ -41,7 +42,9 @@ impl Everyday {
             "--no-sandbox",
             "--no-first-run",
             "--disable-sync",
-            "--disable-features=msImplicitSignin",
+            "--disable-features=msImplicitSignin,AutoDeElevate",
+            "--edge-skip-compat-layer-relaunch",
+            "--do-not-de-elevate",
             "--window-size=1280,860",
             "about:blank",
         ]);
@@ -49,7 +52,7 @@ impl Everyday {
             .arg(format!("--user-data-dir={}", home.path.join(profile).display()))
             .arg(format!("--load-extension={}", home.path.join("bridge").join("extension").display()));
         let mut user = command.args(flags).spawn().unwrap();
-        let mut everyday = Self { answers: BufReader::new(user.stdout.take().unwrap()).lines(), user };
+        let mut everyday = Self { answers: BufReader::new(user.stdout.take().unwrap()).lines(), user, unanswered: 0 };
         eventually("the extension connects", async || {
             everyday.in_worker("chrome.storage.session.get('connected')").await["connected"] == true
         })
@@ -70,9 +73,39 @@ impl Everyday {
         (Self::launch(home, "everyday", flags).await, Agent::spawn(home, &["bridge", "mcp"]).await)
     }
 
+    /// Its daemon lets go of a tab after one idle second.
+    pub async fn start_impatient(home: &Home) -> (Self, Agent) {
+        Self::set_up(home, "everyday", &["--idle-seconds", "1"]).await;
+        (Self::launch(home, "everyday", &[]).await, Agent::spawn(home, &["bridge", "mcp"]).await)
+    }
+
+    pub async fn is_attached(&mut self, tab: u64) -> bool {
+        let probe = format!(
+            "chrome.debugger.sendCommand({{tabId: {tab}}}, 'Page.getNavigationHistory').then(() => true, () => false)"
+        );
+        self.in_worker(&probe).await == true
+    }
+
+    pub async fn let_go_of(&mut self, tab: u64) {
+        eventually("the tab is let go", async || !self.is_attached(tab).await).await;
+    }
+
+    pub async fn shows_icon(&mut self, title: &str) {
+        eventually(title, async || self.in_worker("chrome.action.getTitle({})").await.to_string().contains(title))
+            .await;
+    }
+
     pub async fn order(&mut self, order: Value) -> Value {
         self.user.stdin.as_mut().unwrap().write_all(format!("{order}\n").as_bytes()).await.unwrap();
-        serde_json::from_str(&self.answers.next_line().await.unwrap().unwrap()).unwrap()
+        // The answers to orders that were given up come first.
+        self.unanswered += 1;
+        loop {
+            let answer = self.answers.next_line().await.unwrap().unwrap();
+            self.unanswered -= 1;
+            if self.unanswered == 0 {
+                return serde_json::from_str(&answer).unwrap();
+            }
+        }
     }
 
     pub async fn in_worker(&mut self, code: &str) -> Value {

@@ -3,6 +3,8 @@ mod everyday;
 mod home;
 #[cfg(target_os = "linux")]
 pub mod processes;
+#[cfg(target_os = "linux")]
+mod screen;
 mod site;
 
 use std::{path::PathBuf, time::Duration};
@@ -10,6 +12,8 @@ use std::{path::PathBuf, time::Duration};
 pub use agent::{Agent, ref_in};
 pub use everyday::Everyday;
 pub use home::{Home, LOOPBACK_ONLY, PROGRAM, browser};
+#[cfg(target_os = "linux")]
+pub use screen::Screen;
 pub use site::{Site, reply};
 
 pub fn fixture(path: &str) -> PathBuf {

@@ -62,7 +62,7 @@ pub async fn table(driver: Driver<'_>, request: &TableRequest) -> Result<Table> 
     collected.tidy();
     let (mut total, mut path) = (collected.rows.len(), None);
     if let Some(file) = request.file.clone() {
-        let secrets = driver.tab.state.lock().secrets.clone();
+        let secrets = driver.tab.secrets();
         let write = move || {
             collected.rows.iter_mut().flatten().for_each(|cell| *cell = secrets.mask(cell));
             (sheet::write(&file, &collected.columns, &collected.rows), collected)

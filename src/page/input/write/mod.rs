@@ -50,7 +50,7 @@ pub async fn open(driver: Driver<'_>, write: &Write) -> Result<Written> {
     };
     let written = Written::new(Found { script, id: field.id, recovered }, field, write);
     if written.field.is_password {
-        driver.tab.state.lock().secrets.add(&written.expected());
+        driver.tab.secrets().add(&written.expected());
     }
     Ok(written)
 }

@@ -82,6 +82,19 @@ impl WatchedWrites {
         });
     }
 
+    pub fn inherit(&self, former: &Self) {
+        *self.0.lock() = std::mem::take(&mut former.0.lock());
+    }
+
+    /// Reaches inherited fields through the scripts of this attachment.
+    pub fn reconnect(&self, scripts: &[Arc<FrameScript>]) {
+        for watched in &mut self.0.lock().watched {
+            if let Some(script) = scripts.iter().find(|script| script.key == watched.script.key) {
+                watched.script = script.clone();
+            }
+        }
+    }
+
     pub fn is_watching(&self) -> bool {
         !self.0.lock().watched.is_empty()
     }

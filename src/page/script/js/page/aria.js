@@ -205,16 +205,6 @@ function ownNameOf(el, role) {
   );
 }
 
-/** A "show password" button changes the field's type, not its secrecy. @type {WeakSet<Element>} */
-const passwordFields = new WeakSet();
-
-/** @param {Element} el */
-function isPassword(el) {
-  if (el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete)))
-    passwordFields.add(el);
-  return passwordFields.has(el);
-}
-
 /** The value as it may be shown. @param {Element} el @returns {string | null} */
 function shownValue(el) {
   if (el instanceof HTMLInputElement) {

@@ -1,6 +1,6 @@
 // Notices what the page does, and waits for the redraws that an action started.
 
-/** A timer's delay cannot be read from here, so one that an action set is given this long to show. */
+/** A timer that an action set is waited for if it is due within this long, or its delay is not known. */
 const TIMER_GRACE_MS = 500;
 /** And this long while the action has shown nothing yet, or only a sign that it is at work. */
 const LONG_TIMER_GRACE_MS = 1200;
@@ -18,6 +18,7 @@ const changeWaiters = new Set();
 /**
  * What the page had done when an action began, and what the action still waits for.
  * @typedef {object} Action
+ * @property {number} timersAtStart
  * @property {number} timers
  * @property {number} frames
  * @property {Set<Animation>} animations
@@ -113,34 +114,6 @@ for (const type of ["click", "keyup", "input"])
   addEventListener(type, () => action && performance.now() < action.until && (action.drawn = nextFrame()), true);
 addEventListener("scroll", () => (changes.lastAt = performance.now()), { capture: true, passive: true });
 
-// Timer and frame ids are counted for the whole window, so a gap between two of ours is the page's doing.
-let ownTimers = 0;
-let ownFrames = 0;
-
-/** @param {() => void} callback @param {number} ms */
-function ownTimer(callback, ms) {
-  ownTimers++;
-  return setTimeout(callback, ms);
-}
-
-/** @param {() => void} callback */
-function ownFrame(callback) {
-  ownFrames++;
-  return requestAnimationFrame(callback);
-}
-
-function pageTimerCount() {
-  const id = ownTimer(() => {}, 0);
-  clearTimeout(id);
-  return id - ownTimers;
-}
-
-function pageFrameCount() {
-  const id = ownFrame(() => {});
-  cancelAnimationFrame(id);
-  return id - ownFrames;
-}
-
 /** @returns {Promise<void>} */
 const nextTask = () =>
   new Promise((resolve) => {
@@ -177,7 +150,7 @@ const nextChange = (ms) =>
 async function awaitTimersSince(timers, limitMs, isOver = () => false) {
   const end = performance.now() + limitMs;
   do await nextFrame();
-  while (pageTimerCount() !== timers && performance.now() < end && !isOver());
+  while (hasTimerDue(timers, end) && performance.now() < end && !isOver());
 }
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
@@ -199,8 +172,11 @@ function movesThings(animation) {
 function beginAction() {
   takeMutations();
   changes.looksDone = false;
+  watchTimers(true);
+  const timers = pageTimerCount();
   action = {
-    timers: pageTimerCount(),
+    timersAtStart: timers,
+    timers,
     frames: pageFrameCount(),
     animations: new Set(document.getAnimations()),
     bursts: changes.bursts,
@@ -217,6 +193,7 @@ async function settle({ budgetMs }) {
   if (!started) return;
   const end = performance.now() + budgetMs;
   started.until = end;
+  watchTimers(true);
   const left = () => end - performance.now();
   // A page hears of scrolling, resizing and what came into view only as a frame is drawn.
   let isDrawn = false;
@@ -243,9 +220,8 @@ async function settle({ budgetMs }) {
       const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
       return !started.animations.has(animation) && remaining < left() && movesThings(animation);
     });
-    const owedMs = started.owed
-      ? started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS) - performance.now()
-      : 0;
+    const owedUntil = started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS);
+    const owedMs = started.owed && hasTimerDue(started.timersAtStart, owedUntil) ? owedUntil - performance.now() : 0;
     if ((frames && emptyFrames < 4) || ending.length) await nextFrame();
     else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
     else if (!isDrawn) await drawn;

@@ -18,6 +18,7 @@ let lastCapture = { lines: "", serial: 1, version: -1 };
 /** Null where the page has grown, and must be scanned for listeners first. `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, scanned: boolean}} request */
 function capture({ known, thorough, scanned }) {
   takeMutations();
+  if (action && performance.now() >= action.until) watchTimers(false);
   if (!scanned && changes.grew) return null;
   changes.grew = false;
   if (thorough || lastCapture.version !== changes.version || walkedElements < SMALL_PAGE) {
