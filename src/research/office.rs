@@ -50,7 +50,9 @@ pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
     for kind in formats(bytes) {
         match Document::from_reader(Cursor::new(bytes.to_vec()), kind) {
             Ok(document) => {
-                let mut text = extract::all_text(&document.to_html(), format);
+                // A sheet's header and footer are patterns for the printer, such as "Page &[Page]".
+                let left_out = matches!(kind, DocumentFormat::Xlsx).then_some("header, footer");
+                let mut text = extract::all_text(&document.to_html(), left_out, format);
                 if document.damage().iter().any(|damage| damage.is_loss()) {
                     text += "\n\n[The file is damaged, and a part of it could not be read.]";
                 }

@@ -1,12 +1,10 @@
 //! Files that tools write, and reading them back.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::{
     has,
-    support::{Agent, Everyday, Home, Site},
+    support::{Agent, Everyday, Home, Site, fixture},
 };
 
 const LEDGER: &str = "<meta charset=utf-8><h1>台账</h1><table><tr><th>名称<th>编号<th>备注<tr><td>螺栓<td>007<td>=1+1<tr><td>垫片<td>110101199003071234<td>a, b</table>";
@@ -106,40 +104,49 @@ async fn whatever_a_click_opens_gives_its_file() {
 }
 
 #[tokio::test]
-async fn word_files_are_read_and_broken_ones_refused() {
+async fn office_files_are_read_and_broken_or_encrypted_ones_refused() {
     let (home, site) = (Home::new(), Site::start().await);
-    let schemas = "http://schemas.openxmlformats.org";
-    let cell = |text| format!("<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>");
-    let body =
-        format!("<w:p><w:r><w:t>实施方案</w:t></w:r></w:p><w:tbl><w:tr>{}{}</w:tr></w:tbl>", cell("预算"), cell("500"));
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, xml) in [
-        (
-            "[Content_Types].xml",
-            format!(
-                "<Types xmlns='{schemas}/package/2006/content-types'><Default Extension='xml' ContentType='application/xml'/></Types>"
-            ),
-        ),
-        (
-            "_rels/.rels",
-            format!(
-                "<Relationships xmlns='{schemas}/package/2006/relationships'><Relationship Id='r' Type='{schemas}/officeDocument/2006/relationships/officeDocument' Target='word/document.xml'/></Relationships>"
-            ),
-        ),
-        (
-            "word/document.xml",
-            format!("<w:document xmlns:w='{schemas}/wordprocessingml/2006/main'><w:body>{body}</w:body></w:document>"),
-        ),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    }
-    let whole = zip.finish().unwrap().into_inner();
-    let serve = |path, bytes: &[u8]| json!({"url": site.file(path, &[("content-type", "application/msword")], bytes)});
+    let bytes = |name: &str| std::fs::read(fixture("office").join(name)).unwrap();
+    // Servers label attachments as they please.
+    let serve = |bytes: &[u8]| json!({"url": site.file("/file", &[("content-type", "application/msword")], bytes)});
+    let notice = "关于开展安全检查的通知|各单位：请于十二月底前完成自查，并报送结果。|部门 | 负责人 | 金额|研发中心 |  | 1280.50|合计 |  | 9000|附：联系电话见下。";
+    let sheet = "表|部门 | 负责人 | 金额 | 日期|研发中心 |  | 1280.5 | 2026-12-01|财务部 | 王芳 | 0.25 | 2026-12-15";
+    let slides = "年度工作汇报|部门 | 金额|研发中心 | 1280";
     let agent = Agent::private(&home).await;
-    assert_eq!(agent.ok("fetch_text", serve("/plan", &whole)).await["text"], "实施方案\n\n预算 | 500");
-    agent.fails("unsupported_content", "fetch_text", serve("/cut", &whole[..200])).await;
-    agent.fails("download_refused", "save", json!({"file": "a.doc", "url": site.url("/plan")})).await;
+    for (name, lines) in [
+        ("notice.doc", notice),
+        ("notice.docx", notice),
+        ("sheet.xls", sheet),
+        ("sheet.xlsx", sheet),
+        ("slides.pptx", slides),
+    ] {
+        let read = agent.ok("fetch_text", serve(&bytes(name))).await;
+        assert_eq!(read["text"].as_str().unwrap().replace("\n\n", "\n").replace('\n', "|"), lines, "{name}");
+        agent.fails("unsupported_content", "fetch_text", serve(&bytes(name)[..200])).await;
+    }
+    for name in ["encrypted.doc", "encrypted.docx", "encrypted.xls"] {
+        has!(agent.fails("unsupported_content", "fetch_text", serve(&bytes(name))).await, "encrypted");
+    }
+    agent.fails("download_refused", "save", json!({"file": "a.doc", "url": site.url("/file")})).await;
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_request_is_read_whole_decoded_and_without_its_secrets() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let answer = format!("配额已用完{}完", "x".repeat(30_000));
+    let headers = [("content-type", "application/octet-stream; charset=gbk"), ("set-cookie", "sid=abc123")];
+    site.file("/export", &headers, encoding_rs::GBK.encode(&answer).0);
+    let send = "fetch('/export', {method: 'POST', headers: {Authorization: 'Bearer abc123'}, body: 'user=ann&password=abc123'}).then((r) => r.blob())";
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", &format!("<button onclick=\"{send}\">Export</button>"))).await;
+    agent.ok("click", json!({"target": "Export"})).await;
+    let id = agent.ok("network", json!({"find": "export"})).await["requests"][0]["id"].clone();
+    let first = agent.ok("network", json!({"id": id})).await;
+    assert_eq!(first["request_body"], "user=ann&password=••••");
+    assert!(!first.to_string().contains("abc123"), "{first}");
+    let second = agent.ok("network", json!({"id": id, "offset": first["next_offset"]})).await;
+    assert_eq!([&first, &second].map(|part| part["body"].as_str().unwrap()).concat(), answer);
     agent.end().await;
 }
 

@@ -72,10 +72,14 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
             "The browser has no body for it: it failed, is unfinished, is over 10 MB, or its page was left.".into()
         );
     };
+    let mut headers = request_log::masked_headers(&logged.headers);
+    if body.is_empty() && headers.get("content-length").is_none_or(|length| length != "0") {
+        return Err("The body was empty, or the browser did not keep it.".into());
+    }
     if !base64_encoded {
         return Ok(body);
     }
-    let content_type = request_log::masked_headers(&logged.headers).remove("content-type").unwrap_or_default();
+    let content_type = headers.remove("content-type").unwrap_or_default();
     off_thread(move || {
         let bytes = BASE64_STANDARD.decode(body).unwrap_or_default();
         let decoded = decode::decode(&bytes, &content_type).text;

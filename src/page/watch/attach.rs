@@ -13,12 +13,16 @@ use chromiumoxide::cdp::{
     js_protocol::runtime::{self, RunIfWaitingForDebuggerParams},
 };
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{TabWatch, console, dialogs, frame_events, input_events, network_events};
 use crate::cdp::{Event, Pending, Session};
 
 /// The isolated world of our start-up script. In the main frame the page script lives there too.
 pub const WORLD_NAME: &str = "edge-profile-mcp";
+/// The browser keeps a tab's bodies, until `network` asks for one.
+const KEPT_BODY_BYTES: i64 = 30_000_000;
+const LARGEST_KEPT_BODY: i64 = 10_000_000;
 const RELEASE_LIMIT: Duration = Duration::from_secs(5);
 
 /// What runs at the start of each document in a private tab.
@@ -71,12 +75,14 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
     session.send(SetLifecycleEventsEnabledParams::new(true));
     session.send(runtime::EnableParams::default());
     session.send(network::EnableParams {
-        // The browser keeps the bodies, until `network` asks for one.
-        max_total_buffer_size: Some(30_000_000),
-        max_resource_buffer_size: Some(10_000_000),
+        max_total_buffer_size: Some(KEPT_BODY_BYTES),
+        max_resource_buffer_size: Some(LARGEST_KEPT_BODY),
         max_post_data_size: Some(8192),
         ..Default::default()
     });
+    // Without this, a body that the page reads as a blob, as exports are, is not kept. An older browser refuses it.
+    let sizes = json!({"maxTotalBufferSize": KEPT_BODY_BYTES, "maxResourceBufferSize": LARGEST_KEPT_BODY});
+    drop(session.tell("Network.configureDurableMessages", sizes));
     session.send(dom::EnableParams::default());
     session.send(auto_attach());
     session.send(SetFocusEmulationEnabledParams::new(true));

@@ -6,6 +6,7 @@ mod furniture;
 mod measure;
 mod next_page;
 mod thread;
+mod voices;
 mod write;
 
 use dom_query::Document;
@@ -53,8 +54,9 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
     if whole || measure::depth(&page) > MAX_DEPTH {
         return Extracted { title, text: everything, is_rendered, next_page };
     }
+    let signs = voices::signs(&page);
     furniture::remove_frame(&page);
-    if let Some(posts) = thread::posts(&page) {
+    if let Some(posts) = thread::posts(&page, &voices::Voices::of_page(&page, &signs)) {
         return Extracted { title, text: write(&posts), is_rendered, next_page };
     }
     let unframed = write(&[page.root()]);
@@ -70,9 +72,11 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
     Extracted { title, text, is_rendered, next_page }
 }
 
-/// For a document that has no furniture.
-pub fn all_text(html: &str, format: Format) -> String {
-    Writer::write(&[Document::from(html).root()], format, None)
+/// For a document whose only furniture is what `left_out` selects.
+pub fn all_text(html: &str, left_out: Option<&str>, format: Format) -> String {
+    let document = Document::from(html);
+    left_out.into_iter().for_each(|selector| document.select(selector).remove());
+    Writer::write(&[document.root()], format, None)
 }
 
 pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: bool) -> Extracted {
@@ -97,6 +101,43 @@ pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: 
 mod tests {
     use super::*;
 
+    fn text_of(drawn: String) -> String {
+        extract(
+            &Sources { url: "http://a.test/".into(), drawn: Some(drawn), source: String::new() },
+            Format::Text,
+            false,
+        )
+        .text
+    }
+
+    #[test]
+    fn replies_are_known_by_their_dates_and_are_only_comments_under_an_article() {
+        let page = |opening: &str| {
+            let reply = |day, words| {
+                format!(
+                    "<div class=k1><div class=k2><a href=/u>Lin</a> <i>2026-03-0{day}</i> <b>Quote</b></div><div class=k3>{words}</div></div>"
+                )
+            };
+            let replies = [
+                reply(1, "Tie a bag over the overflow pipe for a day."),
+                reply(2, "Thanks"),
+                reply(3, "It was the expansion vessel here."),
+            ];
+            text_of(format!(
+                "<title>Boiler loses pressure</title><h1>Boiler loses pressure</h1><div class=k0>{opening}</div><div>{}</div>",
+                replies.concat()
+            ))
+        };
+        assert_eq!(
+            page("It drops every night, and I find no leak.").replace("\n\n", "\n"),
+            "Boiler loses pressure\nIt drops every night, and I find no leak.\nTie a bag over the overflow pipe for a day.\nThanks\nIt was the expansion vessel here."
+        );
+        let article: String = (1..20)
+            .map(|nth| format!("<p>Cause {nth} of a falling pressure is common, and an engineer finds it quickly.</p>"))
+            .collect();
+        assert!(page(&article).contains("Cause 19") && !page(&article).contains("Tie a bag"));
+    }
+
     #[test]
     fn parts_of_the_article_that_are_named_like_furniture_stay() {
         let prose =
@@ -109,12 +150,7 @@ mod tests {
             "<p>A long hidden draft, which says far more than the page that is shown and is never drawn at all.</p>"
                 .repeat(30)
         );
-        let text = extract(
-            &Sources { url: "http://a.test/".into(), drawn: Some(drawn), source: String::new() },
-            Format::Text,
-            false,
-        )
-        .text;
+        let text = text_of(drawn);
         for part in ["Related work", "As Li Lei wrote", "// why", "A | With food", "实施方案"] {
             assert!(text.contains(part), "{part} is not in {text}");
         }
