@@ -31,6 +31,10 @@ ensure_node_modules() {
   [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || (cd "$1" && npm ci --no-audit --no-fund --loglevel=error)
 }
 
+ensure_pip() {
+  python3 -m pip --version >/dev/null 2>&1 || install_packages python3 python3-pip
+}
+
 build_widgets() {
   NODE_PATH=tests/node/node_modules tests/node/node_modules/.bin/esbuild fixtures/widgets/*.jsx \
     --bundle --minify --jsx=automatic --log-level=warning --outdir=fixtures/widgets/dist

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, io, sync::Arc, time::Duration};
 
 use futures::{SinkExt, StreamExt};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
@@ -39,38 +40,49 @@ async fn greet<S: AsyncRead + AsyncWrite + Unpin>(stream: S) -> io::Result<Frame
     }
 }
 
-/// Answers one connection's calls until it ends, which cancels those still running.
-pub async fn serve<Q, R, F>(stream: impl AsyncRead + AsyncWrite + Unpin, answer: impl Fn(Q) -> F)
+/// Whether a file is this program, in any version.
+pub fn is_this_program(file: &[u8]) -> bool {
+    Regex::new("edge-profile-mcp (protocol|build) [0-9a-f]").is_ok_and(|greeting| greeting.is_match(file))
+}
+
+pub fn is_another_build(file: &[u8]) -> bool {
+    is_this_program(file) && Regex::new(GREETING).is_ok_and(|own| !own.is_match(file))
+}
+
+/// Answers one connection's calls until it ends, which cancels those still running. It fails only in the greeting.
+pub async fn serve<Q, R, F>(stream: impl AsyncRead + AsyncWrite + Unpin, answer: impl Fn(Q) -> F) -> io::Result<()>
 where
     Q: DeserializeOwned,
     R: Serialize + Send + 'static,
     F: Future<Output = R> + Send + 'static,
 {
-    let Ok(mut lines) = greet(stream).await else { return };
+    let mut lines = greet(stream).await?;
     let (mut running, mut by_id) = (JoinSet::new(), HashMap::<u64, AbortHandle>::new());
     loop {
         tokio::select! {
-                    line = lines.next(), if running.len() < MAX_QUEUED => {
-                        match line.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
-                            Some(Message::Call(id, call)) => {
-                                let reply = answer(call);
-                                by_id.insert(id, running.spawn(async move { (id, reply.await) }));
-                            }
-                            Some(Message::Cancel(id)) => {
-         if let Some(call) = by_id.remove(&id) { call.abort(); }
-        }
-                            None => return,
+            line = lines.next(), if running.len() < MAX_QUEUED => {
+                match line.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
+                    Some(Message::Call(id, call)) => {
+                        let reply = answer(call);
+                        by_id.insert(id, running.spawn(async move { (id, reply.await) }));
+                    }
+                    Some(Message::Cancel(id)) => {
+                        if let Some(call) = by_id.remove(&id) {
+                            call.abort();
                         }
                     }
-                    Some(ended) = running.join_next() => {
-                        let Ok(reply) = ended else { continue };
-                        by_id.remove(&reply.0);
-                        let Ok(line) = serde_json::to_string(&reply) else { return };
-        if lines.send(line).await.is_err() {
-                            return;
-                        }
-                    }
+                    None => return Ok(()),
                 }
+            }
+            Some(ended) = running.join_next() => {
+                let Ok(reply) = ended else { continue };
+                by_id.remove(&reply.0);
+                let Ok(line) = serde_json::to_string(&reply) else { return Ok(()) };
+                if lines.send(line).await.is_err() {
+                    return Ok(());
+                }
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Flags and variables, resolved once into one value.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, builder::FalseyValueParser};
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,6 @@ impl Settings {
         // Windows' "Copy as path" and `set X="..."` both leave the quotes in.
         let path = |value| given(value).map(|text| expand(text.trim_matches('"'), &places));
         let folder = |value| path(value).map(|path| std::path::absolute(&path).unwrap_or(path));
-        let data = |name: &str| places.local_data.join(Path::new("edge-automation-mcp").join(name));
         let engine = |name, value, default| web_url::parse(name, given(value).unwrap_or(default));
         let headless = given(&flags.headless).map(|value| match value.to_lowercase().as_str() {
             "1" | "true" | "yes" | "on" => Ok(true),
@@ -130,8 +129,8 @@ impl Settings {
         };
         let domains = given(&flags.trusted_domains).unwrap_or_default().split([',', '，', ';', ' ']);
         Ok(Self {
-            profile_dir: folder(&flags.profile_dir).unwrap_or_else(|| data("profile")),
-            cache_dir: folder(&flags.cache_dir).unwrap_or_else(|| data("cache")),
+            profile_dir: folder(&flags.profile_dir).unwrap_or_else(|| places.default_profile()),
+            cache_dir: folder(&flags.cache_dir).unwrap_or_else(|| places.own_data("cache")),
             download_dir: folder(&flags.download_dir),
             upload_dir: folder(&flags.upload_dir),
             browser: path(&flags.browser),
@@ -158,7 +157,7 @@ impl Settings {
             },
             max_text_bytes: bytes("EDGE_AUTOMATION_MAX_TEXT_BYTES", &flags.max_text_bytes).transpose()?,
             max_image_bytes: bytes("EDGE_AUTOMATION_MAX_IMAGE_BYTES", &flags.max_image_bytes).transpose()?,
-            bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| data("bridge")),
+            bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| places.own_data("bridge")),
             log: given(&flags.log).map(str::to_owned),
             places,
         })

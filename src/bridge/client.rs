@@ -109,7 +109,7 @@ impl Client {
             match Peer::connect(&endpoint.address).await {
                 Ok(peer) => daemons.push(DaemonConnection { peer, endpoint, token: None, sites: self.sites.clone() }),
                 Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
-                    return Err(Code::ExtensionOutdated.because("The daemon is another version of this program. Run `edge-profile-mcp bridge setup`, then reload the extension at edge://extensions."));
+                    return Err(Code::ExtensionOutdated.because("The daemon is another version of this program. After an upgrade, restart this client. Otherwise run `edge-profile-mcp bridge setup`, then reload the extension at edge://extensions."));
                 }
                 Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                     endpoint.withdraw(&self.home)
@@ -127,7 +127,14 @@ impl Client {
         let mut ticks = tokio::time::interval(Duration::from_millis(25));
         loop {
             ticks.tick().await;
-            let mut daemons = self.live_daemons().await?;
+            let mut daemons = match self.live_daemons().await {
+                // A daemon that has been greeted by its successor's client makes way.
+                Err(_) if Instant::now() < deadline => {
+                    tokio::time::sleep(FIRST_BACKOFF).await;
+                    continue;
+                }
+                daemons => daemons?,
+            };
             let is_former = |daemon: &DaemonConnection| former.is_none_or(|former| daemon.endpoint.profile == former);
             if Instant::now() < deadline && !daemons.iter().any(is_former) {
                 continue;

@@ -20,6 +20,7 @@ use super::{
     sessions::Sessions,
     state::DaemonState,
     tabs::{TabEvent, Tabs},
+    upgrade,
 };
 use crate::{
     cdp::{Connection, Event},
@@ -28,7 +29,7 @@ use crate::{
     page::{RefCounter, op::Answer},
     platform::{self, Listener},
     progress::Progress,
-    sync::OnDrop,
+    sync::{OnDrop, Shared, off_thread},
 };
 
 const HELLO_LIMIT: Duration = Duration::from_secs(10);
@@ -59,6 +60,8 @@ struct Kept {
 struct Daemon {
     state: DaemonState,
     home: PathBuf,
+    program: Option<PathBuf>,
+    is_superseded: Shared<bool>,
 }
 
 impl Daemon {
@@ -92,10 +95,23 @@ impl Daemon {
     async fn serve(self: &Arc<Self>, mut listener: Listener) {
         while let Ok(stream) = listener.accept().await {
             let (daemon, connection) = (self.clone(), Arc::new(()));
-            tokio::spawn(ipc::serve(stream, move |call| {
-                let (daemon, connection) = (daemon.clone(), connection.clone());
-                async move { daemon.answer(call, &connection).await }
-            }));
+            tokio::spawn(async move {
+                let answer = |call| {
+                    let (daemon, connection) = (daemon.clone(), connection.clone());
+                    async move { daemon.answer(call, &connection).await }
+                };
+                if ipc::serve(stream, answer).await.is_err_and(|cause| cause.kind() == io::ErrorKind::Unsupported) {
+                    daemon.make_way_if_upgraded().await;
+                }
+            });
+        }
+    }
+
+    /// The extension starts another daemon at once, from the new file.
+    async fn make_way_if_upgraded(&self) {
+        let (Some(program), home) = (self.program.clone(), self.home.clone()) else { return };
+        if off_thread(move || upgrade::make_way(&program, &home)).await {
+            self.is_superseded.update(|is_superseded| *is_superseded = true);
         }
     }
 
@@ -119,6 +135,7 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
         .await
         .map_err(|_| offline)??;
     let Hello { version, profile, browser, paused, blocked_sites, kept, setup } = hello;
+    let program = setup.program.or_else(|| std::env::current_exe().ok());
     let home = setup.home.unwrap_or(default_home);
     files::create_private_dir(&endpoint::folder(&home))?;
     log::to_file(&home.join("daemon.log"), setup.log.as_deref().or(log_filter))?;
@@ -137,7 +154,7 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
     let sessions = Sessions::default();
     sessions.common.policy.set(kept.map(|kept| kept.policy).unwrap_or_default());
     let state = DaemonState { browser, tabs, sessions, endpoint, extension_version: version };
-    let daemon = Arc::new(Daemon { state, home });
+    let daemon = Arc::new(Daemon { state, home, program, is_superseded: Shared::default() });
     let listening = daemon.clone();
     extension.listen(move |event| listening.on_event(event));
     daemon.state.endpoint.publish(&daemon.home)?;
@@ -146,6 +163,7 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
         () = daemon.serve(listener) => tracing::error!("the endpoint failed"),
         () = daemon.tidy(Duration::from_secs(setup.idle_seconds.unwrap_or(IDLE_SECONDS).max(1).into())) => {}
         _ = connection.closed() => tracing::info!("the extension has gone"),
+        () = daemon.is_superseded.until(|is_superseded| is_superseded.then_some(())) => tracing::info!("the program was upgraded"),
         () = platform::stop_signal() => {}
     }
     Ok(())

@@ -30,6 +30,8 @@ pub const FILES: [(&str, &str); 7] = files![
 #[serde(default)]
 pub struct Setup {
     pub home: Option<PathBuf>,
+    /// The installed program, which an upgrade replaces.
+    pub program: Option<PathBuf>,
     pub idle_seconds: Option<u32>,
     pub log: Option<String>,
 }

@@ -13,5 +13,6 @@ mod organize;
 mod sessions;
 mod state;
 mod tabs;
+pub mod upgrade;
 
 pub use client::{Caller, Client};

@@ -63,7 +63,7 @@ async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer
         Some(Command::Setup(options)) => Ok(printer.findings(&setup::private(&options, &settings)?)),
         Some(Command::Doctor) => Ok(printer.findings(&setup::doctor::examine(&settings).await)),
         Some(Command::Login { url }) => {
-            setup::login::run(&settings, url.as_deref()).await.map(|finding| printer.findings(&[finding]))
+            setup::login::run(&settings, url.as_deref()).await.map(|findings| printer.findings(&findings))
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

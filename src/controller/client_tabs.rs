@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use chromiumoxide::cdp::browser_protocol::storage::ClearDataForOriginParams;
 use url::Url;
 
 use super::registry::{Attached, TabOwner, TabRegistry};
@@ -255,6 +256,12 @@ impl TabOwner for ClientTabs {
     }
 }
 
+/// The browser writes cookies to disk only every 30 s, and a client that kills our whole process tree would lose a
+/// fresh login. It also writes them after any deletion, even one that finds nothing.
+fn save_cookies(page: &Page) {
+    page.tab.session.send(ClearDataForOriginParams::new("https://nothing.invalid", "cookies"));
+}
+
 impl Host for ClientTabs {
     async fn lease(&self, tab: Option<&TabId>, _: &Op, progress: &Progress) -> Result<Lease> {
         let Tab { page, lock, .. } = self.choose(tab).await?;
@@ -275,6 +282,9 @@ impl Host for ClientTabs {
     }
 
     fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
+        if matches!(report, Ok(Report::Outcome(_) | Report::Navigated(_))) {
+            save_cookies(page);
+        }
         match &report {
             Err(error) if error.code == Code::TabClosed => self.forget(&page.tab.id),
             Ok(Report::Outcome(outcome)) if outcome.tab_closed => self.forget(&page.tab.id),

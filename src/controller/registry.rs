@@ -18,7 +18,7 @@ use super::{
 use crate::{
     cdp::{Event, Pending, Session},
     error::{Code, Result},
-    launch::Browser,
+    launch::{Browser, policies},
     page::{self, BrowserKind, Page, RefCounter, TargetInfo, ids::TabId},
     research::{Research, TabSource},
     sync::Shared,
@@ -26,6 +26,8 @@ use crate::{
 };
 
 const STOP_LIMIT: Duration = Duration::from_secs(5);
+/// A tab attaches before the browser says that it has made it, if it does at all.
+const ATTACH_LIMIT: Duration = Duration::from_secs(2);
 const REF_COUNTER_FILE: &str = "edge-profile-mcp.refs";
 const BROWSER_SCHEMES: [&str; 4] = ["edge://", "chrome://", "devtools://", "chrome-extension://"];
 
@@ -240,7 +242,10 @@ impl TabRegistry {
             Some(state.unclaimed.remove(at))
         };
         tokio::select! {
-            attached = self.state.until(take_it) => Ok(attached),
+            attached = tokio::time::timeout(ATTACH_LIMIT, self.state.until(take_it)) => attached.map_err(|_| {
+                self.browser.send(CloseTargetParams::new(target_id.clone()));
+                policies::tabs_cannot_be_driven()
+            }),
             error = self.browser.connection.closed() => Err(error),
         }
     }

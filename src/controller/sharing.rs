@@ -166,7 +166,7 @@ pub async fn share(mut listener: Listener, registry: Arc<TabRegistry>, hand_over
                     }
                 }
             };
-            tokio::select! { () = ipc::serve(stream, answer) => {}, () = guest.dismissed() => {} }
+            tokio::select! { _ = ipc::serve(stream, answer) => {}, () = guest.dismissed() => {} }
         });
     }
 }

@@ -6,34 +6,49 @@ mod new_file;
 pub mod paths;
 pub mod sheet;
 
-use std::{fs, io::Write, path::Path};
+use std::{
+    borrow::Cow,
+    fs,
+    io::{Read, Write},
+    path::Path,
+};
 
 pub use new_file::{NewFile, Saved, publish};
 
-use crate::error::{Error, Result};
+use tempfile::NamedTempFile;
 
-/// Replaces `path` whole or not at all, keeping its permissions.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
+use crate::{
+    error::{Error, Result},
+    platform,
+};
+
+/// A file beside `path`, with its owner and permissions, that is deleted unless it is given a name.
+pub fn draft_like(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+    let write = || -> std::io::Result<NamedTempFile> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(bytes)?;
-        if let Ok(existing) = fs::metadata(path) {
+        let existing = fs::metadata(path);
+        if let Ok(existing) = &existing {
             draft.as_file().set_permissions(existing.permissions())?;
         }
-        draft.persist(path)?;
-        Ok(())
+        // Some file systems know no owners.
+        platform::copy_owner(&existing.or_else(|_| fs::metadata(folder))?, draft.as_file()).ok();
+        Ok(draft)
     };
     write().map_err(|cause| Error::io("write", path, cause))
 }
 
-pub fn create_private_dir(path: &Path) -> Result<()> {
-    crate::platform::create_private_dir(path).map_err(|cause| Error::io("create", path, cause))
+/// Replaces `path` whole or not at all.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    draft_like(path, bytes)?.persist(path).map(drop).map_err(|cause| Error::io("write", path, cause.error))
 }
 
-/// Text as an editor saved it: UTF-8, or whatever its byte-order mark says.
-pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    use std::io::Read;
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    platform::create_private_dir(path).map_err(|cause| Error::io("create", path, cause))
+}
+
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs::File::open(path)
         .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
@@ -41,8 +56,17 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     if bytes.len() as u64 > max_bytes {
         return Err(Error::io("read", path, format!("it is over {max_bytes} bytes")));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+    Ok(bytes)
+}
+
+/// Text as an editor saved it: UTF-8, or whatever its byte-order mark says.
+pub fn text_of<'a>(bytes: &'a [u8], path: &Path) -> Result<Cow<'a, str>> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
         _ => Err(Error::io("read", path, "it is neither UTF-8 nor UTF-16. Save it as UTF-8")),
     }
+}
+
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    text_of(&read_bytes(path, max_bytes)?, path).map(Cow::into_owned)
 }

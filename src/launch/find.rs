@@ -1,10 +1,9 @@
-//! Finding the browser, and the policies that would defeat a launch.
+//! Finding the browser.
 
 use std::path::{Path, PathBuf};
 
 use crate::{
     error::{Code, Result},
-    platform::Policies,
     settings::Settings,
 };
 
@@ -28,35 +27,4 @@ pub fn browser(settings: &Settings) -> Result<PathBuf> {
         tracing::warn!("Edge was not found; using {}", found.display());
     }
     Ok(found)
-}
-
-pub fn check_policies(policies: &Policies, automated: bool) -> Result<()> {
-    let refuse = |problem: &str| {
-        Err(Code::LaunchFailed.because(format!(
-            "{problem}. Ask your administrator to lift it, or set EDGE_AUTOMATION_BROWSER to Chrome or Chromium."
-        )))
-    };
-    match &policies.user_data_dir {
-        Some(folder) => {
-            refuse(&format!("Edge's UserDataDir policy would open {folder} instead of the private profile"))
-        }
-        None if automated && policies.forbids_debugging => {
-            refuse("Edge's RemoteDebuggingAllowed policy forbids automation")
-        }
-        None => Ok(()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn policies_that_defeat_a_launch_are_named() {
-        let moved = Policies { user_data_dir: Some("D:/daily".into()), ..Policies::default() };
-        assert!(check_policies(&moved, false).unwrap_err().message.contains("UserDataDir"));
-        let locked = Policies { forbids_debugging: true, ..Policies::default() };
-        assert!(check_policies(&locked, true).unwrap_err().message.contains("RemoteDebuggingAllowed"));
-        assert!(check_policies(&locked, false).is_ok());
-    }
 }

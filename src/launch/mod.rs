@@ -2,6 +2,7 @@
 
 pub mod find;
 pub mod flags;
+pub mod policies;
 mod preferences;
 pub mod profile;
 
@@ -43,7 +44,7 @@ impl Plan {
         let arguments = flags::command_line(profile, purpose, &settings.browser_args, platform::is_root())?;
         let program = find::browser(settings)?;
         if find::is_edge(&program) {
-            find::check_policies(&platform::edge_policies(), purpose != Purpose::Login)?;
+            policies::OF_EDGE.check_launch(purpose)?;
         }
         if purpose != Purpose::Headless && !platform::has_display() {
             return Err(

@@ -2,14 +2,14 @@
 
 mod input;
 
-use std::sync::Arc;
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
-        Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-        ToolAnnotations,
+        Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+        ServerConfig, Tool, ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -21,6 +21,8 @@ use crate::{
     page::report::Report,
     tools::{self, Effect, Mode},
 };
+
+const PROGRESS_PERIOD: Duration = Duration::from_secs(2);
 
 struct Server(Arc<Client>);
 
@@ -47,6 +49,19 @@ fn present(result: Result<Output>, mode: Mode) -> CallToolResult {
         (Body::Page(Report::Image(_)), _) => images.chain([json()]).collect(),
         _ => [json()].into_iter().chain(images).collect(),
     })
+}
+
+/// Tells a client that asked for it that the call is alive, which also keeps some from giving up on it.
+async fn send_progress(context: &RequestContext<RoleServer>, tool: &str) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let started = tokio::time::Instant::now();
+    let mut ticks = tokio::time::interval_at(started + PROGRESS_PERIOD, PROGRESS_PERIOD);
+    loop {
+        let seconds = (ticks.tick().await - started).as_secs();
+        let mut progress = ProgressNotificationParam::new(token.clone(), seconds as f64);
+        progress.message = Some(format!("{tool} has been running for {seconds} s"));
+        context.peer.notify_progress(progress).await.ok();
+    }
 }
 
 impl ServerHandler for Server {
@@ -76,6 +91,7 @@ impl ServerHandler for Server {
             biased;
             () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.")),
             result = self.0.call_as(caller.as_deref().unwrap_or(""), &call.name, call.arguments.unwrap_or_default()) => result,
+            never = send_progress(&context, &call.name) => match never {},
         };
         Ok(present(result, self.0.mode()).into())
     }

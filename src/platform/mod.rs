@@ -34,10 +34,10 @@ pub struct Pipes {
     pub to_browser: std::io::PipeWriter,
 }
 
-/// The Edge policies that get in our way.
-#[derive(Debug, Default, PartialEq)]
-pub struct Policies {
-    pub user_data_dir: Option<String>,
-    pub forbids_debugging: bool,
-    pub forbids_user_hosts: bool,
+/// The value of one of Edge's policies. Off is 0, and on is 1.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Policy {
+    Number(u32),
+    Text(String),
+    List(Vec<String>),
 }

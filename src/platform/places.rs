@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Os;
 use crate::error::{Code, Result};
 
+const DATA_FOLDER: &str = "edge-automation-mcp";
+
 #[derive(Clone, Debug)]
 pub struct Places {
     pub os: Os,
@@ -28,6 +30,37 @@ impl Places {
             config: dirs.config_dir().into(),
             system: super::system_folders(),
         })
+    }
+
+    pub fn own_data(&self, name: &str) -> PathBuf {
+        self.local_data.join(DATA_FOLDER).join(name)
+    }
+
+    /// Installed as a Windows package, Claude Desktop and its children make their new AppData folders in here.
+    pub fn package_caches(&self) -> Vec<PathBuf> {
+        let packages = std::fs::read_dir(self.local_data.join("Packages")).into_iter().flatten().flatten();
+        packages
+            .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+            .map(|package| package.path().join("LocalCache"))
+            .collect()
+    }
+
+    fn profile_in_package(&self) -> Option<PathBuf> {
+        let mut copies =
+            self.package_caches().into_iter().map(|cache| cache.join("Local").join(DATA_FOLDER).join("profile"));
+        copies.find(|copy| copy.is_dir())
+    }
+
+    /// The usual folder, unless the only profile is one that a package's child made. It sees that at the usual place.
+    pub fn default_profile(&self) -> PathBuf {
+        let usual = self.own_data("profile");
+        self.profile_in_package().filter(|_| !usual.is_dir()).unwrap_or(usual)
+    }
+
+    /// The profile that a package's children get when they ask for `path`, if that is another.
+    pub fn hidden_profile(&self, path: &Path) -> Option<PathBuf> {
+        let real = |path: &Path| dunce::canonicalize(path).ok();
+        self.profile_in_package().filter(|copy| path == self.own_data("profile") && real(copy) != real(path))
     }
 
     /// Edge's channels first, then the browsers that can stand in for it. A bare name is looked up in `PATH`.

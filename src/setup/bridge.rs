@@ -8,9 +8,12 @@ use std::{
 use clap::Args;
 use serde_json::json;
 
-use super::{Finding, Level, Manner, clients, config::Entry};
+use super::{Finding, Level, Manner, entry::Entry, register};
 use crate::{
-    bridge::extension::{self, HOST_NAME, Setup},
+    bridge::{
+        extension::{self, HOST_NAME, Setup},
+        upgrade,
+    },
     error::{Error, Result},
     files,
     platform::{self, Os},
@@ -69,12 +72,15 @@ fn install(options: &Options, settings: &Settings, program: &Path, manifests: &[
     extension::FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
     let setup = serde_json::to_string(&Setup {
         home: Some(home.into()),
+        program: Some(program.into()),
         idle_seconds: options.idle_seconds,
         log: settings.log.clone(),
     })
     .map_err(|cause| Error::io("record", home, cause))?;
     write(&folder.join(extension::SETUP_FILE), &setup)?;
-    let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": program.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
+    upgrade::install_host(program, home).map_err(|cause| Error::io("copy the program into", home, cause))?;
+    let host = upgrade::host_path(program, home);
+    let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": host.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
     let own = manifest_path(home);
     manifests.iter().chain([&own]).try_for_each(|path| write(path, &format!("{manifest:#}\n")))?;
     platform::register_native_host(HOST_NAME, Some(&own)).map_err(|cause| Error::io("register", &own, cause))
@@ -100,14 +106,15 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     places.extend(manifests.iter().map(|path| path.display().to_string()));
     let mut findings = vec![Level::Ok.on("native host", format!("{verb} {}", places.join(", ")))];
     if !options.no_clients {
-        let variables = vec![("EDGE_BRIDGE_HOME", home.to_string_lossy().into_owned())];
+        let mut variables = vec![("EDGE_BRIDGE_HOME", home.to_string_lossy().into_owned())];
+        variables.extend(super::variables(settings)?);
         let entry = Entry {
             name: "edge-bridge",
             command: program.to_string_lossy().into_owned(),
             args: &["bridge", "mcp"],
             variables,
         };
-        findings.extend(clients::register(&entry, options.manner, &settings.places));
+        findings.extend(register::in_all_clients(&entry, options.manner, &settings.places));
     }
     findings.extend(super::doctor::host_policy());
     let folder = extension::folder(home);

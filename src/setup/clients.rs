@@ -1,136 +1,145 @@
-//! Where each MCP client keeps its servers, and the safe way to change that file.
+//! Where each MCP client keeps its servers, and in what form.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use super::{
-    Finding, Level, Manner,
-    config::{Dialect, Entry},
+    entry::{Edit, Entry},
+    json_config::{self, Layout},
+    toml_config,
 };
-use crate::{
-    error::{Code, Error, Result},
-    files::{self, paths},
-    platform::places::Places,
-};
+use crate::platform::{Os, places::Places};
 
-pub const NAMES: [&str; 7] = ["claude-code", "claude-desktop", "cursor", "vscode", "windsurf", "gemini", "codex"];
-const MAX_CONFIG_BYTES: u64 = 200_000_000;
-const MAX_BACKUPS: usize = 1000;
+#[derive(Clone, Copy)]
+pub enum Dialect {
+    Json(Layout),
+    Toml,
+}
 
-struct Client {
+#[derive(Clone, Copy)]
+enum Base {
+    Home,
+    /// `%APPDATA%`, `Application Support` or `~/.config`.
+    Config,
+    /// `%APPDATA%` on Windows, and `~/.config` elsewhere.
+    DotConfig,
+    /// A Windows package's own copy of `%APPDATA%`.
+    Package,
+    /// It has no file, and imports what `--print` gives.
+    Nowhere,
+}
+
+struct Row {
     name: &'static str,
-    file: PathBuf,
-    /// It shows that the client is installed, even before it has the file.
-    folder: PathBuf,
+    base: Base,
+    /// It shows that the client is installed, even before it has a file.
+    folder: &'static str,
+    /// The first that is there, or else the first. Each is in the folder, unless it begins with `../`.
+    files: &'static [&'static str],
+    /// A variable that names another folder.
+    moved_by: Option<&'static str>,
     dialect: Dialect,
 }
 
-fn known(places: &Places) -> Vec<Client> {
-    let Places { home, config, local_data, .. } = places;
-    let moved = |variable| std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let usual = Dialect::Json { servers: "mcpServers", is_typed: false };
-    let client = |name, folder: PathBuf, file: &str, dialect| Client { name, file: folder.join(file), folder, dialect };
-    let claude = moved("CLAUDE_CONFIG_DIR");
-    let mut clients = vec![
-        Client {
-            name: NAMES[0],
-            file: claude.as_ref().unwrap_or(home).join(".claude.json"),
-            folder: claude.unwrap_or_else(|| home.join(".claude")),
-            dialect: Dialect::Json { servers: "mcpServers", is_typed: true },
-        },
-        client(NAMES[1], config.join("Claude"), "claude_desktop_config.json", usual),
-        client(NAMES[2], home.join(".cursor"), "mcp.json", usual),
-        client(
-            NAMES[3],
-            config.join("Code").join("User"),
-            "mcp.json",
-            Dialect::Json { servers: "servers", is_typed: true },
-        ),
-        client(NAMES[4], home.join(".codeium").join("windsurf"), "mcp_config.json", usual),
-        client(NAMES[5], home.join(".gemini"), "settings.json", usual),
-        client(NAMES[6], moved("CODEX_HOME").unwrap_or_else(|| home.join(".codex")), "config.toml", Dialect::Toml),
-    ];
-    // Installed as a Windows package, Claude Desktop reads a copy of its folder inside that package.
-    let packages = fs::read_dir(local_data.join("Packages"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
-    clients.extend(packages.map(|package| {
-        client(NAMES[1], package.path().join("LocalCache/Roaming/Claude"), "claude_desktop_config.json", usual)
-    }));
-    clients
+const USUAL: Layout = Layout { servers: &["mcpServers"], kind: None, has_command_list: false, lists_tools: false };
+const TYPED: Layout = Layout { kind: Some("stdio"), ..USUAL };
+
+const fn row(
+    name: &'static str,
+    base: Base,
+    folder: &'static str,
+    files: &'static [&'static str],
+    layout: Layout,
+) -> Row {
+    Row { name, base, folder, files, moved_by: None, dialect: Dialect::Json(layout) }
 }
 
-pub fn snippet(name: &str, entry: &Entry, places: &Places) -> Result<String> {
-    let client = known(places)
-        .into_iter()
-        .find(|client| client.name.eq_ignore_ascii_case(name))
-        .ok_or_else(|| Error::invalid("print", format!("must be one of {}.", NAMES.join(", "))))?;
-    client.dialect.add("", entry).map_err(|problem| Code::Internal.because(problem))
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    Row { moved_by: Some("CLAUDE_CONFIG_DIR"), ..row("claude-code", Base::Home, ".claude", &["../.claude.json"], TYPED) },
+    row("claude-desktop", Base::Config, "Claude", &["claude_desktop_config.json"], USUAL),
+    row("claude-desktop", Base::Package, "Claude", &["claude_desktop_config.json"], USUAL),
+    row("cursor", Base::Home, ".cursor", &["mcp.json"], USUAL),
+    row("vscode", Base::Config, "Code/User", &["mcp.json"], Layout { servers: &["servers"], ..TYPED }),
+    row("windsurf", Base::Home, ".codeium/windsurf", &["mcp_config.json"], USUAL),
+    row("devin", Base::DotConfig, "devin", &["mcp_config.json"], USUAL),
+    row("gemini", Base::Home, ".gemini", &["settings.json"], USUAL),
+    Row { moved_by: Some("CODEX_HOME"), dialect: Dialect::Toml, ..row("codex", Base::Home, ".codex", &["config.toml"], USUAL) },
+    row("trae", Base::Config, "Trae/User", &["mcp.json"], USUAL),
+    row("trae-cn", Base::Config, "Trae CN/User", &["mcp.json"], USUAL),
+    row("codebuddy", Base::Home, ".codebuddy", &["mcp.json", ".mcp.json"], TYPED),
+    row("qwen", Base::Home, ".qwen", &["settings.json"], USUAL),
+    Row { moved_by: Some("KIMI_CODE_HOME"), ..row("kimi", Base::Home, ".kimi-code", &["mcp.json"], USUAL) },
+    row("zcode", Base::Home, ".zcode/cli", &["config.json"], Layout { servers: &["mcp", "servers"], ..TYPED }),
+    row("opencode", Base::Home, ".config/opencode", &["opencode.json", "opencode.jsonc"],
+        Layout { servers: &["mcp"], kind: Some("local"), has_command_list: true, ..USUAL }),
+    row("cline", Base::Config, "Code/User/globalStorage/saoudrizwan.claude-dev/settings", &["cline_mcp_settings.json"], USUAL),
+    row("cline", Base::Home, ".cline/data/settings", &["cline_mcp_settings.json"], USUAL),
+    row("copilot", Base::Home, ".copilot", &["mcp-config.json"], Layout { kind: Some("local"), lists_tools: true, ..USUAL }),
+    row("zed", Base::DotConfig, "zed", &["settings.json"], Layout { servers: &["context_servers"], ..USUAL }),
+    row("cherry-studio", Base::Nowhere, "", &[], USUAL),
+];
+
+pub struct Client {
+    pub name: &'static str,
+    pub file: PathBuf,
+    pub dialect: Dialect,
 }
 
-fn backup_path(file: &Path, number: usize) -> PathBuf {
-    file.with_added_extension(if number == 0 {
-        "edge-profile-mcp.bak".into()
-    } else {
-        format!("edge-profile-mcp.{number}.bak")
-    })
+pub fn names() -> Vec<&'static str> {
+    let mut names: Vec<_> = ROWS.iter().map(|row| row.name).collect();
+    names.dedup();
+    names
 }
 
-/// Earlier backups are never replaced.
-fn back_up(file: &Path) -> Result<PathBuf> {
-    let backup = (0..MAX_BACKUPS).map(|number| backup_path(file, number)).find(|path| !path.exists());
-    let backup = backup.ok_or_else(|| Error::io("back up", file, "it has too many backups. Delete some"))?;
-    fs::copy(file, &backup).map_err(|cause| Error::io("back up", file, cause))?;
-    Ok(backup)
+pub fn dialect_of(name: &str) -> Option<Dialect> {
+    ROWS.iter().find(|row| row.name.eq_ignore_ascii_case(name)).map(|row| row.dialect)
 }
 
-fn change(client: &Client, entry: &Entry, Manner { dry_run, undo }: Manner) -> Result<String> {
-    // A file that is a link stays one.
-    let file = paths::resolve(&client.file)?;
-    let shown = client.file.display();
-    let before = if file.exists() { files::read_text(&file, MAX_CONFIG_BYTES)? } else { String::new() };
-    let original = files::read_text(&backup_path(&file, 0), MAX_CONFIG_BYTES).unwrap_or_default();
-    let after =
-        if undo { client.dialect.remove(&before, entry.name, &original) } else { client.dialect.add(&before, entry) };
-    let after = after.map_err(|problem| {
-        Code::IoError.because(format!(
-            "{shown} was left alone, because it does not parse: {problem}. Mend it, or use `setup --print {}`.",
-            client.name
-        ))
-    })?;
-    let (done, doing) = if undo { ("removed from", "remove it from") } else { ("registered in", "register it in") };
-    if after == before {
-        return Ok(format!("{} in {shown}", if undo { "not registered" } else { "already registered" }));
+impl Row {
+    fn base(&self, places: &Places) -> Option<PathBuf> {
+        match self.base {
+            Base::Home => Some(places.home.clone()),
+            Base::DotConfig if places.os == Os::Mac => Some(places.home.join(".config")),
+            Base::Config | Base::DotConfig => Some(places.config.clone()),
+            Base::Package => {
+                places.package_caches().into_iter().map(|cache| cache.join("Roaming")).find(|base| base.is_dir())
+            }
+            Base::Nowhere => None,
+        }
     }
-    if fs::metadata(&file).is_ok_and(|file| file.permissions().readonly()) {
-        return Err(Error::io("change", &file, "it is read-only"));
+
+    fn installed(&self, places: &Places) -> Option<Client> {
+        let base = self.base(places)?;
+        let moved = self.moved_by.and_then(std::env::var_os).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = moved
+            .clone()
+            .unwrap_or_else(|| self.folder.split('/').fold(base.clone(), |outer, inner| outer.join(inner)));
+        let place = |file: &&str| match file.strip_prefix("../") {
+            Some(file) => moved.as_ref().unwrap_or(&base).join(file),
+            None => folder.join(file),
+        };
+        let existing = self.files.iter().map(place).find(|file| file.exists());
+        let file = existing.or_else(|| self.files.first().map(place).filter(|_| folder.is_dir()))?;
+        Some(Client { name: self.name, file, dialect: self.dialect })
     }
-    if dry_run {
-        return Ok(format!("would {doing} {shown}"));
-    }
-    let backup = file.exists().then(|| back_up(&file)).transpose()?;
-    files::write_atomically(&file, after.as_bytes())?;
-    Ok(format!(
-        "{done} {shown}{}. Restart the client.",
-        backup
-            .map(|backup| format!(" (backup: {})", backup.file_name().unwrap_or_default().display()))
-            .unwrap_or_default()
-    ))
 }
 
-pub fn register(entry: &Entry, manner: Manner, places: &Places) -> Vec<Finding> {
-    let found = known(places).into_iter().filter(|client| client.file.exists() || client.folder.is_dir());
-    let mut findings: Vec<_> = found.map(|client| Finding::of(client.name, change(&client, entry, manner))).collect();
-    if findings.is_empty() {
-        let command = [&[entry.command.as_str()], entry.args].concat().join(" ");
-        findings.push(Level::Note.on(
-            "clients",
-            format!("none was found, so nothing was changed. In your client, add a stdio server that runs: {command}"),
-        ));
+pub fn installed(places: &Places) -> Vec<Client> {
+    ROWS.iter().filter_map(|row| row.installed(places)).collect()
+}
+
+impl Dialect {
+    pub fn add(self, text: &str, entry: &Entry) -> Edit<String> {
+        match self {
+            Dialect::Json(layout) => json_config::add(text, layout, entry),
+            Dialect::Toml => toml_config::add(text, entry),
+        }
     }
-    findings
+
+    pub fn remove(self, text: &str, entry: &Entry, backups: impl Iterator<Item = String>) -> Edit<String> {
+        match self {
+            Dialect::Json(layout) => json_config::remove(text, layout, entry, backups),
+            Dialect::Toml => toml_config::remove(text, entry, backups),
+        }
+    }
 }

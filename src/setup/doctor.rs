@@ -14,7 +14,8 @@ use crate::{
     launch::{
         Browser, Plan, find,
         flags::Purpose,
-        profile::{self, Holder, Profile},
+        policies,
+        profile::{self, Holder, Profile, Role},
     },
     output::{Body, Output},
     platform,
@@ -22,10 +23,36 @@ use crate::{
     settings::Settings,
 };
 
-/// On a scratch profile, so that it works while a server runs, and disturbs nothing.
+fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))
+}
+
+fn least_disturbing() -> Purpose {
+    if policies::OF_EDGE.forbid_headless() { Purpose::Windowed } else { Purpose::Headless }
+}
+
+/// In the private profile if that is there and free, since its own preferences may be what is in the way.
+async fn read_a_page(settings: &Settings) -> Result<String> {
+    let scratch = scratch_folder()?;
+    let own = folders::profile(&settings.profile_dir, &settings.places)
+        .ok()
+        .filter(|path| path.join(folders::PROFILE_LOCK).exists() && !is_held(path));
+    let settings = Settings {
+        profile_dir: own.unwrap_or_else(|| scratch.path().into()),
+        headless: Some(least_disturbing() == Purpose::Headless),
+        download_dir: None,
+        ..settings.clone()
+    };
+    let client = Client::private(settings, Role::Command);
+    let read = client.call("snapshot", Default::default()).await;
+    client.finish().await;
+    read.map(|_| "a tab was opened and read".into())
+}
+
+/// On a scratch profile, so that it works while a server runs.
 async fn launch(settings: &Settings) -> Result<Finding> {
-    let scratch = tempfile::tempdir().map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))?;
-    let plan = Plan::new(settings, scratch.path(), Purpose::Headless)?;
+    let scratch = scratch_folder()?;
+    let plan = Plan::new(settings, scratch.path(), least_disturbing())?;
     let profile = Profile::try_lock(scratch.path())?.ok_or_else(|| profile::in_use(scratch.path(), None, false))?;
     let browser = Browser::launch(&plan, profile).await?;
     let message = format!("{} started and answered ({})", browser.product, plan.program.display());
@@ -78,10 +105,24 @@ fn check_folders(settings: &Settings) -> Vec<Finding> {
     ]
 }
 
-fn check_profile(path: &Path) -> Vec<Finding> {
-    let is_held =
+fn is_held(path: &Path) -> bool {
+    let by_us =
         path.join(folders::PROFILE_LOCK).exists() && Profile::try_lock(path).is_ok_and(|profile| profile.is_none());
-    let holder = match is_held || platform::browser_holds(path) {
+    by_us || platform::browser_holds(path)
+}
+
+/// Where a client that is installed as a Windows package has a profile of its own in place of this one.
+pub fn second_profile(settings: &Settings) -> Option<Finding> {
+    let copy = settings.places.hidden_profile(&settings.profile_dir)?;
+    let message = format!(
+        "Claude Desktop has another one, in {0}, and does not see what is signed in here. Sign in to that one with `login --profile-dir \"{0}\"`, or delete one of the two, and all clients use the other.",
+        copy.display()
+    );
+    Some(Level::Fault.on("profile", message))
+}
+
+fn check_profile(path: &Path) -> Vec<Finding> {
+    let holder = match is_held(path) {
         true => Level::Note.on("profile lock", profile::in_use(path, Holder::of(path).as_ref(), false)),
         false => Level::Ok.on("profile lock", "free"),
     };
@@ -106,8 +147,11 @@ fn check_links() -> Result<Finding> {
 }
 
 pub fn host_policy() -> Option<Finding> {
-    let message = "Edge's NativeMessagingUserLevelHosts policy forbids the bridge. Ask your administrator to lift it.";
-    platform::edge_policies().forbids_user_hosts.then(|| Level::Fault.on("policies", message))
+    let name = policies::OF_EDGE.against_bridge(extension::HOST_NAME)?;
+    Some(
+        Level::Fault
+            .on("policies", format!("Edge's {name} policy forbids the bridge. Ask your administrator to lift it.")),
+    )
 }
 
 async fn check_bridge(settings: &Settings) -> Finding {
@@ -148,15 +192,21 @@ pub async fn examine(settings: &Settings) -> Vec<Finding> {
                 .replace(crate::launch::ASK_DOCTOR, "Reinstall it, or set EDGE_AUTOMATION_BROWSER to another."),
         )
     });
-    let policies = match find::check_policies(&platform::edge_policies(), true) {
+    let policies = match policies::OF_EDGE.check_launch(least_disturbing()).and_then(|()| policies::OF_EDGE.check_signing_in()) {
+        Ok(()) if least_disturbing() == Purpose::Windowed => Level::Note.on("policies", "Edge's HeadlessModeEnabled policy forbids running without a window: `fetch` and `search` need EDGE_AUTOMATION_HEADLESS=0."),
         Ok(()) => Level::Ok.on("policies", "no Edge policy is in the way"),
-        Err(error) if browser.level == Level::Fault => Level::Fault.on("policies", error),
+        Err(error) if find::browser(settings).is_ok_and(|program| find::is_edge(&program)) => Level::Fault.on("policies", error),
         Err(error) => Level::Note.on("policies", error),
     };
+    let has_started = browser.level != Level::Fault;
     let mut findings = vec![browser, policies];
     findings.extend(check_folders(settings));
     findings
         .extend(folders::profile(&settings.profile_dir, &settings.places).iter().flat_map(|path| check_profile(path)));
+    findings.extend(second_profile(settings));
+    if has_started {
+        findings.push(Finding::of("page", read_a_page(settings).await));
+    }
     findings.push(check_links().unwrap_or_else(|error| Level::Fault.on("commands", error)));
     findings.push(check_bridge(settings).await);
     findings

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Finding, Level, Manner};
-use crate::platform;
+use crate::{ipc, platform};
 
 /// Each name, and the subcommand that it stands for.
 pub const ALIASES: [(&str, &str); 5] = [
@@ -24,6 +24,8 @@ pub enum State {
     Current,
     /// A link that leads nowhere, or an earlier version of this program.
     Stale,
+    /// The wheel's, which its installer looks after.
+    Packaged,
     Foreign,
 }
 
@@ -35,11 +37,11 @@ fn state(link: &Path, program: &Path) -> State {
         return State::Current;
     }
     let Ok(bytes) = fs::read(link) else { return State::Stale };
-    let is_ours =
-        || regex::bytes::Regex::new("edge-profile-mcp protocol [0-9]").is_ok_and(|mark| mark.is_match(&bytes));
+    let is_launcher = || regex::bytes::Regex::new("edge_profile_mcp_launcher").is_ok_and(|mark| mark.is_match(&bytes));
     match fs::read(program) {
         Ok(own) if own == bytes => State::Current,
-        _ if is_ours() => State::Stale,
+        _ if ipc::is_this_program(&bytes) => State::Stale,
+        _ if is_launcher() => State::Packaged,
         _ => State::Foreign,
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     web_url,
 };
 
-pub async fn run(settings: &Settings, url: Option<&str>) -> Result<Finding> {
+pub async fn run(settings: &Settings, url: Option<&str>) -> Result<Vec<Finding>> {
     let url = url.map(|url| web_url::parse("URL", url)).transpose()?;
     let path = folders::profile(&settings.profile_dir, &settings.places)?;
     let plan = Plan::new(settings, &path, Purpose::Login);
@@ -39,7 +39,9 @@ pub async fn run(settings: &Settings, url: Option<&str>) -> Result<Finding> {
     eprintln!("Sign in or pass the challenge, then close the browser.");
     match browser.wait().await {
         Ok(status) if status.success() => {
-            Ok(Level::Ok.on("login", "the browser is closed; the next run has what you did."))
+            let done = Level::Ok
+                .on("login", format!("the browser is closed; the next run on {} has what you did.", path.display()));
+            Ok([done].into_iter().chain(super::doctor::second_profile(settings)).collect())
         }
         Ok(status) => Err(plan.failed(format!("it ended with {status}"))),
         Err(cause) => Err(plan.failed(cause)),

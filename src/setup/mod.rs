@@ -2,20 +2,23 @@
 
 pub mod bridge;
 mod clients;
-mod config;
 pub mod doctor;
+mod entry;
+mod json_config;
 pub mod links;
 pub mod login;
+mod register;
+mod toml_config;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
 
-use self::config::Entry;
+use self::entry::Entry;
 use crate::{
-    error::{Code, Result},
-    files::folders,
+    error::{Code, Error, Result},
+    files::{self, folders},
     settings::Settings,
 };
 
@@ -63,7 +66,7 @@ pub struct Options {
     #[command(flatten)]
     manner: Manner,
     /// Print one client's entry, to paste by hand
-    #[arg(long, value_name = "CLIENT", value_parser = clients::NAMES, ignore_case = true, conflicts_with = "undo")]
+    #[arg(long, value_name = "CLIENT", value_parser = clients::names(), ignore_case = true, conflicts_with = "undo")]
     print: Option<String>,
 }
 
@@ -81,22 +84,42 @@ fn program() -> Result<PathBuf> {
     })
 }
 
-pub fn private(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
+/// The settings that were given to `setup`, and that it passes on in the clients' configs.
+fn variables(settings: &Settings) -> Result<Vec<(&'static str, String)>> {
     if let Some(folder) = &settings.download_dir {
         folders::outside_daily_profiles("download_dir", folder, &settings.places)?;
     }
-    let program = program()?;
-    let variables = settings
-        .download_dir
-        .iter()
-        .map(|folder| ("EDGE_AUTOMATION_DOWNLOAD_DIR", folder.to_string_lossy().into_owned()))
-        .collect();
-    let entry =
-        Entry { name: env!("CARGO_PKG_NAME"), command: program.to_string_lossy().into_owned(), args: &[], variables };
-    if let Some(client) = &options.print {
-        return Ok(vec![Level::Text.on(client, clients::snippet(client, &entry, &settings.places)?.trim_end())]);
+    if let Some(folder) = settings.upload_dir.as_ref().filter(|folder| !folder.is_dir()) {
+        return Err(Error::invalid("upload_dir", format!("{} is not a folder. Create it first.", folder.display())));
     }
-    let mut findings = clients::register(&entry, options.manner, &settings.places);
+    let path = |folder: &Option<PathBuf>| {
+        folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()).unwrap_or_default()
+    };
+    let all = [
+        ("EDGE_AUTOMATION_DOWNLOAD_DIR", path(&settings.download_dir)),
+        ("EDGE_AUTOMATION_UPLOAD_DIR", path(&settings.upload_dir)),
+        ("EDGE_AUTOMATION_ALLOWED_SITES", settings.sites.allowed.join(",")),
+        ("EDGE_AUTOMATION_BLOCKED_SITES", settings.sites.blocked.join(",")),
+    ];
+    Ok(all.into_iter().filter(|(_, value)| !value.is_empty()).collect())
+}
+
+pub fn private(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
+    let program = program()?;
+    let command = program.to_string_lossy().into_owned();
+    let entry = Entry { name: env!("CARGO_PKG_NAME"), command, args: &[], variables: variables(settings)? };
+    if let Some((client, dialect)) =
+        options.print.as_ref().and_then(|client| Some((client, clients::dialect_of(client)?)))
+    {
+        let snippet = dialect.add("", &entry).map_err(|problem| Code::Internal.because(problem))?;
+        return Ok(vec![Level::Text.on(client, snippet.trim_end())]);
+    }
+    let places = &settings.places;
+    if !places.package_caches().is_empty() && !options.manner.dry_run && !options.manner.undo {
+        // A package's children write into a folder that is there, where they would make a copy of a new one.
+        files::create_private_dir(&places.own_data(""))?;
+    }
+    let mut findings = register::in_all_clients(&entry, options.manner, places);
     findings.push(links::arrange(&program, options.manner));
     Ok(findings)
 }

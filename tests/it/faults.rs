@@ -170,3 +170,28 @@ async fn a_file_that_cannot_be_written_whole_is_not_written_at_all() {
     assert!(home.list("cache").is_empty());
     host.end().await;
 }
+
+#[tokio::test]
+async fn a_login_is_on_disk_long_before_the_browser_would_write_it() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let (sign_in, whoami) = site.with_login();
+    let mut agent = Agent::private(&home).await;
+    agent.go(sign_in).await;
+    let read = |name: &str| std::fs::read(home.path.join("profile/Default").join(name)).unwrap_or_default();
+    let is_written = |file: &str| {
+        read(file).windows(7).any(|name| name == b"lasting")
+            && read(&format!("{file}-journal")).iter().take(8).all(|byte| *byte == 0)
+    };
+    let written = eventually("the cookie is written", async || is_written("Cookies") || is_written("Network/Cookies"));
+    // Left to itself, the browser takes 30 s.
+    tokio::time::timeout(std::time::Duration::from_secs(20), written).await.unwrap();
+    for pid in of_private_browser(&home).into_iter().map(|(pid, _)| pid).chain(agent.server.id()) {
+        signal(pid, libc::SIGKILL);
+    }
+    agent.server.wait().await.unwrap();
+
+    let agent = Agent::private(&home).await;
+    agent.go(whoami).await;
+    has!(agent.snapshot().await, "session=1", "lasting=1");
+    agent.end().await;
+}

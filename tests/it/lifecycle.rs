@@ -166,3 +166,26 @@ async fn a_frozen_tab_stops_no_other_and_can_be_closed() {
     has!(agent.snapshot().await, "Alive");
     agent.end().await;
 }
+
+#[tokio::test]
+async fn a_public_site_without_https_loads_and_is_not_tried_over_it() {
+    let (mut home, site) = (Home::new(), Site::start().await);
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    silent.set_nonblocking(true).unwrap();
+    let (name, secure_port) = ("www.example.com", silent.local_addr().unwrap().port());
+    let rules = format!(
+        "MAP {name}:80 127.0.0.1:{}, MAP {name}:443 127.0.0.1:{secure_port}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        site.port
+    );
+    home.set_browser_flags(&[&format!("--host-resolver-rules={rules}"), "--no-proxy-server"]);
+    home.write("profile/edge-profile-mcp.lock", "");
+    home.write("profile/Default/Preferences", r#"{"https_first_balanced_mode_enabled": true}"#);
+    site.page("/", "<a href=/next>Notices</a>");
+    site.page("/next", "<p>Opening hours");
+    let agent = Agent::private(&home).await;
+    assert_eq!(agent.go(format!("http://{name}/")).await["status"], 200);
+    has!(agent.ok("click", json!({"target": "Notices"})).await, "Opening hours");
+    has!(agent.ok("fetch_text", json!({"url": format!("http://{name}/next")})).await, "Opening hours");
+    agent.end().await;
+    assert!(silent.accept().is_err());
+}

@@ -6,6 +6,8 @@ mod bridge_faults;
 mod capacity;
 mod cases;
 mod commands;
+#[cfg(unix)]
+mod configs;
 mod downloads;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -1,10 +1,11 @@
-//! What an MCP client sees, before any browser is involved.
+//! What an MCP client sees of the protocol itself.
 
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::{
     has,
-    support::{Agent, Home, PROGRAM, fixture},
+    support::{Agent, Everyday, Home, PROGRAM, eventually, fixture},
 };
 
 fn initialize() -> Value {
@@ -123,4 +124,40 @@ async fn a_request_larger_than_the_memory_cap_is_refused_within_it() {
 async fn the_reference_page_is_current() {
     let committed = std::fs::read_to_string(fixture("../docs/tools.md")).unwrap().replace('\r', "");
     assert!(Home::new().run(&["reference"]).await.out == committed, "run: cargo run -- reference > docs/tools.md");
+}
+
+#[tokio::test]
+async fn the_plugins_tool_names_fit_in_64_characters() {
+    let home = Home::new();
+    let agent = Agent::private(&home).await;
+    let longest = agent.service.list_all_tools().await.unwrap().iter().map(|tool| tool.name.len()).max().unwrap();
+    for manifest in ["../.claude-plugin/plugin.json", "../.zcode-plugin/plugin.json"] {
+        let plugin: Value = serde_json::from_slice(&std::fs::read(fixture(manifest)).unwrap()).unwrap();
+        let server = plugin["mcpServers"].as_object().unwrap().keys().next().unwrap();
+        assert!(format!("mcp__plugin_{}_{server}__", plugin["name"].as_str().unwrap()).len() + longest <= 64);
+    }
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_client_on_the_newest_protocol_is_named_and_hears_of_a_long_calls_progress() {
+    let home = Home::new();
+    let (mut browser, _) = Everyday::start(&home).await;
+    let about = json!({
+        "progressToken": "mine",
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "Newest", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let call = json!({"name": "edge_wait", "arguments": {"text": "never", "timeout": 40_000}, "_meta": about});
+    let mut server = home.command(PROGRAM).args(["bridge", "mcp"]).spawn().unwrap();
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call});
+    server.stdin.as_mut().unwrap().write_all(format!("{request}\n").as_bytes()).await.unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    has!(lines.next_line().await.unwrap().unwrap(), "notifications/progress", "mine", "edge_wait");
+    eventually("the popup has its name", async || {
+        browser.in_worker("chrome.storage.session.get('holders')").await.to_string().contains("Newest")
+    })
+    .await;
+    browser.quit().await;
 }

@@ -9,10 +9,10 @@ use crate::{
     support::{Agent, Home, PROGRAM},
 };
 
-const CONFIG: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+pub const CONFIG: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 
 /// Links are made beside the program, so it is moved out of the build folder. `cp` holds no file open in this process.
-fn install(home: &Home) -> PathBuf {
+pub fn install(home: &Home) -> PathBuf {
     let program = home.write("bin/edge-profile-mcp", "");
     std::fs::remove_file(&program).unwrap();
     assert!(std::process::Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
@@ -85,6 +85,7 @@ async fn doctor_tells_faults_from_notes() {
     has!(
         home.run_as(&program, &["doctor"], b"").await.exits(0).out,
         "started and answered",
+        "a tab was opened and read",
         &format!("process {}", server.server.id().unwrap()),
         "note   bridge: not set up"
     );
@@ -131,4 +132,50 @@ async fn a_login_by_hand_is_there_for_the_next_run() {
     );
     agent.end().await;
     screen.end().await;
+}
+
+#[tokio::test]
+async fn a_browser_that_lets_no_tab_be_driven_is_named_at_once() {
+    let home = Home::new();
+    home.write("profile/edge-profile-mcp.lock", "");
+    home.write("profile/Default/Preferences", r#"{"devtools": {"availability": 2}}"#);
+    let agent = Agent::private(&home).await;
+    has!(agent.fails("launch_failed", "snapshot", json!({})).await, "DeveloperToolsAvailability");
+    agent.end().await;
+    has!(home.run(&["doctor"]).await.exits(1).out, "FAULT  page", "DeveloperToolsAvailability");
+}
+
+#[tokio::test]
+async fn a_profile_inside_a_clients_package_is_used_and_a_second_one_named() {
+    let mut home = Home::new();
+    home.set("EDGE_AUTOMATION_PROFILE_DIR", "");
+    let data = if cfg!(target_os = "macos") { CONFIG } else { ".local/share" };
+    let in_package = format!("{data}/Packages/Claude_abc/LocalCache/Local/edge-automation-mcp/profile");
+    home.write(&format!("{in_package}/edge-profile-mcp.lock"), "");
+    has!(home.run(&["doctor"]).await.exits(0).out, &in_package);
+    assert!(
+        home.list(&in_package).contains(&"Default".into())
+            && home.list(data).iter().all(|name| name != "edge-automation-mcp")
+    );
+    home.write(&format!("{data}/edge-automation-mcp/profile/edge-profile-mcp.lock"), "");
+    has!(home.run(&["doctor"]).await.exits(1).out, "FAULT  profile: Claude Desktop has another one", &in_package);
+}
+
+/// On other systems, a program that was changed by hand has lost its signature.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_daemon_makes_way_for_the_program_that_replaced_its_own() {
+    let home = Home::new();
+    let program = install(&home);
+    let profile = home.path.join("everyday");
+    home.run_as(&program, &["bridge", "setup", "--no-clients", "--user-data-dir", profile.to_str().unwrap()], b"")
+        .await
+        .exits(0);
+    let browser = crate::support::Everyday::launch(&home, "everyday", &[]).await;
+    // `sed` puts a new file in the old one's place, as an installer does.
+    let another_build = ["-i", r"s/\(edge-profile-mcp build \)[0-9a-f]\{8\}/\100000000/g", program.to_str().unwrap()];
+    home.run_as("sed", &another_build, b"").await.exits(0);
+    home.run_as(&program, &["bridge", "tabs"], b"").await.exits(0);
+    has!(home.run(&["bridge", "tabs"]).await.exits(2).err, "extension_outdated", "restart this client");
+    browser.quit().await;
 }

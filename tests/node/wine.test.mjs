@@ -1,7 +1,7 @@
 // Runs the Windows build under Wine, with a stand-in for the browser. scripts/check-other-systems sets it up.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setInterval } from "node:timers/promises";
@@ -62,8 +62,8 @@ test("the browser is driven over inherited handles, shared over a named pipe, an
   assert.equal(await guest.call("start"), "tab-1");
 });
 
-test("policies are read from the registry, and the host is written to it", () => {
-  const { program, env } = install();
+test("policies are read from the registry, and the host is written to it", async (t) => {
+  const { home, program, env } = install();
   const policies = String.raw`HKCU\Software\Policies\Microsoft\Edge`;
   wine(env, "reg", "add", policies, "/v", "UserDataDir", "/d", String.raw`D:\daily`, "/f");
   const refused = wine(env, program, "doctor");
@@ -80,6 +80,14 @@ test("policies are read from the registry, and the host is written to it", () =>
     ).status === 0;
   assert.equal(wine(env, program, "bridge", "setup", "--no-clients").status, 0);
   assert.ok(isRegistered());
+  // The browser runs a copy, so that an upgrade can replace the program.
+  const host = JSON.parse(readFileSync(join(home, "桥/io.github.edge_profile_mcp.bridge.json"), "utf8")).path;
+  assert.match(host, /桥.host.edge-profile-mcp\.exe$/);
+  const running = await connect("wine", [host], env);
+  t.after(running.close);
+  appendFileSync(program, "another build");
+  assert.equal(wine(env, program, "bridge", "setup", "--no-clients").status, 0);
+  assert.ok(readFileSync(join(home, "桥/host/edge-profile-mcp.exe")).equals(readFileSync(program)));
   wine(env, program, "bridge", "setup", "--no-clients", "--undo");
   assert.ok(!isRegistered());
 });

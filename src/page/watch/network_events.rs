@@ -277,3 +277,12 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_certificate_error_sends_the_user_to_log_in_by_hand() {
+        let advises_login = |cause| super::load_failure("https://a.test/", cause).message.contains("login URL");
+        assert_eq!(["net::ERR_CERT_AUTHORITY_INVALID", "net::ERR_NAME_NOT_RESOLVED"].map(advises_login), [true, false]);
+    }
+}

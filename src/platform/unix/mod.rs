@@ -5,7 +5,7 @@ mod socket;
 
 use std::{
     fs, io,
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
 };
 
@@ -13,7 +13,7 @@ pub use process::{Child, cap_own_memory, spawn_browser};
 pub use socket::{Listener, connect};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{Os, Policies};
+use super::{Os, Policy};
 
 pub fn system_folders() -> Vec<PathBuf> {
     [
@@ -67,16 +67,21 @@ pub fn browser_holds(profile: &Path) -> bool {
     exists && std::os::unix::net::UnixStream::connect(profile.join("SingletonSocket")).is_ok()
 }
 
-pub fn edge_policies() -> Policies {
+pub fn edge_policy(name: &str) -> Option<Policy> {
+    use serde_json::Value;
     let files = fs::read_dir("/etc/opt/edge/policies/managed").into_iter().flatten().flatten();
-    let sets: Vec<serde_json::Value> =
-        files.filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok()).collect();
-    let is_off = |name: &str| sets.iter().any(|set| set[name] == false);
-    Policies {
-        user_data_dir: sets.iter().find_map(|set| set["UserDataDir"].as_str()).map(str::to_owned),
-        forbids_debugging: is_off("RemoteDebuggingAllowed"),
-        forbids_user_hosts: is_off("NativeMessagingUserLevelHosts"),
-    }
+    let mut sets = files.filter_map(|file| serde_json::from_slice::<Value>(&fs::read(file.path()).ok()?).ok());
+    Some(match sets.find_map(|mut set| set.get_mut(name).map(Value::take))? {
+        Value::Bool(is_on) => Policy::Number(is_on.into()),
+        Value::String(text) => Policy::Text(text),
+        list @ Value::Array(_) => Policy::List(serde_json::from_value(list).ok()?),
+        number => Policy::Number(serde_json::from_value(number).ok()?),
+    })
+}
+
+/// Gives a new file the owner of `model`, which matters where root writes for somebody else.
+pub fn copy_owner(model: &fs::Metadata, file: &fs::File) -> io::Result<()> {
+    if is_root() { std::os::unix::fs::fchown(file, Some(model.uid()), Some(model.gid())) } else { Ok(()) }
 }
 
 /// Listens from the moment of the call, and resolves when we are asked to stop.

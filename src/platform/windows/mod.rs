@@ -19,7 +19,7 @@ use std::{
 
 pub use named_pipe::{Listener, connect};
 pub use process::{Child, cap_own_memory, spawn_browser};
-pub use registry::{edge_policies, register_native_host};
+pub use registry::{edge_policy, register_native_host};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 use windows_sys::{
     Win32::{
@@ -84,6 +84,11 @@ pub fn own_program() -> io::Result<PathBuf> {
 
 /// A program with windows gets no Ctrl+C from our console anyway.
 pub fn shield_from_console(_command: &mut tokio::process::Command) {}
+
+/// A new file takes its rights from its folder.
+pub fn copy_owner(_model: &fs::Metadata, _file: &fs::File) -> io::Result<()> {
+    Ok(())
+}
 
 pub fn is_root() -> bool {
     false

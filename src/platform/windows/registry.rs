@@ -4,25 +4,23 @@ use std::{io, path::Path};
 
 use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE};
 
-use crate::platform::Policies;
+use crate::platform::Policy;
 
 const BROWSER_KEYS: [&str; 3] = [r"Software\Microsoft\Edge", r"Software\Google\Chrome", r"Software\Chromium"];
 
-fn policies_at(path: &str) -> Policies {
-    let keys: Vec<Key> = [LOCAL_MACHINE, CURRENT_USER].iter().filter_map(|root| root.open(path).ok()).collect();
-    let is_off = |name: &str| keys.iter().find_map(|key| key.get_u32(name).ok()) == Some(0);
-    Policies {
-        user_data_dir: keys
-            .iter()
-            .find_map(|key| key.get_string("UserDataDir").ok())
-            .filter(|folder| !folder.is_empty()),
-        forbids_debugging: is_off("RemoteDebuggingAllowed"),
-        forbids_user_hosts: is_off("NativeMessagingUserLevelHosts"),
-    }
+fn policy_at(path: &str, name: &str) -> Option<Policy> {
+    let read = |key: Key| {
+        // A list is a key of its own, with a numbered value for each entry.
+        let list =
+            || Some(key.open(name).ok()?.values().ok()?.filter_map(|(_, entry)| entry.try_into().ok()).collect());
+        let single = key.get_u32(name).map(Policy::Number).or_else(|_| key.get_string(name).map(Policy::Text));
+        single.ok().or_else(|| list().map(Policy::List))
+    };
+    [LOCAL_MACHINE, CURRENT_USER].iter().find_map(|root| read(root.open(path).ok()?))
 }
 
-pub fn edge_policies() -> Policies {
-    policies_at(r"SOFTWARE\Policies\Microsoft\Edge")
+pub fn edge_policy(name: &str) -> Option<Policy> {
+    policy_at(r"SOFTWARE\Policies\Microsoft\Edge", name)
 }
 
 fn register_under(browser_keys: &[&str], name: &str, manifest: Option<&Path>) -> io::Result<Vec<String>> {
@@ -56,21 +54,19 @@ mod tests {
     #[test]
     fn policies_are_read_and_hosts_written() {
         let scratch = format!(r"Software\edge-profile-mcp-test-{}", std::process::id());
-        assert_eq!(policies_at(&scratch), Policies::default());
+        assert_eq!(policy_at(&scratch, "UserDataDir"), None);
         let key = CURRENT_USER.create(&scratch).unwrap();
         key.set_string("UserDataDir", r"D:\资料").unwrap();
         key.set_u32("RemoteDebuggingAllowed", 0).unwrap();
-        key.set_u32("NativeMessagingUserLevelHosts", 1).unwrap();
-        let policies = policies_at(&scratch);
+        key.create("NativeMessagingBlocklist").unwrap().set_string("1", "*").unwrap();
+        let policies = ["UserDataDir", "RemoteDebuggingAllowed", "NativeMessagingBlocklist"]
+            .map(|name| policy_at(&scratch, name).unwrap());
         let written =
             register_under(&[&scratch, r"Software\no-such-browser"], "a.host", Some(Path::new(r"C:\用户\host.json")))
                 .unwrap();
         let manifest = key.open(r"NativeMessagingHosts\a.host").unwrap().get_string("").unwrap();
         CURRENT_USER.remove_tree(&scratch).unwrap();
-        assert_eq!(
-            policies,
-            Policies { user_data_dir: Some(r"D:\资料".into()), forbids_debugging: true, forbids_user_hosts: false }
-        );
+        assert_eq!(policies, [Policy::Text(r"D:\资料".into()), Policy::Number(0), Policy::List(vec!["*".into()])]);
         assert_eq!((written.len(), manifest.as_str()), (1, r"C:\用户\host.json"));
     }
 }

@@ -1,0 +1,112 @@
+//! The policies by which an administrator can keep Edge from doing what we need.
+
+use super::flags::Purpose;
+use crate::{
+    error::{Code, Error, Result},
+    platform::{self, Policy},
+};
+
+pub struct Policies<'a>(&'a dyn Fn(&str) -> Option<Policy>);
+
+pub const OF_EDGE: Policies = Policies(&platform::edge_policy);
+
+fn refusal(problem: &str) -> Error {
+    Code::LaunchFailed.because(format!(
+        "{problem}. Ask your administrator to lift it, or set EDGE_AUTOMATION_BROWSER to Chrome or Chromium."
+    ))
+}
+
+/// For a browser that answers, and yet lets no tab be driven.
+pub fn tabs_cannot_be_driven() -> Error {
+    refusal(
+        "The browser opened a tab, but lets nothing drive it. That is what the DeveloperToolsAvailability policy does",
+    )
+}
+
+impl Policies<'_> {
+    /// The first of these names that has its number.
+    fn first_set(&self, forbidding: &[(&'static str, u32)]) -> Option<&'static str> {
+        forbidding.iter().find(|(name, number)| self.0(name) == Some(Policy::Number(*number))).map(|(name, _)| *name)
+    }
+
+    fn lists(&self, name: &str, entry: &str) -> bool {
+        matches!(self.0(name), Some(Policy::List(entries)) if entries.iter().any(|listed| listed == entry))
+    }
+
+    pub fn check_launch(&self, purpose: Purpose) -> Result<()> {
+        if let Some(Policy::Text(folder)) =
+            self.0("UserDataDir").filter(|folder| *folder != Policy::Text(String::new()))
+        {
+            return Err(refusal(&format!(
+                "Edge's UserDataDir policy would open {folder} instead of the private profile"
+            )));
+        }
+        match self.first_set(&[("RemoteDebuggingAllowed", 0), ("DeveloperToolsAvailability", 2)]) {
+            Some(name) if purpose != Purpose::Login => Err(refusal(&format!("Edge's {name} policy forbids automation"))),
+            _ if purpose == Purpose::Headless && self.forbid_headless() => Err(Code::LaunchFailed
+                .because("Edge's HeadlessModeEnabled policy forbids running without a window. Set EDGE_AUTOMATION_HEADLESS to 0.")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn forbid_headless(&self) -> bool {
+        self.first_set(&[("HeadlessModeEnabled", 0)]).is_some()
+    }
+
+    /// The launch is tried all the same, since a person may sign the profile in with `login`.
+    pub fn check_signing_in(&self) -> Result<()> {
+        self.first_set(&[("BrowserSignin", 2)]).map_or(Ok(()), |name| {
+            Err(refusal(&format!(
+                "Edge's {name} policy makes every profile sign in to an account, the private one too"
+            )))
+        })
+    }
+
+    /// The one that forbids an unpacked extension, its debugger, or its native `host`.
+    pub fn against_bridge(&self, host: &str) -> Option<&'static str> {
+        let blocklist = "NativeMessagingBlocklist";
+        let is_blocked = (self.lists(blocklist, "*") || self.lists(blocklist, host))
+            && !self.lists("NativeMessagingAllowlist", host);
+        let forbidding = [
+            ("NativeMessagingUserLevelHosts", 0),
+            ("ExtensionDeveloperModeSettings", 1),
+            ("DeveloperToolsAvailability", 2),
+        ];
+        self.first_set(&forbidding).or(is_blocked.then_some(blocklist))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is said against a launch for a person, a windowed one, a headless one, and the bridge.
+    fn objections(set: &[(&str, Policy)]) -> [bool; 4] {
+        let read = |name: &str| set.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone());
+        let (policies, name) = (Policies(&read), set[0].0);
+        let refuses = |purpose| policies.check_launch(purpose).is_err_and(|error| error.message.contains(name));
+        [
+            refuses(Purpose::Login),
+            refuses(Purpose::Windowed),
+            refuses(Purpose::Headless),
+            policies.against_bridge("a.host") == Some(name),
+        ]
+    }
+
+    #[test]
+    fn each_policy_is_named_where_it_is_in_the_way() {
+        use Policy::{List, Number, Text};
+        assert_eq!(objections(&[("UserDataDir", Text("D:/daily".into()))]), [true, true, true, false]);
+        assert_eq!(objections(&[("RemoteDebuggingAllowed", Number(0))]), [false, true, true, false]);
+        assert_eq!(objections(&[("DeveloperToolsAvailability", Number(2))]), [false, true, true, true]);
+        assert_eq!(objections(&[("DeveloperToolsAvailability", Number(0))]), [false; 4]);
+        assert_eq!(objections(&[("HeadlessModeEnabled", Number(0))]), [false, false, true, false]);
+        assert_eq!(objections(&[("ExtensionDeveloperModeSettings", Number(1))]), [false, false, false, true]);
+        let lists = [
+            ("NativeMessagingBlocklist", List(vec!["*".into()])),
+            ("NativeMessagingAllowlist", List(vec!["a.host".into()])),
+        ];
+        assert_eq!((objections(&lists[..1]), objections(&lists)), ([false, false, false, true], [false; 4]));
+        assert!(Policies(&|name| (name == "BrowserSignin").then_some(Number(2))).check_signing_in().is_err());
+    }
+}
