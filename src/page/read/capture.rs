@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
+use tokio::time::Instant;
 
 use super::{
     Snapshots,
@@ -17,8 +18,10 @@ use crate::{
 };
 
 const MAX_FRAME_DEPTH: usize = 10;
-const MAX_FRAMES_IN_ONE: usize = 100;
+const MAX_FRAMES_IN_ONE: usize = 300;
 const FRAMES_AT_ONCE: usize = 8;
+/// Frames that are still waiting after this many times one frame's patience are left unread.
+const SLOW_ROUNDS: u32 = 2;
 const READ_TRIES: usize = 5;
 
 /// How hard to look.
@@ -30,6 +33,13 @@ pub enum Look {
     Walk,
     /// Also scans again for listeners and shadow roots.
     Scan,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Freshness {
+    Current,
+    /// With the number of parts that are new, where only some are.
+    NeedsScan(Option<usize>),
 }
 
 #[derive(Clone, Copy)]
@@ -54,12 +64,11 @@ fn frames_among(lines: &[Line]) -> Vec<u32> {
 }
 
 impl Reader<'_> {
-    /// False where the script wants a scan first.
-    async fn refresh(&self, script: &Arc<FrameScript>, look: Look, scanned: bool) -> Result<bool> {
+    async fn refresh(&self, script: &Arc<FrameScript>, look: Look, scanned: bool) -> Result<Freshness> {
         let (_, known) = self.snapshots.lines_of(script);
-        let Capture::Taken { title, serial, lines } = script.capture(known, look != Look::IfChanged, scanned).await?
-        else {
-            return Ok(false);
+        let (title, serial, lines) = match script.capture(known, look != Look::IfChanged, scanned).await? {
+            Capture::Taken { title, serial, lines } => (title, serial, lines),
+            Capture::Grown { parts } => return Ok(Freshness::NeedsScan(parts)),
         };
         if script.parent.is_none() {
             self.call.tab.set_title(&title);
@@ -67,19 +76,20 @@ impl Reader<'_> {
         if let Some(encoded) = lines {
             self.snapshots.keep_lines(script, self.snapshots.decode(script, &encoded).await, serial);
         }
-        Ok(true)
+        Ok(Freshness::Current)
     }
 
     async fn own_lines(&self, script: &Arc<FrameScript>, look: Look) -> Result<Arc<Lines>> {
         let is_known = self.snapshots.lines_of(script).1 > 0;
         // A scan seldom finds anything new in a page that has not grown, so the walk does not wait for it.
         let scan = (look == Look::Scan).then(|| script.scan());
-        let is_current = is_known && self.refresh(script, look, false).await?;
-        let has_learnt = match scan {
-            Some(scan) => scan.await?,
-            None => !is_current && script.scan().await?,
+        let freshness = if is_known { self.refresh(script, look, false).await? } else { Freshness::NeedsScan(None) };
+        let has_learnt = match (scan, freshness) {
+            (Some(scan), _) => scan.await?,
+            (None, Freshness::NeedsScan(parts)) => script.scan_growth(parts).await?,
+            (None, Freshness::Current) => false,
         };
-        if has_learnt || !is_current {
+        if has_learnt || freshness != Freshness::Current {
             self.refresh(script, look, true).await?;
         }
         Ok(self.snapshots.lines_of(script).0)
@@ -100,9 +110,12 @@ impl Reader<'_> {
             let patience = Duration::from_secs(if look == Look::Scan { 3 } else { 1 })
                 * (MAX_FRAME_DEPTH + 1 - level) as u32
                 / MAX_FRAME_DEPTH as u32;
-            let script = &script;
+            let (script, last_start) = (&script, Instant::now() + patience * SLOW_ROUNDS);
             let inside = |owner| {
                 tokio::time::timeout(patience, async move {
+                    if Instant::now() > last_start {
+                        return Err(Code::Timeout.because("The frames before this one took too long."));
+                    }
                     let child = self.call.child_script(script, owner).await?;
                     Ok::<_, Error>((child.number, self.lines_with_frames(child, look).await?))
                 })

@@ -15,7 +15,11 @@ pub enum Capture {
         lines: Option<String>,
     },
     /// The page has new elements, whose listeners and shadow roots must be scanned first.
-    NeedsScan,
+    Grown {
+        /// How many parts are new. None where there are too many to look at one by one.
+        #[serde(rename = "grownParts")]
+        parts: Option<usize>,
+    },
 }
 
 #[derive(Deserialize)]

@@ -55,6 +55,10 @@ pub struct Parent {
 pub(super) struct Scanned {
     pub listening_nodes: HashSet<(i64, Listens)>,
     pub shadow_children: u64,
+    /// The last whole scan found so many listeners that the next is worth avoiding.
+    pub is_costly: bool,
+    /// How many listeners the page's process had just before that scan.
+    pub process_listeners: Option<u64>,
 }
 
 /// A node as the browser names it.
@@ -72,8 +76,12 @@ pub struct Handle {
 }
 
 impl Handle {
+    pub(super) fn new(session: &Session, id: String) -> Self {
+        Self { id, session: session.clone() }
+    }
+
     pub fn of(session: &Session, object: &RemoteObject) -> Option<Self> {
-        Some(Self { id: object.object_id.clone()?, session: session.clone() })
+        Some(Self::new(session, object.object_id.clone()?))
     }
 }
 
@@ -160,10 +168,15 @@ impl FrameScript {
     }
 
     pub async fn handle_of(&self, id: ElementId) -> Result<Handle> {
+        self.handle("node", id.get()).await
+    }
+
+    /// The node that one of the engine's own functions gives for a number.
+    pub(super) async fn handle(&self, function: &str, number: u64) -> Result<Handle> {
         let request = json!({
             "objectId": self.engine,
-            "functionDeclaration": "function(id){return this.node(id)}",
-            "arguments": [{"value": id}],
+            "functionDeclaration": "function(name,number){return this[name](number)}",
+            "arguments": [{"value": function}, {"value": number}],
         });
         let node = unless_thrown(self.session.ask_named("Runtime.callFunctionOn", request).await?)?;
         Handle::of(&self.session, &node).ok_or_else(element_gone)

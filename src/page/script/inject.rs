@@ -51,7 +51,7 @@ async fn describe(session: &Session, object: String) -> Result<DescribedNode> {
     Ok(session.ask::<Described>(request).await?.node)
 }
 
-async fn in_page_world(session: &Session, object: String) -> Result<String> {
+pub(super) async fn in_page_world(session: &Session, object: String) -> Result<String> {
     let node = describe(session, object).await?.backend_node_id;
     let Resolved { object } = session.ask_named("DOM.resolveNode", json!({"backendNodeId": node})).await?;
     object.object_id.ok_or_else(element_gone)

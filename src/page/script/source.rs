@@ -22,6 +22,7 @@ macro_rules! engine {
             include_str!("js/read/marks.js"),
             include_str!("js/read/menus.js"),
             include_str!("js/read/reading.js"),
+            include_str!("js/read/reuse.js"),
             include_str!("js/read/snapshot.js"),
             include_str!("js/read/tables.js"),
             include_str!("js/read/text-lines.js"),

@@ -93,6 +93,8 @@ const engine = {
       throw error;
     }
   },
+  /** @param {number} nth */
+  grownPart: (nth) => grownParts[nth],
   /** @param {number} id */
   node: (id) => knownById.get(id)?.el.deref(),
 };

@@ -136,7 +136,7 @@ function differsOnlyByCount(a, b) {
 
 /** @param {Known} lost @returns {Known[]} the elements on the page that could be its redrawn self */
 function twinsOf(lost) {
-  walkPage();
+  walkPage(false);
   const peers = [...knownById.values()].filter((known) => known !== lost && known.role === lost.role);
   const wasAlongside = (/** @type {Known} */ known) =>
     known.firstWalk <= lost.lastWalk && known.lastWalk >= lost.firstWalk;

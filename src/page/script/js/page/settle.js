@@ -10,7 +10,17 @@ const FRAME_CAP_MS = 50;
 const MOVING_PROPERTIES =
   /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
 
-const changes = { version: 0, grew: true, lastAt: -Infinity, bursts: 0, moves: 0, looksDone: false };
+/** With more new elements than this, the whole document counts as new. */
+const MAX_GROWN = 40;
+
+const changes = {
+  version: 0,
+  grown: new Set(/** @type {Node[]} */ ([document])),
+  lastAt: -Infinity,
+  bursts: 0,
+  moves: 0,
+  looksDone: false,
+};
 /** How often each node changed while no action ran: tickers and clocks. @type {WeakMap<Node, {count: number, at: number}>} */
 const idleChanges = new WeakMap();
 /** @type {Set<() => void>} */
@@ -57,8 +67,9 @@ function noteMutations(records) {
   let news = false;
   for (const record of records) {
     const { target } = record;
-    if (!changes.grew && record.type === "childList")
-      changes.grew = [...record.addedNodes].some((node) => node instanceof Element);
+    for (const node of changes.grown.has(document) ? [] : record.addedNodes)
+      if (node instanceof Element) changes.grown.add(changes.grown.size < MAX_GROWN ? node : document);
+    touchBy(record);
     if ([...record.removedNodes].some((node) => node.isConnected)) changes.moves++;
     if (record.attributeName === "type" && record.oldValue === "password")
       passwordFields.add(/** @type {Element} */ (target));
@@ -108,7 +119,14 @@ for (const type of [
   "pointerover",
   "popstate",
 ])
-  addEventListener(type, () => changes.version++, true);
+  addEventListener(
+    type,
+    ({ target }) => {
+      changes.version++;
+      (/end|toggle/.test(type) ? restyle : touch)(target instanceof Node ? target : null);
+    },
+    true,
+  );
 // Asked for as the input arrives, the frame that `settle` needs is the very next one.
 for (const type of ["click", "keyup", "input"])
   addEventListener(type, () => action && performance.now() < action.until && (action.drawn = nextFrame()), true);
@@ -155,7 +173,11 @@ async function awaitTimersSince(timers, limitMs, isOver = () => false) {
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
 async function pause() {
-  await Promise.all([nextChange(100), nextFrame()]);
+  const endings = document
+    .getAnimations()
+    .filter(movesThings)
+    .map((animation) => animation.finished.catch(() => {}));
+  await Promise.all([Promise.race([nextChange(100), ...endings]), nextFrame()]);
 }
 
 /** @param {Animation} animation */

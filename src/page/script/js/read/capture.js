@@ -11,18 +11,22 @@ function encodeLines(items, depth = 0, lines = []) {
   return lines;
 }
 
-/** A page this small is walked again even where nothing is known to have changed. */
-const SMALL_PAGE = 3000;
+/** What `engine.grownPart` hands out. @type {Node[]} */
+let grownParts = [];
 let lastCapture = { lines: "", serial: 1, version: -1 };
 
-/** Null where the page has grown, and must be scanned for listeners first. `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, scanned: boolean}} request */
+/** Where the page has grown, it must be scanned for listeners first, and only the number of new parts is given. `lines` is left out where the caller has them, under the serial `known`. @param {{known: number, thorough?: boolean, scanned: boolean}} request */
 function capture({ known, thorough, scanned }) {
   takeMutations();
   if (action && performance.now() >= action.until) watchTimers(false);
-  if (!scanned && changes.grew) return null;
-  changes.grew = false;
+  if (!scanned && changes.grown.size) {
+    const connected = [...changes.grown].filter((node) => node.isConnected);
+    grownParts = connected.filter((node) => !connected.some((outer) => outer !== node && outer.contains(node)));
+    return { grownParts: changes.grown.has(document) ? null : grownParts.length };
+  }
+  changes.grown.clear();
   if (thorough || lastCapture.version !== changes.version || walkedElements < SMALL_PAGE) {
-    const lines = encodeLines(walkPage()).join("\n");
+    const lines = encodeLines(walkPage(!thorough)).join("\n");
     const serial = lastCapture.serial + Number(lines !== lastCapture.lines);
     lastCapture = { lines, serial, version: changes.version };
   }
@@ -33,6 +37,7 @@ function capture({ known, thorough, scanned }) {
 /** @param {{kinds: ("press" | "hover" | "keys")[]}} request @param {Node[]} nodes those that the browser found to listen */
 function noteListeners({ kinds }, ...nodes) {
   nodes.forEach((node, at) => {
+    restyle(node);
     (kinds[at] === "keys" ? keyListeners : pointerListeners).add(node);
     if (kinds[at] === "hover") hoverListeners.add(node);
     else if (kinds[at] === "press") hoverListeners.delete(node);
@@ -45,6 +50,7 @@ function noteShadowChildren(_, ...nodes) {
   for (const root of nodes.map((node) => node.getRootNode()))
     if (root instanceof ShadowRoot && root.mode === "closed") closedRoots.set(root.host, root);
   walkedStructure = null;
+  forgetParts();
   changes.version++;
 }
 

@@ -89,6 +89,7 @@ function visitChildren(el, sink, context, textShown) {
   const shadow = shadowOf(el);
   if (shadow) {
     observe(shadow);
+    shadowRootsMet++;
     for (const [box, catcher] of drawnEditorsIn(shadow)) drawnEditors.set(box, catcher);
     for (const [part, shell] of shellsIn(shadow)) walkedShells.set(part, shell);
   }
@@ -129,7 +130,7 @@ const isLeftover = (el) =>
     : isNativeField(el) && el.tabIndex < 0 && (isOutOfSight(el) || el.ariaHidden === "true");
 
 /** @param {Element} el @param {Sink} sink @param {Context} outer */
-function visit(el, sink, outer) {
+function visitAnew(el, sink, outer) {
   const tag = el.localName;
   if (UNDRAWN_TAGS.has(tag)) return;
   if (tag === "br") return void (sink.text += styleOf(el).whiteSpaceCollapse === "collapse" ? " " : KEPT_SPACES["\n"]);
@@ -343,14 +344,15 @@ function flatten(items, flat = []) {
 }
 
 /** @returns {Item[]} */
-function walkPage() {
+function walkPage(mayReuse = true) {
   takeMutations();
   lookAfresh((walkedStructure ??= noStructure()));
   // These follow from styles too, which change without a mutation.
   structure.shells.clear();
   structure.labelsBeside.clear();
   walkNumber++;
-  [walkedElements, walkedTables, coveredCells, rowParts] = [0, [], new WeakSet(), new WeakMap()];
+  if (!beginReuse(mayReuse && walkedElements >= SMALL_PAGE)) [coveredCells, rowParts] = [new WeakSet(), new WeakMap()];
+  [walkedElements, walkedTables, insideRestyled] = [0, [], 0];
   pageHasFileInputs = !!document.querySelector("input[type=file]");
   hoverRules = findHoverRules();
   drawnEditors = drawnEditorsIn(document);
@@ -360,6 +362,7 @@ function walkPage() {
   const root = newItem("", "", top);
   const sink = sinkInto(root);
   visit(top, sink, { muted: false, inControl: false, cursor: "auto", depth: 0, list: null, rows: null, cells: null });
+  restyled.clear();
   endLine(sink);
   dropRepeatedText(root);
   numberLookalikes(root.children);

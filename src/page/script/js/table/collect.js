@@ -68,6 +68,21 @@ const bodyRows = (source) => drawnRows(source).filter((row) => !row.isHeader && 
 const paneOf = (row, sideways) =>
   closest(parentOf(row), (at) => canScroll(at, sideways) && (sideways || at.scrollHeight > at.clientHeight + 8));
 
+/** How much of `outer` is taken by toolbars and the like, above and below the rows. @param {DrawnRow[]} rows @param {Element} outer */
+function heightOfOthers(rows, outer) {
+  const [first, last] = [rows[0].el.getBoundingClientRect(), rows[rows.length - 1].el.getBoundingClientRect()];
+  let [above, below] = [first.top, last.bottom];
+  for (let at = parentOf(rows[0].el); at && at !== outer; at = parentOf(at))
+    for (const other of at.parentElement?.children ?? []) {
+      const box = other.getBoundingClientRect();
+      // A spacer says nothing, or only that it is loading.
+      if (!box.height || box.height > innerHeight || squeeze(other.textContent ?? "").length < 20) continue;
+      if (box.bottom <= first.top && first.top - box.bottom < 300) above = Math.min(above, box.top);
+      if (box.top >= last.bottom && box.top - below < 300) below = Math.max(below, box.bottom);
+    }
+  return first.top - above + below - last.bottom;
+}
+
 /** Whether the rows that are drawn leave room for many that are not. @param {DrawnRow[]} rows @param {Element} root */
 function isVirtual(rows, root) {
   const declared = Number(root.getAttribute("aria-rowcount"));
@@ -77,7 +92,9 @@ function isVirtual(rows, root) {
   const span = rows[rows.length - 1].el.getBoundingClientRect().bottom - rows[0].el.getBoundingClientRect().top;
   const ownLength = (rows[0].el.parentElement?.textContent ?? "").length;
   const isRoomy = (/** @type {Element} */ at) =>
-    at.scrollHeight - span > 300 && (at.textContent ?? "").length < ownLength * 2 + 300 && at !== document.body;
+    at.scrollHeight - span - heightOfOthers(rows, at) > 300 &&
+    (at.textContent ?? "").length < ownLength * 2 + 300 &&
+    at !== document.body;
   return (
     closest(parentOf(rows[0].el), (at) => at === pane || isRoomy(at)) !== pane ||
     (pane !== document.scrollingElement && isRoomy(pane))
