@@ -6,10 +6,13 @@ import { join } from "node:path";
 import { setInterval } from "node:timers/promises";
 import { confinedBrowser, connect, inRepo, PROGRAM } from "./lib.mjs";
 
-/** @param {Record<string, string>} env */
-export async function connectToBridge(env) {
+/** @param {Record<string, string>} env @param {string[]} settings for `bridge setup` */
+export async function connectToBridge(env, ...settings) {
   const profile = join(env.HOME, "everyday");
-  execFileSync(PROGRAM, ["bridge", "setup", "--no-clients", "--user-data-dir", profile], { env, stdio: "pipe" });
+  execFileSync(PROGRAM, ["bridge", "setup", "--no-clients", "--user-data-dir", profile, ...settings], {
+    env,
+    stdio: "pipe",
+  });
   const extension = join(env.EDGE_BRIDGE_HOME, "extension");
   const flags = [
     "--headless",

@@ -100,14 +100,14 @@ const devtools = {
   ],
 };
 
-/** @type {Peer} */
-const agentBrowser = {
+/** @type {(...flags: string[]) => Peer} */
+export const agentBrowserWith = (...flags) => ({
   name: "agent-browser",
   start(home) {
     // Its own binary, without the Node launcher in front.
     const program = inRepo(`benches/node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
     chmodSync(program, 0o755);
-    return connect(program, ["mcp"], {
+    return connect(program, ["mcp", ...flags], {
       HOME: home,
       AGENT_BROWSER_EXECUTABLE_PATH: confinedBrowser(),
       AGENT_BROWSER_IDLE_TIMEOUT_MS: "60000",
@@ -121,6 +121,6 @@ const agentBrowser = {
   fill: (ref, text) => ["agent_browser_fill", { selector: `@${ref}`, text }],
   select: (ref, value) => ["agent_browser_select", { selector: `@${ref}`, values: [value] }],
   close: ["agent_browser_close", {}],
-};
+});
 
-export const PEERS = [ours, playwright, devtools, agentBrowser];
+export const PEERS = [ours, playwright, devtools, agentBrowserWith()];

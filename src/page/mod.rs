@@ -14,7 +14,7 @@ mod watch;
 
 pub use flow::{Page, save_stream};
 pub use input::Chord;
-pub use read::RefCounter;
+pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Link;
 pub use watch::{
     BrowserKind, ClientMemory, Download, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered, TargetInfo,

@@ -4,7 +4,7 @@ use super::host::{Host, Lease, run_on};
 use crate::{
     error::{Code, Error, Origin, Result},
     output::{About, Body, Output},
-    page::ids::TabId,
+    page::{abridge, ids::TabId, op::Op, report::Report},
     progress::Progress,
     request::{Request, Step},
 };
@@ -72,9 +72,15 @@ impl Batch<'_> {
 pub async fn run(host: &impl Host, tab: Option<TabId>, steps: Vec<Step>, progress: &Progress) -> Result<Output> {
     let mut batch = Batch { progress, tab, lease: None, results: Vec::new(), bytes: 0 };
     progress.begin_steps();
+    let last_action = steps.iter().rposition(|step| matches!(step.request, Request::Page { op: Op::Act(_), .. }));
     for Step { action, request } in steps {
         let output = batch.step(host, request).await;
         output.and_then(|output| batch.record(output)).map_err(|error| batch.failed(&action, error))?;
+    }
+    for earlier in &mut batch.results[..last_action.unwrap_or(0)] {
+        if let Body::Page(Report::Outcome(outcome)) = &mut earlier.body {
+            outcome.changes.iter_mut().for_each(abridge);
+        }
     }
     // A batch is about the tab of its last step.
     let about = batch.results.last().map_or(About::Unsaid, |last| last.about.clone());

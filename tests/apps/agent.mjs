@@ -26,8 +26,10 @@ export async function startAgent(mode) {
   const agent = {
     folder,
     close: server.close,
-    /** Leaves what came before, such as a login, out of the job's cost. */
-    begin: () => Object.assign(agent, { calls: 0, chars: 0, startedAt: performance.now() }),
+    async signIn({ address, fields, button }) {
+      await agent.open(address);
+      await agent.batch(...fields.map((field) => fill(...field)), click(button));
+    },
     async call(tool, given = {}) {
       const step = { action: tool, ...given };
       const { action, ...args } = mode === "bridge" ? forBridge(step) : step;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { click } from "./agent.mjs";
-import { signInToPhpMyAdmin } from "./servers.mjs";
+import { PHPMYADMIN } from "./servers.mjs";
 import { sql } from "./stored.mjs";
 
 async function collect(agent, args) {
@@ -11,6 +11,8 @@ async function collect(agent, args) {
   const { columns, rows } = JSON.parse(readFileSync(table.path, "utf8"));
   return (heading) => rows.map((row) => row[columns.findIndex((name) => name.startsWith(heading))]);
 }
+
+const customers = () => sql("select name from shop.customers order by id").split("\n");
 
 export const jobs = [
   {
@@ -27,11 +29,20 @@ export const jobs = [
   },
   {
     name: "phpMyAdmin: 200 rows on 8 pages",
+    id: "rows",
+    login: PHPMYADMIN,
     async run(agent) {
-      await signInToPhpMyAdmin(agent);
       await agent.open("8103/index.php?route=/sql&db=shop&table=customers");
-      assert.deepEqual((await collect(agent))("name"), sql("select name from shop.customers order by id").split("\n"));
+      const names = (await collect(agent))("name");
+      assert.deepEqual(names, customers());
+      return names.join("\n");
     },
+    /** A server without such a tool gives the rows as it can. */
+    check: (_, gathered) =>
+      assert.deepEqual(
+        customers().filter((name) => !gathered.includes(name)),
+        [],
+      ),
   },
   {
     name: "Element Plus: why an export fails with status 200",

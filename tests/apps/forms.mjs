@@ -11,7 +11,6 @@ async function assertHolds(name, wanted) {
 
 /** The three calls of a form: open, one snapshot, one batch. */
 async function fillIn(agent, page, steps) {
-  await forget(page);
   await agent.open(`8200/${page}.html`);
   await agent.call("snapshot");
   return agent.batch(...steps);
@@ -20,7 +19,9 @@ async function fillIn(agent, page, steps) {
 export const jobs = [
   {
     name: "Element Plus: an expense form",
+    id: "expenses",
     budget: { calls: 3, chars: 7500 },
+    prepare: () => forget("element"),
     async run(agent) {
       const outcome = await fillIn(agent, "element", [
         fill("报销人", "王芳"),
@@ -42,6 +43,8 @@ export const jobs = [
         click("提交"),
       ]);
       assert.match(outcome, /提交成功/);
+    },
+    async check() {
       await assertHolds("element", {
         name: "王芳",
         phone: "13800138000",
@@ -63,6 +66,7 @@ export const jobs = [
   },
   {
     name: "Element Plus: an amount over the limit is not submitted",
+    prepare: () => forget("element-live"),
     async run(agent) {
       await assert.rejects(
         fillIn(agent, "element", [fill("金额", "9000"), click("提交")]),
@@ -74,7 +78,9 @@ export const jobs = [
   },
   {
     name: "layui: a purchase form",
+    id: "purchase",
     budget: { calls: 3, chars: 5000 },
+    prepare: () => forget("layui"),
     async run(agent) {
       const outcome = await fillIn(agent, "layui", [
         fill("标题", "采购显示器"),
@@ -91,6 +97,8 @@ export const jobs = [
         click("立即提交"),
       ]);
       assert.match(outcome, /保存成功/);
+    },
+    async check() {
       await assertHolds("layui", {
         title: "采购显示器",
         kind: "of",
@@ -105,6 +113,8 @@ export const jobs = [
   },
   {
     name: "A frameset: a leave request",
+    id: "leave",
+    prepare: () => forget("oa"),
     async run(agent) {
       await fillIn(agent, "oa", [
         click("人事管理"),
@@ -114,11 +124,15 @@ export const jobs = [
         select("假别", "年假"),
         click("提交"),
       ]);
+    },
+    async check() {
       await assertHolds("oa", { xm: "王芳", ts: "3", jb: "年假" });
     },
   },
   {
     name: "IMask and Select2: a transfer",
+    id: "transfer",
+    prepare: () => forget("mask"),
     async run(agent) {
       await fillIn(agent, "mask", [
         fill("手机号", "13800138000"),
@@ -130,6 +144,8 @@ export const jobs = [
         fill("#otp input:first-child", "482913"),
         click("确认转账"),
       ]);
+    },
+    async check() {
       await assertHolds("mask", {
         phone: "13800138000",
         money: "1234.5",
@@ -143,6 +159,7 @@ export const jobs = [
   },
   {
     name: "Five more kits: twelve lists",
+    prepare: () => forget("lists"),
     async run(agent) {
       const two = ["Pear", "Plum"];
       await fillIn(agent, "lists", [
@@ -178,6 +195,7 @@ export const jobs = [
   },
   {
     name: "Eleven editors and fields: one change in each",
+    prepare: () => forget("editors"),
     async run(agent) {
       const edit = (target, old, text) => ({ action: "edit", target, old, new: text });
       await fillIn(agent, "editors", [

@@ -5,23 +5,38 @@ import { eventually, PASSWORD, sql, wikitext } from "./stored.mjs";
 
 const stamp = () => Date.now().toString(36);
 
-async function signIn(agent, address, user, [name, password, button]) {
-  await agent.open(address);
-  await agent.batch(fill(name, user), fill(password, PASSWORD), click(button));
-  agent.begin();
-}
+/** Each gives an address, the selectors of its fields with their values, and that of its button. */
+const WORDPRESS = {
+  address: "8101/wp-login.php",
+  fields: [
+    ["#user_login", "admin"],
+    ["#user_pass", PASSWORD],
+  ],
+  button: "#wp-submit",
+};
+export const PHPMYADMIN = {
+  address: "8103/",
+  fields: [
+    ["#input_username", "tester"],
+    ["#input_password", PASSWORD],
+  ],
+  button: "#input_go",
+};
 
-const signInToWordPress = (agent) =>
-  signIn(agent, "8101/wp-login.php", "admin", ["#user_login", "#user_pass", "#wp-submit"]);
-export const signInToPhpMyAdmin = (agent) => signIn(agent, "8103/", "tester", ["Username", "Password", "Log in"]);
+function anotherDay() {
+  const before = wikitext("Handbook");
+  return { before, old: /inspected every \w+/.exec(before)[0], day: `inspected every ${stamp()}` };
+}
 
 export const jobs = [
   {
     name: "WordPress: a quick edit",
     budget: { calls: 3, chars: 5000 },
+    id: "quickEdit",
+    login: WORDPRESS,
+    prepare: () =>
+      sql("update wordpress.wp_posts set post_title = 'Hello world!', post_status = 'publish' where ID = 1"),
     async run(agent) {
-      sql("update wordpress.wp_posts set post_title = 'Hello world!', post_status = 'publish' where ID = 1");
-      await signInToWordPress(agent);
       await agent.open("8101/wp-admin/edit.php");
       await agent.call("snapshot", { find: "Hello world" });
       await agent.batch(
@@ -30,18 +45,21 @@ export const jobs = [
         select("Status", "Pending Review"),
         click("Update"),
       );
-      const stored = () => sql("select post_title, post_status from wordpress.wp_posts where ID = 1");
-      await eventually(() => assert.equal(stored(), "Hello harbour\tpending"));
     },
+    check: () =>
+      assert.equal(
+        sql("select post_title, post_status from wordpress.wp_posts where ID = 1"),
+        "Hello harbour\tpending",
+      ),
   },
   {
     name: "WordPress: emptying one block leaves the others",
+    login: WORDPRESS,
     async run(agent) {
       const blocks = ["One", "Two", "Three"].map((text) => `<!-- wp:paragraph --><p>${text}</p><!-- /wp:paragraph -->`);
       sql(
         `update wordpress.wp_posts set post_content = '${blocks.join("")}' where ID = 2; delete from wordpress.wp_postmeta where meta_key = '_edit_lock'`,
       );
-      await signInToWordPress(agent);
       await agent.open("8101/wp-admin/post.php?post=2&action=edit");
       await agent.batch(waitFor("Three"));
       if ((await agent.call("snapshot", { find: "Close dialog" })).includes("button"))
@@ -55,22 +73,23 @@ export const jobs = [
   },
   {
     name: "MediaWiki: one word of a long page",
-    async run(agent) {
-      const before = wikitext("Handbook");
-      const [old, day] = [/inspected every \w+/.exec(before)[0], `inspected every ${stamp()}`];
+    id: "wiki",
+    prepare: anotherDay,
+    async run(agent, { old, day }) {
       await agent.open("8102/index.php?title=Handbook&action=edit&vehidebetadialog=1");
+      await agent.call("snapshot", { mode: "compact" });
       await agent.batch(
         { action: "edit", target: "#wpTextbox1", old, new: day },
         fill("Summary", "Another day"),
         click("Save changes"),
       );
-      assert.equal(wikitext("Handbook"), before.replace(old, day));
     },
+    check: ({ before, old, day }) => assert.equal(wikitext("Handbook"), before.replace(old, day)),
   },
   {
     name: "MediaWiki: the same in its visual editor",
-    async run(agent) {
-      const [old, day] = [/inspected every \w+/.exec(wikitext("Handbook"))[0], `inspected every ${stamp()}`];
+    prepare: anotherDay,
+    async run(agent, { old, day }) {
       const editor = ".ve-ce-attachedRootNode[contenteditable=true]";
       await agent.open("8102/index.php?title=Handbook&veaction=edit&vehidebetadialog=1");
       await agent.batch(
@@ -84,16 +103,16 @@ export const jobs = [
   },
   {
     name: "phpMyAdmin: a query in its code editor",
-    async run(agent) {
-      const sku = stamp();
-      await signInToPhpMyAdmin(agent);
-      await agent.open("8103/index.php?route=/database/sql&db=shop");
-      await agent.batch(
-        fill("#sqlqueryform .CodeMirror", `insert into parts\n  values ('${sku}', '螺栓 (M6)', 40)`),
-        click("Go"),
-        waitFor("1 row inserted"),
-      );
-      assert.equal(sql(`select label, qty from shop.parts where sku = '${sku}'`), "螺栓 (M6)\t40");
+    id: "query",
+    login: PHPMYADMIN,
+    prepare(sku = stamp()) {
+      return { sku, query: `insert into parts\n  values ('${sku}', '螺栓 (M6)', 40)` };
     },
+    async run(agent, { query }) {
+      await agent.open("8103/index.php?route=/database/sql&db=shop");
+      await agent.call("snapshot", { mode: "compact" });
+      await agent.batch(fill("#sqlqueryform .CodeMirror", query), click("Go"), waitFor("1 row inserted"));
+    },
+    check: ({ sku }) => assert.equal(sql(`select label, qty from shop.parts where sku = '${sku}'`), "螺栓 (M6)\t40"),
   },
 ];

@@ -22,42 +22,42 @@ export const jobs = [
   },
   {
     name: "JupyterLab: indented code in a notebook",
-    async run(agent) {
-      const file = `sum-${Date.now()}.txt`;
-      await agent.open("8210/lab?token=test&reset");
-      await agent.batch(
-        waitFor("Terminal"),
-        click(".jp-LauncherCard[data-category=Notebook]"),
-        waitFor("| Idle"),
-        fill(
-          ".jp-Notebook .cm-content",
-          `total = 0\nfor n in range(4):\n    total += n\nprint(total, file=open("${file}", "w"), flush=True)`,
-        ),
-        press("Shift+Enter"),
-      );
-      await eventually(async () => assert.equal(await jupyterFile(file), "6\n"));
+    id: "notebook",
+    prepare(file = `sum-${Date.now()}.txt`) {
+      return {
+        file,
+        code: `total = 0\nfor n in range(4):\n    total += n\nprint(total, file=open("${file}", "w"), flush=True)`,
+      };
     },
+    async run(agent, { code }) {
+      await agent.open("8210/lab?token=test&reset");
+      await agent.batch(waitFor("Terminal"), { action: "snapshot", mode: "compact" });
+      await agent.batch(click(".jp-LauncherCard[data-category=Notebook]"), waitFor("| Idle"));
+      await agent.batch(fill(".jp-Notebook .cm-content", code), press("Shift+Enter"));
+    },
+    check: async ({ file }) => assert.equal(await jupyterFile(file), "6\n"),
   },
   {
     name: "Streamlit: a slider and two lists",
+    id: "dashboard",
+    prepare: () => forget("streamlit"),
     async run(agent) {
-      await forget("streamlit");
       await agent.open("8220/");
+      await agent.batch(waitFor("合计"), { action: "snapshot" });
       await agent.batch(
-        waitFor("合计"),
         fill("项目名称", "码头"),
         fill("折扣", "35"),
         select("城市", "深圳"),
         select("科目", ["设备", "培训"]),
         check("含税"),
       );
-      await eventually(async () => {
-        const { name, rate, city, tags, tax } = await stateOf("streamlit");
-        assert.deepEqual(
-          { name, rate, city, tags, tax },
-          { name: "码头", rate: 35, city: "深圳", tags: ["设备", "培训"], tax: true },
-        );
-      });
+    },
+    async check() {
+      const { name, rate, city, tags, tax } = await stateOf("streamlit");
+      assert.deepEqual(
+        { name, rate, city, tags, tax },
+        { name: "码头", rate: 35, city: "深圳", tags: ["设备", "培训"], tax: true },
+      );
     },
   },
   {

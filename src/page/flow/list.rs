@@ -59,6 +59,8 @@ pub async fn choose(driver: Driver<'_>, found: &Found, list: &CustomList) -> Res
         let message = format!("{} does not show the choice. Do not repeat it; see readback.", list.description);
         return Err(Error::mismatch(message, picked, labels, 1));
     }
+    // Many lists act on the press alone, and the choice has been read back.
+    driver.tab.state.lock().journal.withdraw_note(click::NO_CLICK_EVENT);
     let held = match list.hidden_select {
         Some(id) => driver.call.unless_left(&found.script, found.script.read_select(id)).await?.flatten(),
         None => None,

@@ -22,6 +22,7 @@ use crate::{
 
 /// The network counts as idle after this long without a request.
 const IDLE_GAP: Duration = Duration::from_millis(500);
+const SEARCH_GAP: Duration = Duration::from_secs(1);
 /// Even the shortest wait gets one look.
 const FIRST_LOOK: Duration = Duration::from_secs(1);
 
@@ -36,6 +37,30 @@ fn describe(condition: &Condition) -> String {
         Condition::Loaded => "the page to load".into(),
         Condition::Idle => "the network to be idle".into(),
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    /// Asks the main frame as our script knows it, which can show that something is there, but not that it has gone.
+    Glance,
+    /// Also finds new frames and closed shadow roots. Done at every change, this would slow a page that is loading.
+    Search,
+}
+
+async fn is_as_wanted(
+    driver: Driver<'_>,
+    shown: bool,
+    effort: Effort,
+    ask: impl Fn(&FrameScript) -> Pending<bool>,
+) -> Result<bool> {
+    let main = driver.call.main_script().await?;
+    if driver.call.unless_stalled(ask(&main)).await? {
+        return Ok(shown);
+    }
+    if shown && effort == Effort::Glance && !driver.tab.state.lock().frames.has_children() {
+        return Ok(false);
+    }
+    Ok(in_any_frame(driver, ask).await? == Some(shown))
 }
 
 /// None where no frame says yes, and one gave no answer: that cannot vouch that something is gone.
@@ -54,11 +79,11 @@ async fn in_any_frame(driver: Driver<'_>, ask: impl Fn(&FrameScript) -> Pending<
     Ok(is_sure.then_some(false))
 }
 
-async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
+async fn holds(driver: Driver<'_>, condition: &Condition, effort: Effort) -> Result<bool> {
     let Driver { tab, call, reader, .. } = driver;
     Ok(match condition {
         Condition::Text { text, shown } => {
-            in_any_frame(driver, |script| script.shows_text(text)).await? == Some(*shown)
+            is_as_wanted(driver, *shown, effort, |script| script.shows_text(text)).await?
         }
         Condition::Element { locator: Locator::Ref(reference), shown } => match reader.snapshots.element_of(*reference)
         {
@@ -69,7 +94,7 @@ async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
             }
         },
         Condition::Element { locator, shown } => {
-            in_any_frame(driver, |script| script.is_shown(locator)).await? == Some(*shown)
+            is_as_wanted(driver, *shown, effort, |script| script.is_shown(locator)).await?
         }
         Condition::Url(pattern) => {
             let url = tab.url();
@@ -83,9 +108,13 @@ async fn holds(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
     })
 }
 
-async fn first_unmet<'c>(driver: Driver<'_>, conditions: &'c [Condition]) -> Result<Option<&'c Condition>> {
+async fn first_unmet<'c>(
+    driver: Driver<'_>,
+    conditions: &'c [Condition],
+    effort: Effort,
+) -> Result<Option<&'c Condition>> {
     for condition in conditions {
-        match holds(driver, condition).await {
+        match holds(driver, condition, effort).await {
             Ok(true) => {}
             Err(error) if !error.transient => return Err(error),
             _ => return Ok(Some(condition)),
@@ -97,14 +126,19 @@ async fn first_unmet<'c>(driver: Driver<'_>, conditions: &'c [Condition]) -> Res
 pub async fn until(driver: Driver<'_>, conditions: &[Condition], deadline: Instant) -> Result<()> {
     let mut awaited = conditions.first();
     let looking = async {
-        while let Some(unmet) = first_unmet(driver, conditions).await? {
+        let mut next_search = Instant::now();
+        loop {
+            let effort = if Instant::now() < next_search { Effort::Glance } else { Effort::Search };
+            let Some(unmet) = first_unmet(driver, conditions, effort).await? else { return Ok(true) };
             awaited = Some(unmet);
             if Instant::now() >= deadline {
                 return Ok(false);
             }
+            if effort == Effort::Search {
+                next_search = (Instant::now() + SEARCH_GAP).min(deadline - SEARCH_GAP / 4);
+            }
             driver.call.pause().await?;
         }
-        Ok(true)
     };
     let held: Result<bool> = timeout_at(deadline.max(Instant::now() + FIRST_LOOK), looking).await.unwrap_or(Ok(false));
     match (held?, awaited.map(describe)) {

@@ -30,6 +30,9 @@ use crate::{
 /// A request that leaving a field has started may check its value. A held press waits this long for it.
 const CHECK_LIMIT: Duration = Duration::from_secs(1);
 
+pub const NO_CLICK_EVENT: &str =
+    "The element took the press, but was replaced or covered before the release, so no click event followed.";
+
 fn withheld(undone: Vec<Undone>) -> Error {
     let changes: Vec<_> =
         undone.iter().map(|each| format!("{} now holds {}", each.target, text::quote(&each.now))).collect();
@@ -138,9 +141,7 @@ pub async fn on_element(
         ));
     }
     if !verdict.clicked {
-        driver.tab.note(
-            "The element took the press, but was replaced or covered before the release, so no click event followed.",
-        );
+        driver.tab.note(NO_CLICK_EVENT);
     }
     Ok(description)
 }

@@ -66,6 +66,10 @@ impl Journal {
         }
     }
 
+    pub fn withdraw_note(&mut self, note: &str) {
+        self.notes.retain(|known| known != note);
+    }
+
     /// The latest are the likeliest to be an action's.
     pub(super) fn add_failed_request(&mut self, request: RequestSummary) {
         self.failed_requests.retain(|known| known.url != request.url);
@@ -142,10 +146,12 @@ impl TabWatch {
             downloads.push(download.report());
             is_running
         });
-        let (popups, dialogs, notes) =
+        let (popups, dialogs, mut notes) =
             (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
         let failed_requests = take(&mut journal.failed_requests);
         drop(state);
+        let stopped = popups.iter().filter_map(|popup| popup.tab.as_ref()?.upgrade()?.require_no_stopped_move().err());
+        notes.extend(stopped.map(|refusal| format!("A new tab was left blank. {refusal}")));
         News {
             new_tabs: popups.into_iter().filter_map(Popup::report).collect(),
             dialogs,

@@ -8,8 +8,10 @@ use std::{borrow::Cow, collections::HashMap};
 
 use self::entries::{Entry, Rank};
 use super::tree::Line;
+use crate::text;
 
 const MAX_CHARS: usize = 1500;
+const ABRIDGED_CHARS: usize = 300;
 /// Kept free for the lines that count what was left out.
 const FOOTER_CHARS: usize = 90;
 
@@ -51,8 +53,18 @@ pub fn between(before: &[Line], after: &[Line], verified: Option<&str>) -> Optio
     if let [own] = own[..]
         && !own.text.contains(" invalid")
     {
-        came.retain(|&at| after[at].reference != own.reference);
-        went.retain(|&at| before[at].reference != own.reference);
+        // A native list's options are part of its state.
+        let is_told = |lines: &[Line], at: usize| {
+            let is_option = |line: &&Line| line.reference.is_none() && line.text.starts_with("option ");
+            lines[..=at].iter().rev().find(|line| !is_option(line)).is_some_and(|line| line.reference == own.reference)
+        };
+        let was_there = |at: usize| {
+            before
+                .iter()
+                .any(|old| old.text.trim_end_matches(" selected") == after[at].text.trim_end_matches(" selected"))
+        };
+        came.retain(|&at| !is_told(after, at) || !(after[at].reference == own.reference || was_there(at)));
+        went.retain(|&at| !is_told(before, at));
     }
     fitted(entries::of_changes(before, &went, after, &came), None)
 }
@@ -67,6 +79,17 @@ pub fn on_new_page(before: &[Line], after: &[Line]) -> Option<String> {
     let shared = after.len() - came.len();
     let footer = (shared > 0).then(|| format!("… and {shared} lines as on the last page"));
     fitted(entries::of_changes(&[], &[], after, &came), footer)
+}
+
+/// For a step whose caller had the next one ready, and so needs only the first of its news.
+pub fn abridge(changes: &mut String) {
+    if changes.chars().count() > ABRIDGED_CHARS + FOOTER_CHARS {
+        let kept = text::prefix(changes, ABRIDGED_CHARS);
+        let end = kept.rfind('\n').or_else(|| changes.find('\n'));
+        if let Some(end) = end {
+            changes.replace_range(end.., "\n… more; take a snapshot");
+        }
+    }
 }
 
 fn fitted(mut entries: Vec<Entry>, footer: Option<String>) -> Option<String> {
@@ -128,6 +151,18 @@ mod tests {
             "+ listbox \"Size\" [e1]\n  + option \"S\" [e2]\n  + option \"M\" [e3]"
         );
         assert_eq!(between(&popup, &[]).unwrap(), "- listbox \"Size\" [e1], and 2 more lines");
+    }
+
+    #[test]
+    fn abridged_changes_keep_their_first_whole_lines_and_say_so() {
+        let all =
+            between(&[], &lines(&format!("{}0!|0|text|\"Saved\"|", "0|0|text|\"很长的一行\"|\n".repeat(90)))).unwrap();
+        let mut short = all.clone();
+        abridge(&mut short);
+        let kept = short.strip_suffix("… more; take a snapshot").unwrap();
+        assert!(
+            all.starts_with(kept) && kept.starts_with("+ text \"Saved\"") && kept.chars().count() <= ABRIDGED_CHARS + 1
+        );
     }
 
     #[test]

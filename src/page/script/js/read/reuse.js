@@ -71,7 +71,8 @@ function beginReuse(mayReuse) {
   for (const field of document.querySelectorAll("input,select,textarea")) {
     const { value, checked, indeterminate, selectedOptions } = /** @type {any} */ (field);
     const state = `${checked}${indeterminate}${selectedOptions?.length}${value}`;
-    if (fieldStates.get(field) !== state) (fieldStates.set(field, state), restyle(field));
+    if (fieldStates.get(field) !== state) (isToggleInput(field) ? restyle : touch)(field);
+    fieldStates.set(field, state);
   }
   return !isFresh;
 }
