@@ -31,7 +31,7 @@ export function pageAt(path) {
     "/frames": () =>
       `<title>Frames</title>${"<iframe src=/counter width=90 height=40></iframe>".repeat(300)}<p>The end`,
     "/rows": () =>
-      `<title>Rows</title><table><thead><tr><th>Number<th>Name<th>City<th>Sum<th>Note</thead><tbody id=rows></tbody></table><button id=next>Next</button><script>
+      `<title>Rows</title><table><thead><tr><th>Number<th>Name<th>City<th>Sum<th>Note</thead><tbody id=rows></tbody></table><button id=next>Next page</button><script>
       let page = 0;
       const draw = () => {
         rows.innerHTML = Array.from({ length: 2000 }, (_, n) => "<tr><td>" + (page * 2000 + n + 1) + "<td>螺栓 M" + n + "<td>Ningbo<td>1280.50<td>Checked on Monday").join("");

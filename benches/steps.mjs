@@ -58,7 +58,8 @@ for (const [target, text] of [
   ["#user_pass", PASSWORD],
 ])
   await onBoth([["fill", { target, value: text }], playwright.fill(target, text)]);
-await onBoth(click("#wp-submit"));
+// In turn: of two sign-ins at one moment, WordPress keeps one.
+for (const [nth, server] of servers.entries()) await server.call(...click("#wp-submit")[nth]);
 await open(urlOf("8101/wp-admin/edit.php"));
 await compare("Snapshot of WordPress's post list", () => SNAPSHOT, /Field note/);
 await open(`${site}/listeners`);

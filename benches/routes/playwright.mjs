@@ -149,8 +149,8 @@ export const routes = {
     await agent.call("wait_for", { text: "合计" });
     await agent.call("snapshot");
     await fill(agent, ['role=textbox[name="项目名称"]', "码头"]);
-    // Filling the slider changes only its hidden input, and the application gets nothing.
-    await agent.call("click", { target: "[data-testid=stSliderThumbValue]" });
+    // Filling the slider changes only its hidden input, and the application gets nothing. Typing no text focuses it.
+    await agent.call("type", { target: "role=slider", text: "", slowly: true });
     for (const key of ["PageUp", ...Array(5).fill("ArrowRight")]) await agent.call("press_key", { key });
     await click(agent, shown("含税"), list("城市"), option("深圳"), list("科目"), option("设备"), option("培训"));
     await agent.call("press_key", { key: "Escape" });
@@ -161,6 +161,6 @@ export const routes = {
     await agent.call("find", { text: "Number of rows", maxResults: 1 });
     await agent.call("select_option", { target: "select[name=session_max_rows] >> nth=0", values: ["250"] });
     await agent.call("wait_for", { text: "Showing rows 0 - 199" });
-    return agent.call("snapshot", { target: ".table_results" });
+    return agent.call("snapshot", { target: ".table_results", depth: 2 });
   },
 };

@@ -37,10 +37,10 @@ export const jobs = [
       assert.deepEqual(names, customers());
       return names.join("\n");
     },
-    /** A server without such a tool gives the rows as it can. */
+    /** A server without such a tool gives the rows as it can, perhaps with their quotes escaped. */
     check: (_, gathered) =>
       assert.deepEqual(
-        customers().filter((name) => !gathered.includes(name)),
+        customers().filter((name) => !gathered.replaceAll("\\", "").includes(name)),
         [],
       ),
   },

@@ -372,7 +372,7 @@ pub struct TableState {
     pub back: Option<ElementId>,
     pub forward: Option<ElementId>,
     pub more: Option<ElementId>,
-    /// There are page numbers, and no telling which is the current one.
+    /// There are page numbers, and no telling which is the current one; or a "Next" that may be no pager.
     pub is_unclear: bool,
     pub is_virtual: bool,
     /// How many rows it says it has, headings included. 0 where it does not.

@@ -194,7 +194,11 @@ impl<'a> Pages<'a> {
                 },
                 None => match self.after_showing_end(&read).await? {
                     Some(grown) => grown,
-                    None if read.is_unclear => return short("There are page numbers that could not be followed."),
+                    None if read.is_unclear => {
+                        return short(
+                            "Page numbers or a \"Next\" may lead to more rows, and were too unclear to press.",
+                        );
+                    }
                     None if lacks_declared_rows(&read, collected) => {
                         return short("The table says that it has more rows.");
                     }

@@ -94,9 +94,18 @@ function pagerButton(near, way) {
   return innermost(near.filter((el) => el.matches(PRESSABLE) && isButton(el))).at(-1) ?? null;
 }
 
+/** A "Next" that is too doubtful to press, and to overlook. @param {Element} el */
+const mayTurnPage = (el) =>
+  el.matches(PRESSABLE) &&
+  !el.closest("form") &&
+  !isSpent(el) &&
+  pagerLabels(el).some((label) => PAGER_WORDS.next.test(withoutArrows(label)));
+
 /** @param {Source} source */
 function pagerOf(source) {
+  let hasLoneNext = false;
   for (const near of surroundingsOfTable(source)) {
+    hasLoneNext ||= near.some(mayTurnPage);
     const numbers = near.filter(
       (el) =>
         pageNumberOf(el) &&
@@ -124,5 +133,5 @@ function pagerOf(source) {
     const forward = isAtEnd ? null : (usable(next) ?? numbered(page + 1));
     return { page, back, forward, more: usable(more), isUnclear: !page && !next && !previous && numbers.length > 1 };
   }
-  return { page: 0, back: null, forward: null, more: null, isUnclear: false };
+  return { page: 0, back: null, forward: null, more: null, isUnclear: hasLoneNext };
 }
