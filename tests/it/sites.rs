@@ -13,7 +13,7 @@ fn bank_and_shop(site: &Site) -> [String; 3] {
     let location = format!("{bank}?detour");
     let detour = site.route("/detour", move |_| reply(302, &[("location", &location)], ""));
     let shop = format!(
-        "<a href={bank}?link>Link</a> <a href={bank}?popup target=_blank>Popup</a><button onclick=\"open('').location = '{bank}?blank'\">Blank</button><iframe src={bank}?frame></iframe>"
+        "<a href={bank}?link>Link</a> <a href={bank}?popup target=_blank>Popup</a><button onclick=\"window.open('').location = '{bank}?blank'\">Blank</button><iframe src={bank}?frame></iframe>"
     );
     [bank, detour, site.page("/shop", &shop)]
 }
@@ -32,10 +32,9 @@ async fn a_forbidden_page_is_not_even_requested() {
         }
         agent.fails("site_blocked", "save", json!({"url": url, "file": "a.html"})).await;
     }
-    for target in ["Link", "Popup"] {
+    for target in ["Link", "Popup", "Blank"] {
         agent.fails("site_blocked", "click", json!({"target": target})).await;
     }
-    has!(agent.ok("click", json!({"target": "Blank"})).await, "left blank", "localhost");
     has!(agent.snapshot().await, "Popup");
     agent.end().await;
     assert_eq!(site.requests("/bank"), [""; 0]);

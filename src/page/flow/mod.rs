@@ -11,6 +11,7 @@ mod navigate;
 mod outcome;
 mod page;
 mod picture;
+mod polling;
 mod reading;
 mod save;
 mod seek;

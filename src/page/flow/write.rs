@@ -1,10 +1,8 @@
 //! A write, verified after the page has had its say.
 
-use std::time::Duration;
+use tokio::time::Instant;
 
-use tokio::time::{Instant, sleep_until};
-
-use super::settle::settle;
+use super::{polling::await_pollers, settle::settle};
 use crate::{
     error::Result,
     page::{
@@ -18,17 +16,14 @@ use crate::{
     },
 };
 
-/// Some pages poll their fields, which no event shows. They get this long to undo a write.
-const POLLING_GRACE: Duration = Duration::from_millis(100);
-
 async fn verify(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
-    let polled = Instant::now() + POLLING_GRACE;
+    let written_at = Instant::now();
     // The write may take its field away, so it is read at once as well. Reading an editor moves its selection.
     if !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Rich) {
         written.read(driver).await?;
     }
     settle(driver, Some(&written.found.script)).await;
-    sleep_until(polled).await;
+    await_pollers(driver, &written.found.script, written_at).await?;
     written.read(driver).await?;
     written.judge(driver, entry).await
 }

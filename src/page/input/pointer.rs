@@ -61,6 +61,11 @@ pub async fn aim(
     let ask = || async {
         let aimed = found.script.aim(found.id, attempt.number, attempt.waited.as_millis(), intent, highlight);
         let Aim { step, point, element } = driver.call.unless_stalled(aimed).await?;
+        // A frame has then scrolled the page around it. The browser routes input by what that has last drawn.
+        if found.script.parent.is_some() && attempt.number > 0 {
+            driver.call.next_frame().await?;
+            driver.call.next_frame().await?;
+        }
         let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
         Ok::<_, Error>((step, point, element))
     };

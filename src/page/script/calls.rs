@@ -68,6 +68,9 @@ calls! {
 
     /// From now on, what the page does counts as an action's doing.
     fn begin_action() -> ();
+    /// False where the page was seen idle, and every timer that it has set since is over.
+    fn may_poll() -> bool;
+    fn note_idle() -> ();
     /// Answers when the redraws that the action started are over.
     fn settle(budget_ms: u128) -> ();
     /// Answers when the page has changed, or after a moment.

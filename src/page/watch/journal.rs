@@ -146,12 +146,13 @@ impl TabWatch {
             downloads.push(download.report());
             is_running
         });
-        let (popups, dialogs, mut notes) =
+        let (popups, dialogs, notes) =
             (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
         let failed_requests = take(&mut journal.failed_requests);
         drop(state);
-        let stopped = popups.iter().filter_map(|popup| popup.tab.as_ref()?.upgrade()?.require_no_stopped_move().err());
-        notes.extend(stopped.map(|refusal| format!("A new tab was left blank. {refusal}")));
+        // Whether the browser stops it before or after the popup is ours is chance, so both are told alike.
+        let stopped = popups.iter().find_map(|popup| popup.tab.as_ref()?.upgrade()?.require_no_stopped_move().err());
+        stopped.into_iter().for_each(|refusal| self.note_stopped_move(refusal));
         News {
             new_tabs: popups.into_iter().filter_map(Popup::report).collect(),
             dialogs,

@@ -30,8 +30,12 @@ impl TabWatch {
     /// For a move that the page makes: a refusal is kept for the running call to tell.
     pub fn may_move_to(&self, url: &str) -> bool {
         let Err(refusal) = self.check_site(url) else { return true };
-        self.state.update(|state| state.sites.refusal = Some(refusal));
+        self.note_stopped_move(refusal);
         false
+    }
+
+    pub(super) fn note_stopped_move(&self, refusal: Error) {
+        self.state.update(|state| state.sites.refusal = Some(refusal));
     }
 
     pub async fn has_stopped_a_move(&self) {

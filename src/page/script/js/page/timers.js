@@ -37,11 +37,20 @@ function pageFrameCount() {
 /** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number}>} */
 const knownTimers = new Map();
 let watchEnd = 0;
+/** The count of timers when the page was seen to run no script, and how many later ones are over. */
+let lull = { count: NaN, ended: 0 };
+
+function noteIdle() {
+  lull = { count: pageTimerCount(), ended: 0 };
+}
+
+const mayPoll = () => pageTimerCount() !== lull.count + lull.ended;
 
 /** @param {number} id */
 function endTimer(id) {
   const timer = knownTimers.get(id);
-  if (!timer) return;
+  if (!timer || timer.due === Infinity) return;
+  if (timer.nth > lull.count) lull.ended++;
   timer.due = Infinity;
   for (const wake of changeWaiters) wake();
 }

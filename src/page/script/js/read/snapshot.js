@@ -25,7 +25,8 @@
  */
 /** @typedef {{control: boolean, clickable: boolean, scrollable: boolean}} Traits */
 
-const MAX_DEPTH = 1000;
+/** The walk recurses, and must stay well within the stack. */
+const MAX_DEPTH = 500;
 const MAX_NAME = 300;
 const MAX_OPTIONS = 300;
 const UNDRAWN_TAGS = words("script style noscript template head option optgroup datalist area");
