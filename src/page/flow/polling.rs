@@ -45,8 +45,10 @@ pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at:
     if written_at.elapsed() >= POLLING_GRACE {
         return Ok(());
     }
-    let may_poll = driver.call.unless_left(script, script.may_poll()).await?;
-    if may_poll != Some(false) && stays_idle(driver, script).await? {
+    let may_poll = driver.call.unless_left(script, script.may_poll()).await? != Some(false);
+    // An answer through a socket comes as unannounced as a poll.
+    let has_sent = driver.tab.state.lock().has_reacted_to_input();
+    if (may_poll || has_sent) && stays_idle(driver, script).await? {
         drop(script.note_idle());
     }
     Ok(())

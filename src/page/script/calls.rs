@@ -68,7 +68,7 @@ calls! {
 
     /// From now on, what the page does counts as an action's doing.
     fn begin_action() -> ();
-    /// False where the page was seen idle, and every timer that it has set since is over.
+    /// False where every timer that the page has set, or has set since it was seen idle, is over.
     fn may_poll() -> bool;
     fn note_idle() -> ();
     /// Answers when the redraws that the action started are over.

@@ -37,8 +37,8 @@ function pageFrameCount() {
 /** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number}>} */
 const knownTimers = new Map();
 let watchEnd = 0;
-/** The count of timers when the page was seen to run no script, and how many later ones are over. */
-let lull = { count: NaN, ended: 0 };
+/** The count of timers when the page last had none running (at its start, or when seen idle), and how many later ones are over. */
+let lull = { count: 0, ended: 0 };
 
 function noteIdle() {
   lull = { count: pageTimerCount(), ended: 0 };
