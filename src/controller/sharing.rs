@@ -28,7 +28,7 @@ use crate::{
 enum Call {
     Run {
         request: Box<Request>,
-        options: ClientOptions,
+        options: Box<ClientOptions>,
         last_tab: u32,
         limit: Duration,
         memory: Remembered,
@@ -72,7 +72,7 @@ impl SharedBrowser {
     pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> Result<Output> {
         let call = Call::Run {
             request: Box::new(request),
-            options,
+            options: Box::new(options),
             last_tab: self.last_tab(),
             limit: progress.to_lend(),
             memory: self.memory.export(),
@@ -121,7 +121,7 @@ impl Guest {
         match call {
             Call::Run { request, options, last_tab, limit, memory } => {
                 let progress = Progress::new(limit);
-                let join = || ClientTabs::join(&self.registry, options, last_tab, memory.into());
+                let join = || ClientTabs::join(&self.registry, *options, last_tab, memory.into());
                 let tabs = self.tabs.get_or_try_init(join).await?;
                 return progress.bound(runner::run(&**tabs, *request, &progress)).await;
             }
