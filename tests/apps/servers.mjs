@@ -25,7 +25,7 @@ export const PHPMYADMIN = {
 
 function anotherDay() {
   const before = wikitext("Handbook");
-  return { before, old: /inspected every \w+/.exec(before)[0], day: `inspected every ${stamp()}` };
+  return { before, old: /inspected every +\w+/.exec(before)[0], day: `inspected every ${stamp()}` };
 }
 
 export const jobs = [

@@ -5,6 +5,13 @@ import { eventually, fetched, forget, stateOf } from "./stored.mjs";
 
 const jupyterFile = async (name) => (await fetched(`8210/api/contents/${name}?token=test`)).content;
 
+/** Each file is a line in the next snapshot, and each kernel takes memory. */
+async function emptyJupyter() {
+  const remove = (path) => fetch(`http://127.0.0.1:8210/api/${path}?token=test`, { method: "DELETE" });
+  for (const { id } of await fetched("8210/api/sessions?token=test")) await remove(`sessions/${id}`);
+  for (const { name } of await jupyterFile("")) await remove(`contents/${name}`);
+}
+
 export const jobs = [
   {
     name: "JupyterLab: a command in a terminal, run once",
@@ -23,7 +30,8 @@ export const jobs = [
   {
     name: "JupyterLab: indented code in a notebook",
     id: "notebook",
-    prepare(file = `sum-${Date.now()}.txt`) {
+    async prepare(file = `sum-${Date.now()}.txt`) {
+      await emptyJupyter();
       return {
         file,
         code: `total = 0\nfor n in range(4):\n    total += n\nprint(total, file=open("${file}", "w"), flush=True)`,

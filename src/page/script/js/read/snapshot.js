@@ -318,6 +318,9 @@ function finishNode(item, role, sink, context, is) {
     if (hint) [item.states, item.aliases] = [`${item.states} hint=${quote(hint)}`, [hint]];
   }
   if (role === "iframe") item.id = remember(el, role, item.name);
+  // A box with a tooltip, around the control that has the same name.
+  if (!withRef && item.role === "generic" && item.children.length === 1 && item.children[0].name === item.name)
+    item.name = "";
 
   const isStructure = item.role !== "generic" && role !== "img";
   if (
