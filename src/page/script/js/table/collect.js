@@ -191,8 +191,9 @@ async function scanTable({ scrolls, limit }) {
   if (!pane) return (gather(into, null), finish("done"));
   /** @param {number} top @param {(spans: {top: number, bottom: number}[]) => boolean} isDrawn */
   const scrollUntil = async (top, isDrawn, patience = ROWS_WAIT_MS) => {
-    pane.scrollTo({ top, behavior: "instant" });
     for (const end = performance.now() + patience; ;) {
+      // Each time, since a grid that keeps its own scrollbar in step may scroll back.
+      pane.scrollTo({ top, behavior: "instant" });
       await nextFrame();
       const spans = gather(into, pane);
       if (isDrawn(spans) || performance.now() > end) return spans;
