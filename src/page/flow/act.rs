@@ -11,7 +11,7 @@ use super::{
     write,
 };
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::{
         input::{Driver, click, drag, keyboard, pointer, upload, viewport},
         op::Action,
@@ -60,8 +60,11 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
     };
     let presses = matches!(action, Action::Click { .. } | Action::Press(_));
     match interrupt::run(driver.tab, Manner::Act, work).await {
-        // A press that closes its own tab has worked.
         Err(error) if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() => {
+            // A press that closes its own tab has worked. Where the user closed it, the press may have come too late.
+            if !driver.tab.state.lock().input.may_close_tab {
+                return Err(Error { message: format!("The input may or may not have arrived. {error}"), ..error });
+            }
             Ok(Outcome { tab_closed: true, ..Outcome::new(driver.tab.summary(), Deed::default(), News::default()) })
         }
         Err(error)

@@ -68,6 +68,10 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     if let Some((seen, subject)) = message.strip_prefix(OWN_PREFIX).and_then(|report| report.split_once(' '))
         && context.is_some_and(|context| !state.frames.is_page_context(context))
     {
+        if subject == "close" {
+            state.input.may_close_tab = true;
+            return;
+        }
         let note = if seen == "blocked" { Some(blocked_note(subject)) } else { prompts::note_on(subject, tab.kind) };
         if let Some(note) = note {
             return state.journal.note(note);

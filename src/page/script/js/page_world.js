@@ -23,6 +23,7 @@ function watchPageWorld(signal) {
     [page, "setInterval", setting("interval")],
     [page, "clearTimeout clearInterval", clearing],
     [page, "print", asking("print")],
+    [page, "close", asking("close")],
     [page.CredentialsContainer?.prototype, "get create", asking("passkey")],
     [page.Geolocation?.prototype, "getCurrentPosition watchPosition", asking("location")],
     [page.Notification, "requestPermission", asking("notifications")],
@@ -53,6 +54,8 @@ function watchPageWorld(signal) {
   addEventListener(signal, (event) => {
     for (const undo of undoings) undo();
     undoings = [];
+    // Its opener can close it without a call in here.
+    if (top?.opener) tell("asked close");
     if (/** @type {CustomEvent} */ (event).detail)
       for (const [owner, names, watcher] of watched()) for (const name of names.split(" ")) wrap(owner, name, watcher);
   });
