@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::{Code, Result},
     files::folders,
-    launch::profile::Role,
+    launch::{browser_closed, profile::Role},
     page::{ClientMemory, RefCounter, ids::TabId, op::Limits},
     request::{ClientOptions, Start},
     settings::Settings,
@@ -228,8 +228,7 @@ impl Task {
     }
 
     fn tell_of_lost_tabs<T>(&mut self, answer: Answer<T>) {
-        let message = "The browser was closed or crashed, and its tabs are gone. Navigate to start it again.";
-        self.client.is_owed_news = answer.send(Err(Code::BrowserClosed.because(message))).is_err();
+        self.client.is_owed_news = answer.send(Err(browser_closed())).is_err();
     }
 
     fn opening<'a>(&'a self, start: &'a Start, may_be_guest: bool, last_tab: u32) -> Opening<'a> {

@@ -39,6 +39,10 @@ pub struct Plan {
     purpose: Purpose,
 }
 
+pub fn browser_closed() -> Error {
+    Code::BrowserClosed.because("The browser was closed or crashed, and its tabs are gone. Navigate to start it again.")
+}
+
 impl Plan {
     pub fn new(settings: &Settings, profile: &Path, purpose: Purpose) -> Result<Self> {
         let arguments = flags::command_line(profile, purpose, &settings.browser_args, platform::is_root())?;
@@ -100,9 +104,7 @@ impl Browser {
         let log = tempfile::tempfile_in(&profile.path).map_err(|cause| Error::io("write in", &profile.path, cause))?;
         let spawned = log.try_clone().and_then(|log| platform::spawn_browser(&plan.program, &plan.arguments, log));
         let (child, pipes) = spawned.map_err(|cause| plan.failed(cause))?;
-        let when_closed = Code::BrowserClosed
-            .because("The browser was closed or crashed, and its tabs are gone. Navigate to start it again.");
-        let connection = Connection::open(pipes.from_browser, pipes.to_browser, cdp::pipe::FRAMING, when_closed);
+        let connection = Connection::open(pipes.from_browser, pipes.to_browser, cdp::pipe::FRAMING, browser_closed());
         let mut browser = Self { connection, product: String::new(), child, profile };
         let problem = match timeout(START_LIMIT, browser.connection.session("").ask(GetVersionParams::default())).await
         {

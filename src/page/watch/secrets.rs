@@ -32,7 +32,6 @@ const OWN_FIELDS: [&str; 10] =
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<Shared<Vec<Secret>>>);
 
-#[derive(Clone)]
 struct Secret {
     password: String,
     /// The group `lead`, where there is one, is not part of the password.
