@@ -1,4 +1,4 @@
-//! What release 0.1.0 promised its users. `fixtures/released/README.md` says how it was recorded.
+//! What the releases promised their users. `fixtures/released/README.md` says how that was recorded.
 
 mod interface;
 mod results;

@@ -12,6 +12,33 @@ const PAGE: &str = r#"<title>All</title><input id=text aria-label=Text><input id
 <button id=redraw onclick="outerHTML = outerHTML">Redraw</button><button id=vanish onclick="this.remove()">Vanish</button>
 <a id=leave href=/other>Leave</a><p id=from>From<p id=to>To<div style="height: 3000px"></div>"#;
 
+/// For the tools and fields that came after the first release.
+const OFFICE_PAGE: &str = r#"<title>Office</title><label>Note <textarea>one two</textarea></label>
+<label>Amount <input onchange="value = Math.min(50, value)"></label><label>Size <select><option>S<option>L</select></label>
+<label>Chat <input onkeydown="if (event.key == 'Enter') { this.after(value); value = '' }"></label>
+<button onclick="fetch('/missing', {method: 'POST', body: 'a=1'})">Pay</button>
+<table><tr><th>No<th>Name<tr><td>1<td>Ann<tr><td>2<td>Bo</table><div style="height: 3000px"></div><p>The end"#;
+
+/// In private mode's names. `{value}` is what `fill` calls its text.
+const OFFICE_CALLS: &str = r#"edit {"target": "Note", "old": "two", "new": "three"}
+    edit {"target": "Note", "old": "one"}
+    type {"target": "Note", "text": "four", "paste": true}
+    type {"target": "Chat", "text": "hello\n"}
+    select {"target": "Size", "option": ["L"]}
+    text {"target": "Note"}
+    text {"find": "Ann"}
+    fill {"target": "Amount", "{value}": "70"}
+    click {"target": "Pay"}
+    click {"target": "Pay"}
+    batch {"steps": [{"action": "fill", "target": "Amount", "{value}": "80"}, {"action": "click", "target": "Pay"}]}
+    network
+    table
+    table {"max_rows": 1}
+    table {"file": "rows.csv"}
+    save {"file": "page.pdf"}
+    scroll {"until": "The end"}
+    screenshot {"marks": true}"#;
+
 fn describe(path: String, value: &Value, facts: &mut Facts) {
     let kind = match value {
         Value::Null => "null",
@@ -52,6 +79,17 @@ impl Recorder {
             let (tool, arguments) = line.split_once(' ').unwrap_or((line, "{}"));
             self.call(tool, serde_json::from_str(arguments).unwrap()).await;
         }
+    }
+
+    /// `prefix` is that of the mode's tools.
+    async fn office_calls(&mut self, site: &Site, prefix: &str, value: &str) {
+        self.call(&format!("{prefix}navigate"), json!({"url": site.page("/office", OFFICE_PAGE)})).await;
+        for line in OFFICE_CALLS.lines() {
+            self.calls(&format!("{prefix}{}", line.trim().replace("{value}", value))).await;
+        }
+        let network = format!("{prefix}network");
+        let failed = self.call(&network, json!({"find": "missing"})).await;
+        self.call(&network, json!({"id": failed["requests"][0]["id"]})).await;
     }
 
     async fn click_twice_by_ref(&mut self, click: &str, snapshot: &str) {
@@ -118,6 +156,10 @@ async fn private_results_keep_their_fields() {
     recorder.call("fetch_text", json!({"url": site.url("/other"), "max_chars": 3})).await;
     recorder.call("fetch_text", json!({"url": site.url("/other"), "save": false})).await;
     recorder.call("fetch_links", json!({"url": site.url("/other")})).await;
+    recorder.office_calls(&site, "", "value").await;
+    recorder.calls("viewport {\"width\": 400}\nviewport").await;
+    let saved = recorder.call("save", json!({"file": "other.html", "url": site.url("/other")})).await;
+    recorder.call("fetch_text", json!({"path": saved["path"]})).await;
     recorder.call("close", json!({})).await;
     recorder.agent.end().await;
     assert_still_true("private-results", &recorder.facts);
@@ -168,6 +210,7 @@ async fn bridge_results_keep_their_fields() {
         let arguments: Vec<_> = ["bridge", "--json"].into_iter().chain(command.split(' ')).collect();
         describe(format!("bridge {command}"), &home.run(&arguments).await.exits(0).json()[0], &mut recorder.facts);
     }
+    recorder.office_calls(&site, "edge_", "text").await;
     recorder.call("edge_tab_close", json!({"tabId": tab})).await;
     recorder.agent.end().await;
     browser.quit().await;

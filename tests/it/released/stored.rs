@@ -1,4 +1,4 @@
-//! A profile, a cache and a bridge folder, as the release left them.
+//! A profile, a cache and a bridge folder, as each release left them.
 
 use std::{fs, path::Path};
 
@@ -20,10 +20,17 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-fn stored_home() -> Home {
-    let home = Home::new();
-    copy(&fixture("released/stored"), &home.path);
-    home
+/// A home for each release.
+fn stored_homes() -> Vec<Home> {
+    let releases = fs::read_dir(fixture("released/stored")).unwrap();
+    let home_with = |release: fs::DirEntry| {
+        let home = Home::new();
+        copy(&release.path(), &home.path);
+        home
+    };
+    let homes: Vec<_> = releases.map(Result::unwrap).map(home_with).collect();
+    assert!(homes.len() >= 2);
+    homes
 }
 
 fn first_ref_number(snapshot: &str) -> u64 {
@@ -32,7 +39,13 @@ fn first_ref_number(snapshot: &str) -> u64 {
 
 #[tokio::test]
 async fn a_stored_profile_and_cache_open_whole() {
-    let (mut home, site) = (stored_home(), Site::start().await);
+    for home in stored_homes() {
+        open_profile_and_cache(home).await;
+    }
+}
+
+async fn open_profile_and_cache(mut home: Home) {
+    let site = Site::start().await;
     let rule = format!("--host-resolver-rules=MAP stored.test 127.0.0.1:{}, MAP * ~NOTFOUND", site.port);
     home.set_browser_flags(&[&rule]);
     site.page("/", "<title>Stored</title><button>Go</button><script>document.write(navigator.languages)</script>");
@@ -52,7 +65,13 @@ async fn a_stored_profile_and_cache_open_whole() {
 
 #[tokio::test]
 async fn a_stored_bridge_folder_works_without_a_new_setup() {
-    let (home, site) = (stored_home(), Site::start().await);
+    for home in stored_homes() {
+        use_bridge_folder(home).await;
+    }
+}
+
+async fn use_bridge_folder(home: Home) {
+    let site = Site::start().await;
     let host = "io.github.edge_profile_mcp.bridge.json";
     let here = |name: &str| {
         home.read(name).replace("{home}", home.path.to_str().unwrap()).replace("{program}", crate::support::PROGRAM)
