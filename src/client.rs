@@ -2,26 +2,28 @@
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use serde_json::{Map, Value};
 
 use crate::{
     bridge,
     controller::PrivateClient,
-    error::{Code, Result},
+    error::Code,
     launch::profile::Role,
     output::{
-        Output,
+        CallResult, Failure,
         fit::{self, Capacity},
     },
     page::{
         ClientMemory,
         op::{ImageFormat, Op},
     },
-    progress::Progress,
+    progress::{Delivery, Progress},
     request::Request,
+    runner,
     settings::Settings,
     sync::off_thread,
-    tools::Mode,
+    tools::{Effect, Mode},
 };
 
 /// A screenshot that is too large for the client is taken again as a JPEG of each.
@@ -65,16 +67,18 @@ impl Client {
         }
     }
 
-    pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
+    pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> CallResult {
         self.call_as("", tool, arguments).await
     }
 
     /// `caller` is the MCP client's name, which tells how much it takes.
-    pub async fn call_as(&self, caller: &str, tool: &str, arguments: Map<String, Value>) -> Result<Output> {
+    pub async fn call_as(&self, caller: &str, tool: &str, arguments: Map<String, Value>) -> CallResult {
         let capacity =
             Capacity { text: self.settings.max_text_bytes, image: self.settings.max_image_bytes }.or_that_of(caller);
         let keeps_format = arguments.get("format").is_some_and(|format| !format.is_null() && format != "");
-        let mut request = self.mode().request(tool, arguments, &self.settings)?;
+        let may_act = self.mode().find(tool)?.effect != Effect::ReadOnly;
+        let refused = |error| Failure { input: may_act.then_some(Delivery::None), ..Failure::from(error) };
+        let mut request = self.mode().request(tool, arguments, &self.settings).map_err(refused)?;
         let offsets = fit::offsets_of(&request);
         let mut qualities = SMALLER_QUALITIES.into_iter();
         let mut output = loop {
@@ -87,8 +91,7 @@ impl Client {
                 }
                 (Request::Page { .. }, _) if is_too_large => {
                     return Err(Code::TooLarge.because(
-                        "The screenshot is larger than this client takes. Leave out format, or take a smaller area.",
-                    ));
+                        "The screenshot is larger than this client takes. Leave out format, or take a smaller area.", ).into());
                 }
                 _ => break output,
             }
@@ -100,14 +103,23 @@ impl Client {
     }
 
     /// Every result and failure leaves the program through here, where the client's passwords are masked.
-    pub async fn run(&self, request: Request) -> Result<Output> {
+    pub async fn run(&self, request: Request) -> CallResult {
         let progress = Progress::new(request.time_limit());
-        let result = match &self.backend {
-            Backend::Private(client) => progress.bound(client.run(request, &progress)).await,
-            Backend::Bridge(client) => progress.bound(client.run(request, &progress)).await,
+        let is_action = request.is_action();
+        let work = match &self.backend {
+            Backend::Private(client) => client.run(request, &progress).boxed(),
+            Backend::Bridge(client) => client.run(request, &progress).boxed(),
         };
+        let result = runner::bounded(&progress, is_action, work).await;
         let secrets = self.memory.secrets.clone();
-        if secrets.is_empty() { result } else { off_thread(move || secrets.mask_result(result)).await }
+        if secrets.is_empty() {
+            return result;
+        }
+        off_thread(move || match result {
+            Ok(output) => Ok(secrets.mask_all(output)?),
+            Err(failure) => Err(secrets.mask_all(failure)?),
+        })
+        .await
     }
 
     /// Ends our own browser, if there is one, so that it saves its cookies.

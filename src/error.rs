@@ -45,7 +45,7 @@ codes! {
     FocusUnverifiable => "The target's frame vanished while writing.",
     FocusStolen => "The focus moved while typing. Has `typedSoFar` and `remaining`.",
     WriteMismatch => "The field does not hold what was written. Has `expected`, `readback` and `attempts`.",
-    WriteUndone => "A click was withheld, because the page changed an earlier write as it was committed. Has `undone`.",
+    WriteUndone => "A click or an Enter was withheld, because the page had changed an earlier write. Has `undone`.",
     DialogOpen => "A dialog waits for an answer.",
     DownloadRefused => "No download folder is set.",
     DownloadFailed => "A download was interrupted.",
@@ -75,8 +75,6 @@ pub enum Origin {
     Browser(String),
     /// A browser that another process shares with us.
     SharedBrowser,
-    /// This step of a batch.
-    Step(usize),
 }
 
 #[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]

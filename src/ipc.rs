@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io, sync::Arc, time::Duration};
 
-use futures::{SinkExt, StreamExt};
+use futures::{SinkExt, StreamExt, future::BoxFuture};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::{
@@ -30,6 +30,31 @@ enum Message<Q> {
     Cancel(u64),
 }
 
+/// What the answering end sends: any number of notices about a call, and then its reply.
+#[derive(Serialize, Deserialize)]
+enum Answer<R, N> {
+    Notice(u64, N),
+    Reply(u64, R),
+}
+
+/// Tells the caller how its call is getting on.
+pub struct Notices<N> {
+    call: u64,
+    unsent: mpsc::Sender<(u64, N, oneshot::Sender<()>)>,
+}
+
+impl<N: Send + 'static> Notices<N> {
+    /// Resolves once the notice is written, so that it arrives even if this process then dies.
+    pub fn send(&self, notice: N) -> BoxFuture<'static, ()> {
+        let (call, unsent) = (self.call, self.unsent.clone());
+        Box::pin(async move {
+            let (written, is_written) = oneshot::channel();
+            unsent.send((call, notice, written)).await.ok();
+            is_written.await.ok();
+        })
+    }
+}
+
 async fn greet<S: AsyncRead + AsyncWrite + Unpin>(stream: S) -> io::Result<Framed<S, LinesCodec>> {
     let mut lines = Framed::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
     lines.send(GREETING).await.map_err(io::Error::other)?;
@@ -50,20 +75,25 @@ pub fn is_another_build(file: &[u8]) -> bool {
 }
 
 /// Answers one connection's calls until it ends, which cancels those still running. It fails only in the greeting.
-pub async fn serve<Q, R, F>(stream: impl AsyncRead + AsyncWrite + Unpin, answer: impl Fn(Q) -> F) -> io::Result<()>
+pub async fn serve<Q, R, N, F>(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    answer: impl Fn(Q, Notices<N>) -> F,
+) -> io::Result<()>
 where
     Q: DeserializeOwned,
     R: Serialize + Send + 'static,
+    N: Serialize,
     F: Future<Output = R> + Send + 'static,
 {
     let mut lines = greet(stream).await?;
     let (mut running, mut by_id) = (JoinSet::new(), HashMap::<u64, AbortHandle>::new());
+    let (unsent, mut notices) = mpsc::channel(MAX_QUEUED);
     loop {
-        tokio::select! {
+        let (answer, written) = tokio::select! {
             line = lines.next(), if running.len() < MAX_QUEUED => {
                 match line.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
                     Some(Message::Call(id, call)) => {
-                        let reply = answer(call);
+                        let reply = answer(call, Notices { call: id, unsent: unsent.clone() });
                         by_id.insert(id, running.spawn(async move { (id, reply.await) }));
                     }
                     Some(Message::Cancel(id)) => {
@@ -73,33 +103,60 @@ where
                     }
                     None => return Ok(()),
                 }
+                continue;
             }
+            Some((id, notice, written)) = notices.recv() => (Answer::Notice(id, notice), Some(written)),
             Some(ended) = running.join_next() => {
-                let Ok(reply) = ended else { continue };
-                by_id.remove(&reply.0);
-                let Ok(line) = serde_json::to_string(&reply) else { return Ok(()) };
-                if lines.send(line).await.is_err() {
-                    return Ok(());
-                }
+                let Ok((id, reply)) = ended else { continue };
+                by_id.remove(&id);
+                (Answer::Reply(id, reply), None)
             }
+        };
+        let Ok(line) = serde_json::to_string(&answer) else { return Ok(()) };
+        if lines.send(line).await.is_err() {
+            return Ok(());
         }
+        drop(written);
     }
 }
 
-struct Waiting<R> {
+/// Why a call has no reply.
+pub enum Unanswered<N> {
+    /// The other end had gone before the call was sent.
+    NotSent,
+    /// It went away during the call, after these notices.
+    CutShort(Vec<N>),
+}
+
+struct Caller<R, N> {
+    notices: Vec<N>,
+    reply: oneshot::Sender<Result<R, Unanswered<N>>>,
+}
+
+struct Waiting<R, N> {
     last_id: u64,
-    callers: HashMap<u64, oneshot::Sender<R>>,
+    callers: HashMap<u64, Caller<R, N>>,
+}
+
+impl<R, N> Waiting<R, N> {
+    fn deliver(&mut self, answer: Answer<R, N>) -> Option<()> {
+        match answer {
+            Answer::Notice(id, notice) => self.callers.get_mut(&id)?.notices.push(notice),
+            Answer::Reply(id, reply) => drop(self.callers.remove(&id)?.reply.send(Ok(reply))),
+        }
+        Some(())
+    }
 }
 
 /// The calling end. Dropping it closes the connection.
-pub struct Peer<R> {
+pub struct Peer<R, N> {
     outgoing: mpsc::Sender<String>,
     /// None once the other end has gone.
-    waiting: Arc<Shared<Option<Waiting<R>>>>,
+    waiting: Arc<Shared<Option<Waiting<R, N>>>>,
     _tasks: JoinSet<()>,
 }
 
-impl<R: DeserializeOwned + Send + 'static> Peer<R> {
+impl<R: DeserializeOwned + Send + 'static, N: DeserializeOwned + Send + 'static> Peer<R, N> {
     pub async fn connect(address: &str) -> io::Result<Self> {
         let (mut sink, mut lines) = greet(platform::connect(address).await?).await?.split::<String>();
         let (outgoing, mut unsent) = mpsc::channel(MAX_QUEUED);
@@ -112,14 +169,14 @@ impl<R: DeserializeOwned + Send + 'static> Peer<R> {
         });
         let replies = waiting.clone();
         tasks.spawn(async move {
-            while let Some((id, reply)) =
-                lines.next().await.and_then(|line| serde_json::from_str::<(u64, R)>(&line.ok()?).ok())
-            {
-                if let Some(caller) = replies.lock().as_mut().and_then(|waiting| waiting.callers.remove(&id)) {
-                    caller.send(reply).ok();
-                }
+            while let Some(answer) = lines.next().await.and_then(|line| serde_json::from_str(&line.ok()?).ok()) {
+                replies.lock().as_mut().and_then(|waiting| waiting.deliver(answer));
             }
-            replies.update(|waiting| *waiting = None);
+            for (_, Caller { notices, reply }) in
+                replies.update(Option::take).into_iter().flat_map(|waiting| waiting.callers)
+            {
+                reply.send(Err(Unanswered::CutShort(notices))).ok();
+            }
         });
         Ok(Self { outgoing, waiting, _tasks: tasks })
     }
@@ -132,21 +189,26 @@ impl<R: DeserializeOwned + Send + 'static> Peer<R> {
         self.waiting.until(|waiting| waiting.is_none().then_some(())).await;
     }
 
-    /// None where the other end went away. Dropping the future cancels the call there too.
-    pub async fn call(&self, call: impl Serialize) -> Option<R> {
+    /// Dropping the future cancels the call there too.
+    pub async fn call(&self, call: impl Serialize) -> Result<R, Unanswered<N>> {
         let (caller, reply) = oneshot::channel();
-        let id = self.waiting.lock().as_mut().map(|waiting| {
-            waiting.last_id += 1;
-            waiting.callers.insert(waiting.last_id, caller);
-            waiting.last_id
-        })?;
+        let id = self
+            .waiting
+            .lock()
+            .as_mut()
+            .map(|waiting| {
+                waiting.last_id += 1;
+                waiting.callers.insert(waiting.last_id, Caller { notices: Vec::new(), reply: caller });
+                waiting.last_id
+            })
+            .ok_or(Unanswered::NotSent)?;
         let _cancel = OnDrop(|| {
             if self.waiting.lock().as_mut().is_some_and(|waiting| waiting.callers.remove(&id).is_some()) {
                 self.outgoing.try_send(serde_json::json!(Message::<()>::Cancel(id)).to_string()).ok();
             }
         });
-        let line = serde_json::to_string(&Message::Call(id, call)).ok()?;
-        self.outgoing.send(line).await.ok()?;
-        reply.await.ok()
+        let line = serde_json::to_string(&Message::Call(id, call)).map_err(|_| Unanswered::NotSent)?;
+        self.outgoing.send(line).await.map_err(|_| Unanswered::NotSent)?;
+        reply.await.unwrap_or(Err(Unanswered::CutShort(Vec::new())))
     }
 }

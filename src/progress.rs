@@ -1,4 +1,4 @@
-//! One value for each call: its deadline, and what it is waiting for.
+//! One value for each call: its deadline, what it is waiting for, and whether its input has reached the page.
 
 use std::{
     panic::AssertUnwindSafe,
@@ -7,16 +7,49 @@ use std::{
 };
 
 use futures::FutureExt;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error},
     sync::Shared,
 };
 
 /// Clients give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(55);
+
+/// Whether the page got any of an action's input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    /// Nothing was sent, or what was sent was seen to be kept from the page.
+    #[default]
+    None,
+    /// It is on its way, and nothing shows what became of it.
+    Unknown,
+    /// It was seen to arrive.
+    Sent,
+}
+
+/// What can be observed of one piece of input.
+#[derive(Clone, Copy)]
+pub enum InputEvent {
+    Dispatched,
+    Arrived,
+    /// Our guard swallowed it, or the script refused before it did anything.
+    Stopped,
+}
+
+impl Delivery {
+    /// Once any piece has arrived, later ones change nothing.
+    fn after(self, event: InputEvent) -> Self {
+        match (self, event) {
+            (Delivery::Sent, _) | (_, InputEvent::Arrived) => Delivery::Sent,
+            (_, InputEvent::Dispatched) => Delivery::Unknown,
+            (_, InputEvent::Stopped) => Delivery::None,
+        }
+    }
+}
 
 static CALLS: AtomicU64 = AtomicU64::new(1);
 
@@ -30,8 +63,9 @@ pub struct Progress {
 #[derive(Default)]
 struct Notes {
     waiting_for: String,
-    /// In a batch, the results so far.
-    finished_steps: Option<Vec<Value>>,
+    is_batch: bool,
+    /// In a batch, that of the running step.
+    delivery: Delivery,
 }
 
 impl Progress {
@@ -58,36 +92,37 @@ impl Progress {
         reason.clone_into(&mut self.notes.lock().waiting_for);
     }
 
-    pub fn begin_steps(&self) {
-        self.notes.lock().finished_steps = Some(Vec::new());
+    pub fn begin_step(&self) {
+        *self.notes.lock() = Notes { is_batch: true, ..Notes::default() };
     }
 
     pub fn is_batch(&self) -> bool {
-        self.notes.lock().finished_steps.is_some()
+        self.notes.lock().is_batch
     }
 
-    pub fn finished_step(&self, result: Value) {
-        self.notes.lock().finished_steps.get_or_insert_default().push(result);
+    pub fn input(&self, event: InputEvent) {
+        let delivery = &mut self.notes.lock().delivery;
+        *delivery = delivery.after(event);
+    }
+
+    pub fn delivery(&self) -> Delivery {
+        self.notes.lock().delivery
     }
 
     /// Ends `work` at the deadline, and turns its panic into an answer. Dropping the future cancels it.
-    pub async fn bound<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let Ok(outcome) = tokio::time::timeout_at(self.deadline, AssertUnwindSafe(work).catch_unwind()).await else {
-            let notes = self.notes.lock();
-            let reason = if notes.waiting_for.is_empty() { String::new() } else { format!(" ({})", notes.waiting_for) };
-            let Some(steps) = &notes.finished_steps else {
-                return Err(Code::DeadlineExceeded.because(format!(
+    pub async fn bound<T, E: From<Error>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        let error = match tokio::time::timeout_at(self.deadline, AssertUnwindSafe(work).catch_unwind()).await {
+            Ok(Ok(result)) => return result,
+            Ok(Err(_)) => Code::Internal.because("The call hit a bug, logged on stderr. Please report it."),
+            Err(_) => {
+                let awaited = &self.notes.lock().waiting_for;
+                let reason = if awaited.is_empty() { String::new() } else { format!(" ({awaited})") };
+                Code::DeadlineExceeded.because(format!(
                     "The call ran out of time{reason}. The action may still have happened: take a snapshot before repeating it."
-                )));
-            };
-            let at = steps.len();
-            let message = format!(
-                "The call ran out of time in steps[{at}]{reason}, after {at} that worked. That step may still have happened, and none after it was begun."
-            );
-            return Err(Code::DeadlineExceeded.because(message).with("failed_step", at).with("results", steps));
+                ))
+            }
         };
-        outcome
-            .unwrap_or_else(|_| Err(Code::Internal.because("The call hit a bug, logged on stderr. Please report it.")))
+        Err(error.into())
     }
 }
 
@@ -99,14 +134,23 @@ mod tests {
     async fn a_deadline_says_what_was_awaited() {
         let progress = Progress::new(Duration::ZERO);
         progress.waiting_for("the cover to go");
-        let error = progress.bound::<()>(std::future::pending()).await.unwrap_err();
+        let error = progress.bound::<(), Error>(std::future::pending()).await.unwrap_err();
         assert_eq!(error.code, Code::DeadlineExceeded);
         assert!(error.message.contains("the cover to go") && error.message.contains("may still have happened"));
     }
 
     #[tokio::test]
     async fn a_panic_is_answered() {
-        let error = Progress::new(CALL_LIMIT).bound::<()>(async { panic!("on purpose") }).await.unwrap_err();
+        let error = Progress::new(CALL_LIMIT).bound::<(), Error>(async { panic!("on purpose") }).await.unwrap_err();
         assert_eq!(error.code, Code::Internal);
+    }
+
+    #[test]
+    fn input_is_sent_only_once_it_was_seen_to_arrive_and_then_stays_so() {
+        use InputEvent::*;
+        let after = |events: &[InputEvent]| events.iter().copied().fold(Delivery::None, Delivery::after);
+        assert_eq!(after(&[Dispatched]), Delivery::Unknown);
+        assert_eq!(after(&[Dispatched, Stopped]), Delivery::None);
+        assert_eq!(after(&[Dispatched, Arrived, Dispatched, Stopped]), Delivery::Sent);
     }
 }

@@ -50,6 +50,14 @@ impl Request {
         }
     }
 
+    pub fn is_action(&self) -> bool {
+        match self {
+            Request::Page { op, .. } => op.is_action(),
+            Request::Batch { steps, .. } => steps.iter().any(|step| step.request.is_action()),
+            _ => false,
+        }
+    }
+
     pub fn files_to_write(&mut self) -> Vec<&mut NewFile> {
         match self {
             Request::Page { op, .. } => op.file_to_write().into_iter().collect(),
@@ -68,6 +76,8 @@ impl Request {
 pub struct Step {
     pub action: String,
     pub request: Request,
+    /// Later steps go to the tab that this one opens.
+    pub follows: bool,
 }
 
 /// Where a new tab goes in the everyday browser.

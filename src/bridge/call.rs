@@ -10,18 +10,18 @@ use super::{browser::TabInfo, organize, sessions::Session, state::DaemonState};
 use crate::{
     error::{Code, Error, Result},
     output::{
-        About, Body, Output,
+        About, Body, CallResult, Failure, Output,
         everyday::{ListedTab, Organized, TabList},
     },
     page::{
         ClientMemory, Page,
         ids::TabId,
         op::{Destination, Limits, Navigation, Op},
-        report::{Report, TabSummary},
+        report::{Failed, Report, TabSummary},
     },
     progress::Progress,
     request::{Organize, Pin, Placement, Request, SessionCommand},
-    runner::{self, Host, Lease},
+    runner::{self, Host, Lease, StepListener},
     sites::SiteRules,
 };
 
@@ -100,7 +100,7 @@ impl<'a> BridgeCall<'a> {
         Ok(session.pin.lock().get_or_insert(pin).tab)
     }
 
-    pub async fn run(&self, request: Request, progress: &Progress) -> Result<Output> {
+    pub async fn run(&self, request: Request, progress: &Progress, on_step: StepListener<'_>) -> CallResult {
         if !matches!(request, Request::Session(_)) {
             self.daemon.require_same_protocol()?;
         }
@@ -111,9 +111,9 @@ impl<'a> BridgeCall<'a> {
             if self.session.is_some() {
                 self.own_tab().await.ok();
             }
-            runner::run(self, request, progress).await
+            runner::run(self, request, progress, Some(on_step)).await
         };
-        tokio::select! { biased; error = self.daemon.tabs.pausing() => Err(error), result = work => result }
+        tokio::select! { biased; error = self.daemon.tabs.pausing() => Err(error.into()), result = work => result }
     }
 
     /// No debugger may touch the new tab page, but the tab can be sent elsewhere.
@@ -171,11 +171,11 @@ impl<'a> BridgeCall<'a> {
         Ok(organized)
     }
 
-    async fn done_with(&self, id: u64) -> Result<Output> {
+    async fn done_with(&self, id: u64) -> CallResult {
         Ok(Output { body: Body::Done, about: About::Tab(self.describe(id).await?) })
     }
 
-    async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> Result<Output> {
+    async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> CallResult {
         url.iter().try_for_each(|url| self.site_rules().check(url.as_str()))?;
         let tab = self.daemon.browser.open_tab(placement.own_window, placement.active).await?;
         let id = tab.id;
@@ -189,10 +189,10 @@ impl<'a> BridgeCall<'a> {
             let lease = self.lease(Some(&TabId::Everyday(id)), &visit, progress).await?;
             runner::run_on(self, &lease.page, visit, progress).await
         };
-        rest.await.map_err(|error: Error| Error { message: format!("Tab {id} was opened, and then: {error}"), ..error })
+        rest.await.map_err(|failure| failure.reworded(|cause| format!("Tab {id} was opened, and then: {cause}")))
     }
 
-    async fn switch(&self, id: u64, show: bool) -> Result<Output> {
+    async fn switch(&self, id: u64, show: bool) -> CallResult {
         let browser = &self.daemon.browser;
         let window = self.allowed_tab(id).await?.window_id;
         if show {
@@ -206,7 +206,7 @@ impl<'a> BridgeCall<'a> {
         self.done_with(id).await
     }
 
-    async fn close(&self, id: u64) -> Result<Output> {
+    async fn close(&self, id: u64) -> CallResult {
         let (done, page) = (self.done_with(id).await?, self.daemon.tabs.page(id));
         let mut removed = self.daemon.browser.tell("tabs.remove", [id]);
         let interruption = async {
@@ -217,14 +217,15 @@ impl<'a> BridgeCall<'a> {
         };
         let interruption = tokio::select! {
             biased;
-            result = &mut removed => return result.map(|()| done),
+            result = &mut removed => return Ok(result.map(|()| done)?),
             interruption = timeout(CLOSE_LIMIT, interruption) => interruption.ok(),
         };
         match (timeout(CLOSE_GRACE, removed).await, interruption) {
-            (Ok(result), _) => result.map(|()| done),
-            (_, Some(dialog)) if dialog.code == Code::DialogOpen => Err(dialog),
+            (Ok(result), _) => Ok(result.map(|()| done)?),
+            (_, Some(dialog)) if dialog.code == Code::DialogOpen => Err(dialog.into()),
             _ => Err(Code::DialogOpen
-                .because(format!("Tab {id} has not closed: its page is probably asking the user about unsaved work."))),
+                .because(format!("Tab {id} has not closed: its page is probably asking the user about unsaved work."))
+                .into()),
         }
     }
 
@@ -295,23 +296,23 @@ impl Host for BridgeCall<'_> {
         rules
     }
 
-    fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
+    fn present(&self, page: &Page, report: Result<Report, Failed>) -> CallResult {
         self.daemon.tabs.touch(number(&page.tab.id)?);
         let tab = page.tab.summary();
-        let report = report.map_err(|error| error.with("tab", &tab))?;
+        let report = report.map_err(|failed| Failure { tab: Some(Box::new(tab.clone())), ..failed.into() })?;
         Ok(Output { body: Body::Page(report), about: About::Tab(tab) })
     }
 
-    async fn manage(&self, request: Request, progress: &Progress) -> Result<Output> {
+    async fn manage(&self, request: Request, progress: &Progress) -> CallResult {
         let body = match request {
-            Request::Session(command) => return self.session_command(command).await.map(Output::from),
+            Request::Session(command) => return Ok(self.session_command(command).await?.into()),
             Request::NewTab { url, placement } => return self.new_tab(url, placement, progress).await,
             Request::SwitchTab { tab, show } => return self.switch(number(&tab)?, show).await,
             Request::CloseTab(tab) => return self.close(number(&tab)?).await,
             Request::Status { .. } => Body::Status(self.daemon.status()),
             Request::ListTabs => Body::EverydayTabs(self.list().await?),
             Request::Organize(work) => Body::Organized(self.organize(work).await?),
-            _ => return Err(Error::invalid("tool", "is not one of bridge mode's.")),
+            _ => return Err(Error::invalid("tool", "is not one of bridge mode's.").into()),
         };
         let own_tab = async { self.describe(self.own_tab().await?).await };
         Ok(Output { body, about: own_tab.await.map_or(About::NoTab, About::Tab) })

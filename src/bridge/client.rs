@@ -10,12 +10,13 @@ use super::{
     messages::{Call, Reply},
 };
 use crate::{
-    error::{Code, Error, Origin, Result},
+    error::{Code, Error, Result},
     ipc::Peer,
-    output::{Body, Output, everyday::ProfileInfo},
+    output::{Body, CallResult, Failure, everyday::ProfileInfo},
     page::ClientMemory,
-    progress::Progress,
+    progress::{InputEvent, Progress},
     request::{Pin, Request, SessionCommand},
+    runner::remote::{self, FinishedStep},
     settings::Settings,
     sites::SiteRules,
     sync::Shared,
@@ -35,10 +36,11 @@ pub enum Caller {
 }
 
 struct DaemonConnection {
-    peer: Peer<Reply>,
+    peer: Peer<Reply, FinishedStep>,
     endpoint: Endpoint,
     token: Option<String>,
     sites: SiteRules,
+    memory: ClientMemory,
 }
 
 #[derive(Default)]
@@ -60,12 +62,15 @@ pub struct Client {
 
 impl DaemonConnection {
     async fn call(&self, request: Request, progress: &Progress) -> Reply {
-        let call = Call { session: self.token.clone(), request, limit: progress.to_lend(), sites: self.sites.clone() };
+        let call = Call {
+            session: self.token.clone(),
+            request: request.clone(),
+            limit: progress.to_lend(),
+            sites: self.sites.clone(),
+        };
         let reply = self.peer.call(call).await;
-        reply.unwrap_or_else(|| Reply {
-            result: Err(Code::ExtensionOffline.because(
-                "The browser or the daemon went away during the call, which may still have happened. Try a snapshot.",
-            )),
+        reply.unwrap_or_else(|how| Reply { result: Err(remote::unanswered(&request, how, Code::ExtensionOffline.because(
+                "The browser or the daemon went away during the call, which may still have happened. Try a snapshot.", ), &self.memory)),
             pin: None,
             memory: None,
         })
@@ -107,7 +112,13 @@ impl Client {
         let mut daemons = Vec::new();
         for endpoint in Endpoint::all(&self.home) {
             match Peer::connect(&endpoint.address).await {
-                Ok(peer) => daemons.push(DaemonConnection { peer, endpoint, token: None, sites: self.sites.clone() }),
+                Ok(peer) => daemons.push(DaemonConnection {
+                    peer,
+                    endpoint,
+                    token: None,
+                    sites: self.sites.clone(),
+                    memory: self.memory.clone(),
+                }),
                 Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
                     return Err(Code::ExtensionOutdated.because("The daemon is another version of this program. After an upgrade, restart this client. Otherwise run `edge-profile-mcp bridge setup`, then reload the extension at edge://extensions."));
                 }
@@ -175,7 +186,7 @@ impl Client {
             .choices
             .update(|choices| (choices.name.clone().unwrap_or_else(|| "MCP client".into()), choices.pin.clone()));
         let start = SessionCommand::Start { name, live: true, pin, memory: self.memory.export() };
-        let started = daemon.call(Request::Session(start), progress).await.result?;
+        let started = daemon.call(Request::Session(start), progress).await.result.map_err(|failure| failure.error)?;
         let Body::Session(session) = started.body else {
             return Err(Code::Internal.because("The daemon gave no session."));
         };
@@ -210,25 +221,28 @@ impl Client {
         Ok(())
     }
 
-    async fn send(&self, request: Request, progress: &Progress) -> Result<Output> {
+    async fn send(&self, request: Request, progress: &Progress) -> CallResult {
         let mut daemon = self.connection(None, progress).await?;
         let (mut retries, mut may_mint) = (0, matches!(self.caller, Caller::Mcp));
         loop {
+            progress.input(InputEvent::Dispatched);
             let Reply { result, pin, memory } = daemon.call(request.clone(), progress).await;
             self.choices.update(|choices| choices.pin = pin.or(choices.pin.take()));
             if let Some(memory) = memory {
                 self.memory.import(memory);
             }
             match &result {
-                Err(error) if error.code == Code::UnknownSession && std::mem::take(&mut may_mint) => {
+                Err(Failure { error, .. }) if error.code == Code::UnknownSession && std::mem::take(&mut may_mint) => {
+                    progress.input(InputEvent::Stopped);
                     daemon = self.connection(Some(&daemon), progress).await?
                 }
                 // A batch that has begun must not begin again.
-                Err(error)
+                Err(Failure { error, batch, .. })
                     if error.code == Code::TabBusy
                         && retries < BUSY_RETRIES
-                        && !matches!(error.origin, Origin::Step(1..)) =>
+                        && batch.as_ref().is_none_or(|batch| batch.finished.is_empty()) =>
                 {
+                    progress.input(InputEvent::Stopped);
                     progress.waiting_for("another call on the tab");
                     tokio::time::sleep((FIRST_BACKOFF * (1 << retries)).mul_f64(0.8 + 0.25 * fastrand::f64())).await;
                     retries += 1;
@@ -238,7 +252,7 @@ impl Client {
         }
     }
 
-    pub async fn run(&self, request: Request, progress: &Progress) -> Result<Output> {
+    pub async fn run(&self, request: Request, progress: &Progress) -> CallResult {
         if let Request::Status { profile: Some(profile) } = &request {
             self.choose_profile(profile).await?;
         }

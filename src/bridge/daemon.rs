@@ -25,10 +25,14 @@ use super::{
 use crate::{
     cdp::{Connection, Event},
     error::{Code, Error, Result},
-    files, ipc, log,
+    files,
+    ipc::{self, Notices},
+    log,
+    output::{Failure, Output},
     page::{RefCounter, op::Answer},
     platform::{self, Listener},
-    progress::Progress,
+    progress::{Delivery, Progress},
+    runner::{self, remote::FinishedStep},
     sync::{OnDrop, Shared, off_thread},
 };
 
@@ -78,14 +82,23 @@ impl Daemon {
     }
 
     /// `connection` lives as long as the client's connection does.
-    async fn answer(&self, Call { session, request, limit, sites }: Call, connection: &Arc<()>) -> Reply {
+    async fn answer(
+        &self,
+        Call { session, request, limit, sites }: Call,
+        connection: &Arc<()>,
+        notices: Notices<FinishedStep>,
+    ) -> Reply {
         let call = match BridgeCall::new(&self.state, session.as_deref(), connection, sites) {
             Ok(call) => call,
-            Err(error) => return Reply { result: Err(error), pin: None, memory: None },
+            Err(error) => {
+                let failure = Failure { input: request.is_action().then_some(Delivery::None), ..error.into() };
+                return Reply { result: Err(failure), pin: None, memory: None };
+            }
         };
         let (progress, common) = (Progress::new(limit), &self.state.sessions.common.policy);
         let former_policy = common.get();
-        let result = progress.bound(call.run(request, &progress)).await;
+        let on_step = |output: &Output| notices.send(FinishedStep::new(output, call.memory()));
+        let result = runner::bounded(&progress, request.is_action(), call.run(request, &progress, &on_step)).await;
         if common.get() != former_policy {
             self.state.browser.0.tell("Bridge.keep", Kept { policy: common.get() }).await.ok();
         }
@@ -96,9 +109,9 @@ impl Daemon {
         while let Ok(stream) = listener.accept().await {
             let (daemon, connection) = (self.clone(), Arc::new(()));
             tokio::spawn(async move {
-                let answer = |call| {
+                let answer = |call, notices| {
                     let (daemon, connection) = (daemon.clone(), connection.clone());
-                    async move { daemon.answer(call, &connection).await }
+                    async move { daemon.answer(call, &connection, notices).await }
                 };
                 if ipc::serve(stream, answer).await.is_err_and(|cause| cause.kind() == io::ErrorKind::Unsupported) {
                     daemon.make_way_if_upgraded().await;

@@ -5,8 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::Result,
-    output::Output,
+    output::CallResult,
     page::Remembered,
     request::{Pin, Request},
     sites::SiteRules,
@@ -22,7 +21,7 @@ pub struct Call {
 
 #[derive(Serialize, Deserialize)]
 pub struct Reply {
-    pub result: Result<Output>,
+    pub result: CallResult,
     /// The session's pin after the call.
     pub pin: Option<Pin>,
     pub memory: Option<Remembered>,

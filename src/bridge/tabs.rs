@@ -211,9 +211,9 @@ impl Tabs {
                 let expecting = || tabs.iter().filter(|tab| !tab.has_ended() && tab.expects_popup());
                 let named = expecting().find(|tab| Some(&tab.id) == event.opener_tab_id.map(TabId::Everyday).as_ref());
                 if let Some(opener) = named.or_else(|| expecting().next())
-                    && let Some(url) = opener.take_expected_popup()
+                    && let Some(asked) = opener.take_expected_popup()
                 {
-                    opener.add_popup(TabId::Everyday(id), url, None);
+                    opener.add_popup(TabId::Everyday(id), asked, None);
                 }
                 return;
             }

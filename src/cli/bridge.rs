@@ -14,7 +14,7 @@ use crate::{
     client::Client,
     error::{Code, Error, Result},
     output::{
-        self, Body, Output,
+        self, Body, CallResult, Output,
         everyday::{BridgeStatus, ListedTab, ProfileInfo},
     },
     page::report::{Detail, Report},
@@ -82,7 +82,7 @@ fn for_people(output: &Output) -> String {
     match &output.body {
         Body::Page(Report::Snapshot(snapshot)) => output::plain_text(&snapshot.part),
         Body::Page(Report::Text(text)) => output::plain_text(text),
-        Body::Page(Report::Outcome(outcome)) => match &outcome.deed.detail {
+        Body::Page(Report::Outcome(outcome)) => match &outcome.result.detail {
             Some(Detail::Evaluated { result: Value::String(text), .. }) => text.clone(),
             Some(Detail::Evaluated { result, .. }) => result.to_string(),
             _ => output.to_json().to_string(),
@@ -97,22 +97,27 @@ async fn run_mirror(mirror: Mirror, matches: &ArgMatches, client: CommandClient,
     let mut arguments = mirror.arguments(matches);
     if !mirror.tool.gives_image {
         let request = Mode::Bridge.request(mirror.name, arguments, &client.settings)?;
-        let output = client.run(request).await?;
-        return Ok(printer.result(&output.to_json(), || for_people(&output)));
+        return Ok(match client.run(request).await {
+            Ok(output) => printer.result(&output.to_json(), || for_people(&output)),
+            Err(failure) => printer.failure(failure),
+        });
     }
     let file: &String =
         matches.get_one(IMAGE_FILE).ok_or_else(|| Error::invalid("FILE", "is required: the file to write."))?;
     if file.to_lowercase().ends_with(".png") {
         arguments.entry("format").or_insert(json!("png"));
     }
-    let output = client.run(Mode::Bridge.request(mirror.name, arguments, &client.settings)?).await?;
+    let output = match client.run(Mode::Bridge.request(mirror.name, arguments, &client.settings)?).await {
+        Ok(output) => output,
+        Err(failure) => return Ok(printer.failure(failure)),
+    };
     let (path, result) = save_image(&output, file, &client.settings)?;
     Ok(printer.result(&result, || path))
 }
 
 async fn run_session(command: SessionCommand, client: CommandClient, printer: Printer) -> Result<Exit> {
     let is_start = matches!(command, SessionCommand::Start { .. });
-    let output = client.run(Request::Session(command)).await?;
+    let output = client.run(Request::Session(command)).await.map_err(|failure| failure.error)?;
     Ok(printer.result(&output.to_json(), || match &output.body {
         Body::Session(session) if is_start => format!("sessionToken={}", session.session_token),
         _ => for_people(&output),
@@ -127,7 +132,7 @@ struct CommandClient {
 }
 
 impl CommandClient {
-    async fn run(&self, request: Request) -> Result<Output> {
+    async fn run(&self, request: Request) -> CallResult {
         // A stale token must not stand in the way of looking around, or of getting a new one.
         let needs_no_session = matches!(
             request,

@@ -86,7 +86,7 @@ pub async fn run(mut arguments: Vec<OsString>) -> Exit {
     let matches = match parsed {
         Ok(matches) => matches,
         Err(problem) if problem.use_stderr() && printer.json => {
-            return printer.failure(&Code::InvalidArgument.because(problem.to_string().trim()));
+            return printer.failure(Code::InvalidArgument.because(problem.to_string().trim()));
         }
         Err(problem) => {
             problem.print().ok();
@@ -109,5 +109,5 @@ pub async fn run(mut arguments: Vec<OsString>) -> Exit {
             None => dispatch(None, settings, printer).await,
         }
     };
-    work.await.unwrap_or_else(|error| printer.failure(&error))
+    work.await.unwrap_or_else(|error| printer.failure(error))
 }

@@ -5,7 +5,8 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use crate::{
-    error::{Code, Error},
+    error::Code,
+    output::Failure,
     setup::{Finding, Level},
     text,
 };
@@ -60,14 +61,16 @@ impl Printer {
         line(&if self.json { value.to_string() } else { for_people() })
     }
 
-    pub fn failure(self, error: &Error) -> Exit {
+    pub fn failure(self, failure: impl Into<Failure>) -> Exit {
+        let failure = failure.into();
+        let error = &failure.error;
         if self.json {
-            line(&error.to_json().to_string());
+            line(&failure.to_json().to_string());
         } else {
             let shown = ["expected", "readback", "remaining"]
                 .iter()
                 .filter_map(|&key| Some(format!(" {key}={}", error.details.get(key)?)));
-            remark(&format!("error ({}): {error}{}", error.code.name(), shown.collect::<String>()));
+            remark(&format!("error ({}): {}{}", error.code.name(), failure.message(), shown.collect::<String>()));
         }
         error.code.into()
     }

@@ -47,7 +47,7 @@ async fn report(printer: Printer, count: usize, results: impl futures::Stream<It
             bar.inc(1);
             bar.suspend(|| {
                 result.map_or_else(
-                    |error| printer.failure(&error),
+                    |error| printer.failure(error),
                     |output| printer.result(&output.to_json(), || for_people(&output)),
                 )
             })
@@ -93,7 +93,7 @@ async fn fetch_all(client: &Client, urls: &[String], request: impl Fn(Url) -> Re
             host.next_turn.update(|next| std::mem::replace(next, Instant::now().max(*next) + HOST_GAP)),
         )
         .await;
-        unless_refused(client.run(request(url)).await?)
+        unless_refused(client.run(request(url)).await.map_err(|failure| failure.error)?)
     };
     let named = async |url: &String| {
         fetch(url).await.map_err(|error: Error| {
@@ -156,7 +156,7 @@ fn list_results(found: &SearchResults) -> String {
 }
 
 async fn search_in_browser(client: &Client, query: Query) -> Result<SearchResults> {
-    match client.run(Request::Research(Lookup::Search(Box::new(query)))).await?.body {
+    match client.run(Request::Research(Lookup::Search(Box::new(query)))).await.map_err(|failure| failure.error)?.body {
         Body::Research(Finding::Search(found)) => Ok(found),
         _ => Err(Code::Internal.because("A search gave no list of results.")),
     }

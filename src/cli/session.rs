@@ -12,7 +12,7 @@ use crate::{
     client::Client,
     error::{Code, Error, Result},
     files,
-    output::{Body, Output},
+    output::{Body, Failure, Output},
     settings::{self, Settings},
     tools::{Mode, Tool},
 };
@@ -41,7 +41,7 @@ fn help(mode: Mode) -> Value {
     json!({"usage": "NAME [JSON object], help or exit. Here screenshot needs path.", "tools": tools})
 }
 
-async fn answer(client: &Client, line: &str) -> Result<Value> {
+async fn answer(client: &Client, line: &str) -> Result<Value, Failure> {
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, "{}"));
     let mut arguments: Map<_, _> = serde_json::from_str(arguments)
         .map_err(|cause| Error::invalid("arguments", format!("must be one JSON object ({cause}).")))?;
@@ -50,7 +50,7 @@ async fn answer(client: &Client, line: &str) -> Result<Value> {
     }
     if client.mode().find(name)?.gives_image {
         let Some(Value::String(path)) = arguments.remove("path") else {
-            return Err(Error::invalid("path", "is required: the file to write."));
+            return Err(Error::invalid("path", "is required: the file to write.").into());
         };
         return Ok(save_image(&client.call(name, arguments).await?, &path, &client.settings)?.1);
     }
@@ -77,15 +77,15 @@ pub async fn run(client: Arc<Client>) -> Result<Exit> {
             }
             Some(Err(_)) => {
                 is_resuming = true;
-                Err(Code::TooLarge.because("The line is over 16 MB."))
+                Err(Code::TooLarge.because("The line is over 16 MB.").into())
             }
             Some(Ok(bytes)) => match encoding_rs::UTF_8.decode_with_bom_removal(&bytes) {
-                (_, true) => Err(Error::invalid("line", "is not UTF-8.")),
+                (_, true) => Err(Error::invalid("line", "is not UTF-8.").into()),
                 (line, _) if ["exit", "quit"].contains(&line.trim()) => return Ok(Exit::Done),
                 (line, _) if line.trim().is_empty() => continue,
                 (line, _) => answer(&client, line.trim()).await,
             },
         };
-        print::line(&result.unwrap_or_else(|error| error.to_json()).to_string());
+        print::line(&result.unwrap_or_else(|failure| failure.to_json()).to_string());
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     error::{Code, Origin, Result},
     files::folders,
     launch::profile::Role,
-    output::{Body, Output},
+    output::{Body, CallResult},
     page::{
         ClientMemory,
         op::{Action, Destination, Navigation, Op},
@@ -67,17 +67,17 @@ impl PrivateClient {
         }
     }
 
-    pub async fn close(&self) -> Result<Output> {
+    pub async fn close(&self) -> CallResult {
         Ok(Body::Closed { message: self.owner.close().await?.into() }.into())
     }
 
-    async fn forward(&self, mut request: Request, progress: &Progress) -> Result<Output> {
+    async fn forward(&self, mut request: Request, progress: &Progress) -> CallResult {
         let need = need_of(&request);
         progress.waiting_for("the browser to start");
         let (access, options) = self.owner.access(need).await?;
         progress.waiting_for("");
         if options.download_dir.is_none() && downloads_anything(&request) {
-            return Err(downloads::refused());
+            return Err(downloads::refused().into());
         }
         // `start` may have chosen other folders than the settings.
         for file in request.files_to_write() {
@@ -87,17 +87,19 @@ impl PrivateClient {
             };
         }
         let result = access.run(request, options, progress).await;
-        if result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) {
+        if result.as_ref().is_err_and(|failure| failure.error.code == Code::BrowserClosed) {
             self.owner.report_loss(access, need != Need::Browser).await;
         }
         result
     }
 
-    async fn research(&self, lookup: Lookup, progress: &Progress) -> Result<Output> {
+    async fn research(&self, lookup: Lookup, progress: &Progress) -> CallResult {
         let (mut tries, mut crashes) = (0, 0);
         loop {
             let result = self.forward(Request::Research(lookup.clone()), progress).await;
-            let Some(lost) = result.as_ref().err().filter(|error| error.code == Code::BrowserClosed) else {
+            let Some(lost) =
+                result.as_ref().err().map(|failure| &failure.error).filter(|error| error.code == Code::BrowserClosed)
+            else {
                 return result;
             };
             tries += 1;
@@ -121,7 +123,7 @@ impl PrivateClient {
                 folders::require_own_file(&reading.url.to_file_path().unwrap_or_default(), &own_folders, &self.places)?;
                 return research::text_of_file(&reading).await;
             }
-            match self.research(Lookup::Text(reading.clone()), progress).await?.body {
+            match self.research(Lookup::Text(reading.clone()), progress).await.map_err(|failure| failure.error)?.body {
                 Body::Research(Finding::Text(document)) => Ok(document),
                 _ => Err(Code::Internal.because("A fetch gave no text.")),
             }
@@ -129,7 +131,7 @@ impl PrivateClient {
         self.texts.page(&reading, &paging, &cache, fetch).await
     }
 
-    pub async fn run(&self, request: Request, progress: &Progress) -> Result<Output> {
+    pub async fn run(&self, request: Request, progress: &Progress) -> CallResult {
         match request {
             Request::Start(start) => Ok(Body::Started(self.owner.start(start).await?).into()),
             Request::Close => self.close().await,

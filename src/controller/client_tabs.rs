@@ -12,12 +12,12 @@ use url::Url;
 use super::registry::{Attached, TabOwner, TabRegistry};
 use crate::{
     error::{Code, Error, Result},
-    output::{Body, Output},
+    output::{Body, CallResult, Failure},
     page::{
         ClientMemory, Page,
         ids::TabId,
         op::{Limits, Op},
-        report::{Detail, Report, TabSummary},
+        report::{Detail, Failed, Report, TabSummary},
     },
     progress::Progress,
     request::{ClientOptions, Request},
@@ -177,7 +177,7 @@ impl ClientTabs {
         Ok(self.open_tabs().iter().map(describe).collect())
     }
 
-    async fn new_tab(&self, url: Option<Url>, progress: &Progress) -> Result<TabId> {
+    async fn new_tab(&self, url: Option<Url>, progress: &Progress) -> Result<TabId, Failure> {
         let (page, _held) = {
             let _turn = self.turn.lock().await;
             let Tab { page, lock, .. } = self.open().await?;
@@ -188,12 +188,14 @@ impl ClientTabs {
         match runner::run_on(self, &page, Op::visit(url), progress).await {
             Ok(_) => Ok(id),
             // A tab that shows part of its page, or a dialog, is still of use.
-            Err(error) if matches!(error.code, Code::Timeout | Code::DialogOpen) && page.tab.has_document() => {
-                Err(error.with("tab_id", id))
+            Err(failure)
+                if matches!(failure.error.code, Code::Timeout | Code::DialogOpen) && page.tab.has_document() =>
+            {
+                Err(Failure { error: failure.error.with("tab_id", id), ..failure })
             }
-            Err(error) => {
+            Err(failure) => {
                 self.close_tab(&page).await.ok();
-                Err(Error { message: format!("No tab was kept. {error}"), ..error })
+                Err(failure.reworded(|cause| format!("No tab was kept. {cause}")))
             }
         }
     }
@@ -281,24 +283,27 @@ impl Host for ClientTabs {
         self.state.lock().options.sites.clone()
     }
 
-    fn present(&self, page: &Page, report: Result<Report>) -> Result<Output> {
+    fn present(&self, page: &Page, report: Result<Report, Failed>) -> CallResult {
         if matches!(report, Ok(Report::Outcome(_) | Report::Navigated(_))) {
             save_cookies(page);
         }
-        match &report {
-            Err(error) if error.code == Code::TabClosed => self.forget(&page.tab.id),
-            Ok(Report::Outcome(outcome)) if outcome.tab_closed => self.forget(&page.tab.id),
-            Ok(Report::Outcome(outcome)) => {
-                if let Some(Detail::Selected { values }) = &outcome.deed.detail {
-                    return Ok(Body::SelectedValues(values.clone()).into());
-                }
-            }
-            _ => {}
+        let is_closed = match &report {
+            Err(failed) => failed.error.code == Code::TabClosed,
+            Ok(report) => matches!(report, Report::Outcome(outcome) if outcome.tab_closed),
+        };
+        if is_closed {
+            self.forget(&page.tab.id);
         }
-        Ok(Body::Page(report?).into())
+        Ok(match report? {
+            Report::Outcome(outcome) if matches!(outcome.result.detail, Some(Detail::Selected { .. })) => {
+                Body::SelectedValues(outcome)
+            }
+            report => Body::Page(report),
+        }
+        .into())
     }
 
-    async fn manage(&self, request: Request, progress: &Progress) -> Result<Output> {
+    async fn manage(&self, request: Request, progress: &Progress) -> CallResult {
         let body = match request {
             Request::ListTabs => Body::Tabs(self.list().await?),
             Request::NewTab { url, .. } => Body::TabOpened(self.new_tab(url, progress).await?),
@@ -306,7 +311,7 @@ impl Host for ClientTabs {
             Request::Research(lookup) => {
                 Body::Research(self.registry.research.look_up(lookup, self.site_rules(), progress).await?)
             }
-            _ => return Err(Error::invalid("tool", "is not one of private mode's.")),
+            _ => return Err(Error::invalid("tool", "is not one of private mode's.").into()),
         };
         Ok(body.into())
     }

@@ -17,7 +17,7 @@ use crate::{
         flags::Purpose,
         profile::{self, Holder, Profile, Role},
     },
-    output::Output,
+    output::{CallResult, Failure},
     page::{ClientMemory, RefCounter, ids::TabId},
     platform::{self, Listener},
     progress::Progress,
@@ -50,10 +50,12 @@ pub enum Access {
 }
 
 impl Access {
-    pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> Result<Output> {
+    pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> CallResult {
         match self {
             Access::Own(tabs) => {
-                runner::run(&**tabs, request, progress).await.map_err(|error| tabs.registry.downloads.explain(error))
+                let explain =
+                    |failure: Failure| Failure { error: tabs.registry.downloads.explain(failure.error), ..failure };
+                runner::run(&**tabs, request, progress, None).await.map_err(explain)
             }
             Access::Guest(shared) => shared.run(request, options, progress).await,
         }

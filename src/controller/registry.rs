@@ -19,7 +19,7 @@ use crate::{
     cdp::{Event, Pending, Session},
     error::{Code, Result},
     launch::{Browser, policies},
-    page::{self, BrowserKind, Page, RefCounter, TargetInfo, ids::TabId},
+    page::{self, BrowserKind, ExpectedPopup, Page, RefCounter, TargetInfo, ids::TabId},
     research::{Research, TabSource},
     sync::Shared,
     web_url,
@@ -199,12 +199,14 @@ impl TabRegistry {
             }
             return;
         };
-        let url = opener.tab.take_expected_popup().unwrap_or_else(|| attached.target_info.url.clone());
+        let unasked = || ExpectedPopup { url: attached.target_info.url.clone(), is_window: false };
+        let asked = opener.tab.take_expected_popup().unwrap_or_else(unasked);
+        let url = asked.url.clone();
         let is_allowed = web_url::is_web(&url) || url.is_empty() || url.starts_with("about:blank");
         let is_forbidden = is_allowed && !opener.tab.may_move_to(&url);
         let refusal = match self.owner_of(opener).filter(|_| is_allowed).map(|owner| admit(&*owner)) {
             Some(Ok(page)) if is_forbidden => return self.close_once_stopped(page),
-            Some(Ok(page)) => return opener.tab.add_popup(page.tab.id.clone(), url, Some(Arc::downgrade(&page.tab))),
+            Some(Ok(page)) => return opener.tab.add_popup(page.tab.id.clone(), asked, Some(Arc::downgrade(&page.tab))),
             Some(Err(_)) => "A popup was closed, because max_tabs are open.".into(),
             None => page::blocked_note(&url),
         };

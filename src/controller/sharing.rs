@@ -14,14 +14,17 @@ use tokio::sync::{OnceCell, mpsc, oneshot};
 
 use super::{client_tabs::ClientTabs, registry::TabRegistry};
 use crate::{
-    error::{Code, Origin, Result},
-    ipc::{self, Peer},
-    output::{Body, Output},
+    error::{Code, Error, Origin},
+    ipc::{self, Notices, Peer},
+    output::{Body, CallResult, Failure, Output},
     page::{ClientMemory, Remembered},
     platform::Listener,
-    progress::Progress,
+    progress::{InputEvent, Progress},
     request::{ClientOptions, Request},
-    runner,
+    runner::{
+        self,
+        remote::{self, FinishedStep},
+    },
 };
 
 #[derive(Serialize, Deserialize)]
@@ -41,7 +44,7 @@ enum Call {
 
 #[derive(Serialize, Deserialize)]
 struct Reply {
-    result: Result<Output>,
+    result: CallResult,
     /// The number of the guest's latest tab.
     last_tab: u32,
     memory: Option<Remembered>,
@@ -55,9 +58,16 @@ pub struct HandOver {
 
 /// Another process's browser, as its guest sees it.
 pub struct SharedBrowser {
-    peer: Peer<Reply>,
+    peer: Peer<Reply, FinishedStep>,
     last_tab: AtomicU32,
     memory: ClientMemory,
+}
+
+fn closed() -> Error {
+    Code::BrowserClosed
+        .because("The shared browser was closed, and its tabs are gone. Navigate to start a browser.")
+        .with("shared", true)
+        .arising_in(Origin::SharedBrowser)
 }
 
 impl SharedBrowser {
@@ -69,37 +79,33 @@ impl SharedBrowser {
         self.last_tab.load(Ordering::Relaxed)
     }
 
-    pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> Result<Output> {
+    pub async fn run(&self, request: Request, options: ClientOptions, progress: &Progress) -> CallResult {
         let call = Call::Run {
-            request: Box::new(request),
+            request: Box::new(request.clone()),
             options: Box::new(options),
             last_tab: self.last_tab(),
             limit: progress.to_lend(),
             memory: self.memory.export(),
         };
-        match self.peer.call(call).await {
-            Some(Reply { result, last_tab, memory })
-                if !result.as_ref().is_err_and(|error| error.code == Code::BrowserClosed) =>
-            {
-                self.last_tab.fetch_max(last_tab, Ordering::Relaxed);
-                if let Some(memory) = memory {
-                    self.memory.import(memory);
-                }
-                result
-            }
-            _ => Err(Code::BrowserClosed
-                .because("The shared browser was closed, and its tabs are gone. Navigate to start a browser.")
-                .with("shared", true)
-                .arising_in(Origin::SharedBrowser)),
+        progress.input(InputEvent::Dispatched);
+        let Reply { result, last_tab, memory } =
+            self.peer.call(call).await.map_err(|how| remote::unanswered(&request, how, closed(), &self.memory))?;
+        self.last_tab.fetch_max(last_tab, Ordering::Relaxed);
+        if let Some(memory) = memory {
+            self.memory.import(memory);
         }
+        result.map_err(|failure| match failure.error.code {
+            Code::BrowserClosed => Failure { error: closed(), ..failure },
+            _ => failure,
+        })
     }
 
     pub async fn ask_for_profile(&self) {
-        self.peer.call(Call::HandOver).await;
+        self.peer.call(Call::HandOver).await.ok();
     }
 
     pub async fn leave(&self) {
-        self.peer.call(Call::Leave).await;
+        self.peer.call(Call::Leave).await.ok();
     }
 
     pub async fn closed(&self) {
@@ -117,13 +123,20 @@ struct Guest {
 }
 
 impl Guest {
-    async fn answer(&self, call: Call) -> Result<Output> {
+    async fn answer(&self, call: Call, notices: Notices<FinishedStep>) -> CallResult {
         match call {
             Call::Run { request, options, last_tab, limit, memory } => {
                 let progress = Progress::new(limit);
                 let join = || ClientTabs::join(&self.registry, *options, last_tab, memory.into());
                 let tabs = self.tabs.get_or_try_init(join).await?;
-                return progress.bound(runner::run(&**tabs, *request, &progress)).await;
+                let on_step = |output: &Output| notices.send(FinishedStep::new(output, &tabs.memory));
+                let is_action = request.is_action();
+                return runner::bounded(
+                    &progress,
+                    is_action,
+                    runner::run(&**tabs, *request, &progress, Some(&on_step)),
+                )
+                .await;
             }
             Call::Leave => {
                 if let Some(tabs) = self.tabs.get() {
@@ -154,10 +167,10 @@ pub async fn share(mut listener: Listener, registry: Arc<TabRegistry>, hand_over
         let (registry, hand_overs) = (registry.clone(), hand_overs.clone());
         let guest = Arc::new(Guest { registry, tabs: OnceCell::new(), hand_overs, taking: OnceCell::new() });
         tokio::spawn(async move {
-            let answer = |call| {
+            let answer = |call, notices| {
                 let guest = guest.clone();
                 async move {
-                    let result = guest.answer(call).await;
+                    let result = guest.answer(call, notices).await;
                     let tabs = guest.tabs.get();
                     Reply {
                         result,

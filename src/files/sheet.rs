@@ -1,18 +1,22 @@
 //! Writes a table as CSV, XLSX or JSON. A cell is never a formula.
 
 use std::{
-    io::{self, Seek, Write},
+    borrow::Cow,
+    io::{self, Write},
     sync::LazyLock,
 };
 
 use regex::Regex;
-use zip::{ZipWriter, write::SimpleFileOptions};
+use rust_xlsxwriter::{Workbook, XlsxError};
 
 use super::{NewFile, Saved};
 use crate::error::Result;
 
 pub const EXTENSIONS: [&str; 3] = ["csv", "xlsx", "json"];
-const NAMESPACE: &str = "http://schemas.openxmlformats.org";
+/// A spreadsheet reads a CSV cell that begins with one of these as a formula. Chinese ones take the full-width forms too.
+const FORMULA_STARTS: [char; 7] = ['=', '@', '＝', '＠', '\t', '\r', '\n'];
+/// These do the same, unless a plain amount follows.
+const SIGNS: [char; 4] = ['+', '-', '＋', '－'];
 
 /// A number that a spreadsheet gives back digit for digit: no leading or trailing zero to lose, and not so long
 /// that it would be shown with an exponent.
@@ -22,8 +26,8 @@ static EXACT_NUMBER: LazyLock<Option<Regex>> =
 pub fn write(file: &NewFile, columns: &[String], rows: &[Vec<String>]) -> Result<Saved> {
     let all = || [columns].into_iter().chain(rows.iter().map(Vec::as_slice));
     file.write_with(|out| match file.extension().as_str() {
-        "csv" => csv(out, all()),
-        "xlsx" => xlsx(out, all()),
+        "csv" => write_csv(out, all()),
+        "xlsx" => write_xlsx(out, all()).map_err(io::Error::other),
         _ => {
             #[derive(serde::Serialize)]
             struct Table<'a> {
@@ -35,87 +39,70 @@ pub fn write(file: &NewFile, columns: &[String], rows: &[Vec<String>]) -> Result
     })
 }
 
-fn csv_field(cell: &str) -> String {
-    let is_amount = cell.len() > 1 && cell.bytes().skip(1).all(|byte| byte.is_ascii_digit() || b".,%".contains(&byte));
-    let is_formula =
-        cell.starts_with(['=', '@', '\t', '\r']) || (cell.starts_with(['+', '-']) && !is_amount && cell.len() > 1);
-    let text = if is_formula { format!("'{cell}") } else { cell.to_owned() };
-    if text.contains([',', ';', '"', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+fn without_formula(cell: &str) -> Cow<'_, str> {
+    let is_amount = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || ".,%".contains(c));
+    let is_formula = cell.starts_with(FORMULA_STARTS) || cell.strip_prefix(SIGNS).is_some_and(|rest| !is_amount(rest));
+    if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
 
-fn csv<'a>(out: &mut impl Write, rows: impl Iterator<Item = &'a [String]>) -> io::Result<()> {
+fn write_csv<'a>(mut out: impl Write, rows: impl Iterator<Item = &'a [String]>) -> io::Result<()> {
     // Without the mark, Excel reads the file in the system's code page.
     out.write_all("\u{feff}".as_bytes())?;
+    // As the comment character, a semicolon gets its cell quoted: in many countries Excel would split the cell there.
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).comment(Some(b';')).from_writer(out);
     for row in rows {
-        write!(out, "{}\r\n", row.iter().map(|cell| csv_field(cell)).collect::<Vec<_>>().join(","))?;
+        writer.write_record(row.iter().map(|cell| without_formula(cell).into_owned()))?;
     }
-    Ok(())
+    writer.flush()
 }
 
-fn xlsx_cell(cell: &str, place: &str) -> String {
-    if EXACT_NUMBER.as_ref().is_some_and(|number| number.is_match(cell)) {
-        return format!(r#"<c r="{place}"><v>{cell}</v></c>"#);
-    }
-    let is_illegal = |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
-    let text = cell.replace(is_illegal, "").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    format!(r#"<c r="{place}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>"#)
+fn exact_number(cell: &str) -> Option<f64> {
+    cell.parse().ok().filter(|_| EXACT_NUMBER.as_ref().is_some_and(|number| number.is_match(cell)))
 }
 
-fn column_letters(column: usize) -> String {
-    let before = if column < 26 { String::new() } else { column_letters(column / 26 - 1) };
-    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
-}
-
-fn xlsx<'a>(out: impl Write + Seek, rows: impl Iterator<Item = &'a [String]>) -> io::Result<()> {
-    let kind = "application/vnd.openxmlformats";
-    let relation = |kind: &str, target: &str| {
-        format!(
-            r#"<Relationships xmlns="{NAMESPACE}/package/2006/relationships"><Relationship Id="rId1" Type="{NAMESPACE}/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
-        )
-    };
-    let parts = [
-        (
-            "[Content_Types].xml",
-            format!(
-                r#"<Types xmlns="{NAMESPACE}/package/2006/content-types"><Default Extension="rels" ContentType="{kind}-package.relationships+xml"/><Default Extension="xml" ContentType="application/xml"/><Override PartName="/xl/workbook.xml" ContentType="{kind}-officedocument.spreadsheetml.sheet.main+xml"/><Override PartName="/xl/worksheets/sheet1.xml" ContentType="{kind}-officedocument.spreadsheetml.worksheet+xml"/></Types>"#
-            ),
-        ),
-        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
-        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
-        (
-            "xl/workbook.xml",
-            format!(
-                r#"<workbook xmlns="{NAMESPACE}/spreadsheetml/2006/main" xmlns:r="{NAMESPACE}/officeDocument/2006/relationships"><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>"#
-            ),
-        ),
-        ("xl/worksheets/sheet1.xml", format!(r#"<worksheet xmlns="{NAMESPACE}/spreadsheetml/2006/main"><sheetData>"#)),
-    ];
-    let mut zip = ZipWriter::new(out);
-    for (name, xml) in parts {
-        zip.start_file(name, SimpleFileOptions::default())?;
-        write!(zip, r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{xml}"#)?;
+fn write_xlsx<'a>(out: impl Write + Send, rows: impl Iterator<Item = &'a [String]>) -> Result<(), XlsxError> {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet_with_constant_memory()?;
+    for (cells, row) in rows.zip(0..) {
+        for (cell, column) in cells.iter().zip(0..) {
+            match exact_number(cell) {
+                Some(number) => sheet.write_number(row, column, number)?,
+                None => sheet.write_string(row, column, cell)?,
+            };
+        }
     }
-    for (row, number) in rows.zip(1..) {
-        let filled = row.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
-        let cells: String =
-            filled.map(|(at, cell)| xlsx_cell(cell, &format!("{}{number}", column_letters(at)))).collect();
-        zip.write_all(format!(r#"<row r="{number}">{cells}</row>"#).as_bytes())?;
-    }
-    zip.write_all(b"</sheetData></worksheet>")?;
-    zip.finish().map(drop).map_err(io::Error::from)
+    book.save_to_writer(out)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::io::{Cursor, Read};
+
     use super::*;
 
+    fn row(cells: &[&str]) -> Vec<String> {
+        cells.iter().map(|cell| cell.to_string()).collect()
+    }
+
     #[test]
-    fn cells_stay_what_they_were() {
-        let fields = ["=1+1", "-2+3", "@x", "-5.20", "a,\"b\"", "-"].map(csv_field);
-        assert_eq!(fields, ["'=1+1", "'-2+3", "'@x", "-5.20", "\"a,\"\"b\"\"\"", "-"]);
-        let is_number = |cell| xlsx_cell(cell, "A1").contains("<v>");
-        assert!(["0", "-12.5", "1299"].into_iter().all(is_number));
-        assert!(!["007", "110101199003071234", "1.50", "=A1", "1e5"].into_iter().any(is_number));
-        assert_eq!([0, 25, 26, 701, 702].map(column_letters), ["A", "Z", "AA", "ZZ", "AAA"]);
+    fn no_csv_cell_is_a_formula() {
+        for formula in ["=1+1", "-2+3", "@x", "\n=1", "\t=1", "＝1", "＋A1", "－A1", "＠x"] {
+            assert_eq!(without_formula(formula), format!("'{formula}"));
+        }
+        let mut file = Vec::new();
+        write_csv(&mut file, [&row(&["-5.20", "a,\"b\"", "-", "x;=1"])[..]].into_iter()).unwrap();
+        assert_eq!(String::from_utf8(file).unwrap(), "\u{feff}-5.20,\"a,\"\"b\"\"\",-,\"x;=1\"\r\n");
+    }
+
+    #[test]
+    fn xlsx_cells_stay_what_they_were() {
+        assert_eq!(["0", "-12.5", "1299"].map(exact_number), [Some(0.0), Some(-12.5), Some(1299.0)]);
+        assert_eq!(["007", "110101199003071234", "1.50", "=A1", "1e5"].map(exact_number), [None; 5]);
+        let (mut file, mut sheet) = (Vec::new(), String::new());
+        write_xlsx(&mut file, [&row(&["Order_x0020_Date", "=A1"])[..]].into_iter()).unwrap();
+        let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
+        archive.by_name("xl/worksheets/sheet1.xml").unwrap().read_to_string(&mut sheet).unwrap();
+        // Excel reads `_x005F_` as the underscore itself.
+        assert!(sheet.contains("Order_x005F_x0020_Date") && sheet.contains("<t>=A1</t>"), "{sheet}");
     }
 }

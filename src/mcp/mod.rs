@@ -16,8 +16,8 @@ use rmcp::{
 
 use crate::{
     client::Client,
-    error::{Code, Result},
-    output::{self, Body, Output},
+    error::Code,
+    output::{self, Body, CallResult},
     page::report::Report,
     tools::{self, Effect, Mode},
 };
@@ -33,10 +33,10 @@ fn declare(name: &'static str, tool: &tools::Tool, mode: Mode) -> Tool {
     Tool::new(name, tool.about, tool.schema(mode)).with_annotations(hints)
 }
 
-fn present(result: Result<Output>, mode: Mode) -> CallToolResult {
+fn present(result: CallResult, mode: Mode) -> CallToolResult {
     let output = match result {
         Ok(output) => output,
-        Err(error) => return CallToolResult::error(vec![ContentBlock::text(error.to_json().to_string())]),
+        Err(failure) => return CallToolResult::error(vec![ContentBlock::text(failure.to_json().to_string())]),
     };
     let images = output.images().into_iter().map(|image| ContentBlock::image(&image.base64, &image.mime));
     let json = || ContentBlock::text(output.to_json().to_string());
@@ -89,7 +89,7 @@ impl ServerHandler for Server {
         caller.iter().for_each(|name| self.0.introduce(name));
         let result = tokio::select! {
             biased;
-            () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.")),
+            () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.").into()),
             result = self.0.call_as(caller.as_deref().unwrap_or(""), &call.name, call.arguments.unwrap_or_default()) => result,
             never = send_progress(&context, &call.name) => match never {},
         };

@@ -1,8 +1,11 @@
 //! What a tool gives back. It stays typed through every layer and process, and becomes JSON in `to_json`.
 
 pub mod everyday;
+mod failure;
 pub mod fit;
+mod warnings;
 
+pub use failure::Failure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -10,10 +13,12 @@ use self::everyday::{BridgeStatus, Organized, SessionInfo, TabList};
 use crate::{
     page::{
         ids::TabId,
-        report::{Image, PageText, Report, TabSummary},
+        report::{Detail, Image, Outcome, PageText, Report, TabSummary},
     },
     research::{FetchedText, Finding},
 };
+
+pub type CallResult = Result<Output, Failure>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Output {
@@ -44,8 +49,8 @@ pub enum Body {
     Tabs(Vec<TabSummary>),
     TabOpened(TabId),
     TabClosed(TabId),
-    /// Private mode's `select` gives these alone.
-    SelectedValues(Vec<String>),
+    /// Of this outcome, private mode's `select` gives only the values.
+    SelectedValues(Box<Outcome>),
     Fetched(FetchedText),
     Research(Finding),
 
@@ -93,12 +98,20 @@ impl Output {
         let mut value = match &self.body {
             Body::Done => succeeded(Value::Null),
             Body::Page(report) => report_json(report),
-            Body::Batch(steps) => succeeded(json!({"results": steps.iter().map(Output::to_json).collect::<Value>()})),
+            Body::Batch(steps) => {
+                let mut batch = succeeded(Value::Null);
+                warnings::add_to(&mut batch, steps);
+                batch["results"] = steps.iter().map(Output::to_json).collect();
+                batch
+            }
             Body::Started(id) | Body::TabOpened(id) => json!(id),
             Body::Closed { message } => succeeded(json!({"message": message})),
             Body::Tabs(tabs) => json!(tabs),
             Body::TabClosed(id) => succeeded(json!({"closed": id})),
-            Body::SelectedValues(values) => json!(values),
+            Body::SelectedValues(outcome) => match &outcome.result.detail {
+                Some(Detail::Selected { values }) => json!(values),
+                _ => succeeded(json!(outcome)),
+            },
             Body::Fetched(text) => json!(text),
             Body::Research(Finding::Text(document)) => json!(document),
             Body::Research(Finding::Links(links)) => json!(links),

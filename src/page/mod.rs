@@ -1,6 +1,6 @@
 //! The page engine: one tab, whichever transport reaches it.
 //!
-//! Each room imports only those after it: `flow`, `input`, `read`, `script`, `watch`. All of them share the vocabulary
+//! Each module imports only those after it: `flow`, `input`, `read`, `script`, `watch`. All of them share the vocabulary
 //! of `op` (what is asked), `report` (what is answered) and `ids`.
 
 mod flow;
@@ -17,6 +17,6 @@ pub use input::Chord;
 pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Link;
 pub use watch::{
-    BrowserKind, ClientMemory, Download, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered, TargetInfo,
-    auto_attach, blocked_note, load_failure, release,
+    BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
+    TargetInfo, auto_attach, blocked_note, load_failure, release,
 };

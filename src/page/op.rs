@@ -44,6 +44,21 @@ impl Op {
         Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded })
     }
 
+    /// Whether it may give the page input, so that its failure must say whether it did.
+    pub fn is_action(&self) -> bool {
+        matches!(self, Op::Act(_) | Op::Download { .. })
+    }
+
+    /// What it is aimed at, where that is an element.
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Op::Act(action) => action.target(),
+            Op::Download { target, .. } => Some(target),
+            Op::Text(TextRequest { target, .. }) | Op::Table(TableRequest { target, .. }) => target.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn looks_into_page(&self) -> bool {
         !matches!(self, Op::Navigate(_) | Op::Console { .. } | Op::Dialog { .. } | Op::Eval(_) | Op::Network(_))
     }
@@ -98,6 +113,25 @@ pub enum Action {
         target: Target,
         files: Vec<PathBuf>,
     },
+}
+
+impl Action {
+    fn target(&self) -> Option<&Target> {
+        match self {
+            Action::Click { spot, .. } | Action::Hover(spot) | Action::Drag(Drag { from: spot, .. }) => match spot {
+                Spot::On(target) => Some(target),
+                Spot::At(_) => None,
+            },
+            Action::Select { target, .. } | Action::Check { target, .. } | Action::Upload { target, .. } => {
+                Some(target)
+            }
+            Action::Write(Write { target, .. })
+            | Action::Press(Press { target, .. })
+            | Action::Scroll { target, .. }
+            | Action::Seek(Seek { target, .. }) => target.as_ref(),
+            Action::Resize(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -256,13 +290,15 @@ pub struct Target {
     pub locator: Locator,
     pub within: Option<Within>,
     pub wanted: Wanted,
+    /// A part of a name will not do.
+    pub exact: bool,
     pub fallback: bool,
     pub highlight: bool,
 }
 
 impl Target {
     pub fn new(locator: Locator) -> Self {
-        Self { locator, within: None, wanted: Wanted::Any, fallback: true, highlight: false }
+        Self { locator, within: None, wanted: Wanted::Any, exact: false, fallback: true, highlight: false }
     }
 
     pub fn wanting(self, wanted: Wanted) -> Self {

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ids::TabId, op::Answer};
-use crate::{error::Code, files::Saved, text};
+use crate::{
+    error::{Code, Error},
+    files::Saved,
+    text,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Report {
@@ -27,6 +31,31 @@ pub enum Report {
 impl From<Outcome> for Report {
     fn from(outcome: Outcome) -> Self {
         Report::Outcome(Box::new(outcome))
+    }
+}
+
+/// An operation that failed, and what its input had caused by then.
+#[derive(Debug)]
+pub struct Failed {
+    pub error: Error,
+    pub outcome: Option<Box<Outcome>>,
+}
+
+impl Failed {
+    pub fn with_outcome(error: Error, outcome: Outcome) -> Self {
+        Self { error, outcome: Some(Box::new(outcome)) }
+    }
+}
+
+impl From<Error> for Failed {
+    fn from(error: Error) -> Self {
+        Self { error, outcome: None }
+    }
+}
+
+impl From<Failed> for Error {
+    fn from(failed: Failed) -> Self {
+        failed.error
     }
 }
 
@@ -72,9 +101,12 @@ pub struct Location {
 pub struct Outcome {
     pub tab: TabSummary,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub result: ActionResult,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub undone: Vec<Undone>,
+    /// The validation messages and error alerts that the page shows after a submit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub navigation: Option<Location>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -90,11 +122,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(tab: TabSummary, deed: Deed, news: News) -> Self {
+    pub fn new(tab: TabSummary, result: ActionResult, news: News) -> Self {
         Self {
             tab,
-            deed,
+            result,
             undone: Vec::new(),
+            errors: Vec::new(),
             navigation: None,
             loading: false,
             tab_closed: false,
@@ -107,16 +140,22 @@ impl Outcome {
 
 /// What an action itself did, without its effects.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Deed {
+pub struct ActionResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// The row, item or dialog that `within` chose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// The target or its row was found by a part of its name.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub partial: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recovered: Option<Recovered>,
     #[serde(flatten)]
     pub detail: Option<Detail>,
 }
 
-impl Deed {
+impl ActionResult {
     pub fn with(self, detail: Detail) -> Self {
         Self { detail: Some(detail), ..self }
     }
@@ -186,7 +225,7 @@ pub struct WriteReport {
     pub consumed: bool,
 }
 
-/// A verified write that the page changed as its field was left.
+/// A verified write, choice or check that the page has changed since.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Undone {
     pub target: String,
@@ -227,6 +266,9 @@ pub struct News {
 pub struct NewTab {
     pub id: TabId,
     pub url: String,
+    /// It is a window that belongs to its opener's task, and no plain tab.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub popup: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

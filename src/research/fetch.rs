@@ -11,10 +11,11 @@ use tokio::{
 use url::Url;
 
 use super::{
-    Document, Format, Reading, Source, challenge,
+    challenge,
     extract::{Extracted, Sources},
     links::{self, LinkList, PageLinks},
     pool::Lender,
+    reading::{Document, Format, Reading, Source},
     response::{Content, MAX_BODY_BYTES, Paused, Response},
     worker::{self, Job},
 };

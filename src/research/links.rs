@@ -6,7 +6,7 @@ use scraper::{ElementRef, Html, Selector};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Source;
+use super::reading::Source;
 use crate::{page::Link, text, web_url};
 
 /// The result of `fetch_links`.

@@ -6,16 +6,18 @@ mod fetch;
 mod links;
 mod office;
 mod pool;
+mod reading;
 mod response;
 pub mod search;
 mod text_cache;
 pub mod worker;
 
-use std::{sync::Weak, time::Duration};
+use std::sync::Weak;
 
 pub use fetch::{save_as_markdown, text_of_file};
 pub use links::LinkList;
 pub use pool::TabSource;
+pub use reading::{Document, Format, Paging, Reading};
 pub use search::{Query, SearchResults};
 use serde::{Deserialize, Serialize};
 pub use text_cache::{FetchedText, TextCache};
@@ -27,28 +29,6 @@ use crate::{
     progress::Progress,
     sites::SiteRules,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Text,
-    Markdown,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reading {
-    pub url: Url,
-    pub wait: Duration,
-    pub format: Format,
-    pub whole: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Paging {
-    pub save: bool,
-    pub offset: usize,
-    pub max_chars: usize,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Lookup {
@@ -65,27 +45,6 @@ pub enum Finding {
     Links(LinkList),
     Search(SearchResults),
     Saved(Saved),
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Source {
-    Rendered,
-    #[default]
-    Static,
-}
-
-/// The whole text of one address.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Document {
-    url: String,
-    status: u16,
-    title: String,
-    text: String,
-    source: Source,
-    encoding: String,
-    blocked: bool,
-    next_page: Option<String>,
 }
 
 pub struct Research {

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Document, Format, Paging, Reading, Source};
+use super::reading::{Document, Format, Paging, Reading, Source};
 use crate::{
     error::{Error, Result},
     files::{self, names},

@@ -1,11 +1,16 @@
 //! Steps in order, up to the first failure.
 
-use super::host::{Host, Lease, run_on};
+use futures::future::BoxFuture;
+
+use super::{
+    host::{Host, Lease, bounded, run_on},
+    popups::Popups,
+};
 use crate::{
-    error::{Code, Error, Origin, Result},
-    output::{About, Body, Output},
+    error::{Code, Result},
+    output::{About, Body, CallResult, Failure, Output},
     page::{abridge, ids::TabId, op::Op, report::Report},
-    progress::Progress,
+    progress::{Delivery, Progress},
     request::{Request, Step},
 };
 
@@ -13,10 +18,14 @@ use crate::{
 const MAX_BYTES: usize = 400_000;
 const MAX_IMAGES: usize = 5;
 
+/// Hears of each finished step before the next begins. Another process's client then knows them even if we die.
+pub type StepListener<'a> = &'a (dyn Fn(&Output) -> BoxFuture<'static, ()> + Sync);
+
 struct Batch<'a> {
     progress: &'a Progress,
     /// For the steps that name none.
     tab: Option<TabId>,
+    popups: Popups,
     /// Kept from step to step, so that no other call comes between them.
     lease: Option<(Option<TabId>, Lease)>,
     results: Vec<Output>,
@@ -24,58 +33,78 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    async fn step(&mut self, host: &impl Host, request: Request) -> Result<Output> {
-        let Request::Page { tab, op } = request else {
-            self.lease = None;
-            if matches!(request, Request::NewTab { .. } | Request::SwitchTab { .. }) {
-                self.tab = None;
-            }
-            return host.manage(request, self.progress).await;
-        };
-        let tab = tab.or_else(|| self.tab.clone());
+    async fn run_in(&mut self, host: &impl Host, tab: Option<TabId>, op: Op, follows: bool) -> CallResult {
         let lease = match self.lease.take().filter(|(held, _)| *held == tab) {
             Some((_, lease)) => lease,
             None => host.lease(tab.as_ref(), &op, self.progress).await?,
         };
-        run_on(host, &self.lease.insert((tab, lease)).1.page, op, self.progress).await
+        let page = &self.lease.insert((tab, lease)).1.page;
+        let output = run_on(host, page, op, self.progress).await?;
+        self.popups.note(&page.tab.id, &output, follows)?;
+        Ok(output)
     }
 
-    fn record(&mut self, output: Output) -> Result<()> {
-        let json = output.to_json();
-        self.bytes += json.to_string().len();
-        let images = self.results.iter().chain([&output]).flat_map(Output::images).count();
+    async fn step(&mut self, host: &impl Host, request: Request, follows: bool) -> CallResult {
+        let Request::Page { tab, op } = request else {
+            self.lease = None;
+            if matches!(request, Request::NewTab { .. } | Request::SwitchTab { .. }) {
+                (self.tab, self.popups) = (None, Popups::default());
+            }
+            return host.manage(request, self.progress).await;
+        };
+        if tab.is_some() {
+            return self.run_in(host, tab, op, follows).await;
+        }
+        while !self.popups.is_empty() {
+            self.lease = None;
+            let tab = self.popups.tab_for(host, &op, self.progress).await?;
+            match self.run_in(host, Some(tab.clone()), op.clone(), follows).await {
+                // The popup closed before the step began there, so the step is meant for its opener.
+                Err(failure)
+                    if self.progress.delivery() == Delivery::None && self.popups.has_closed(&tab, &failure.error) => {}
+                result => return result,
+            }
+        }
+        let tab = self.popups.first_opener().or_else(|| self.tab.clone());
+        self.run_in(host, tab, op, follows).await
+    }
+
+    fn make_room_for(&mut self, output: &Output) -> Result<()> {
+        self.bytes += output.to_json().to_string().len();
+        let images = self.results.iter().chain([output]).flat_map(Output::images).count();
         if self.bytes > MAX_BYTES || images > MAX_IMAGES {
             return Err(Code::TooLarge.because(
                 "The step ran, but the batch's results are too large. Send it and the rest as another call.",
             ));
         }
-        self.progress.finished_step(json);
-        self.results.push(output);
         Ok(())
-    }
-
-    fn failed(&self, action: &str, error: Error) -> Error {
-        let at = self.results.len();
-        let results: Vec<_> = self.results.iter().map(Output::to_json).chain([error.to_json()]).collect();
-        Error {
-            message: format!(
-                "steps[{at}] ({action}) failed, after {at} that worked, and none after it was begun: {error}"
-            ),
-            ..error
-        }
-        .with("failed_step", at)
-        .with("results", results)
-        .arising_in(Origin::Step(at))
     }
 }
 
-pub async fn run(host: &impl Host, tab: Option<TabId>, steps: Vec<Step>, progress: &Progress) -> Result<Output> {
-    let mut batch = Batch { progress, tab, lease: None, results: Vec::new(), bytes: 0 };
-    progress.begin_steps();
+pub async fn run(
+    host: &impl Host,
+    tab: Option<TabId>,
+    steps: Vec<Step>,
+    progress: &Progress,
+    on_step: Option<StepListener<'_>>,
+) -> CallResult {
+    let mut batch = Batch { progress, tab, popups: Popups::default(), lease: None, results: Vec::new(), bytes: 0 };
     let last_action = steps.iter().rposition(|step| matches!(step.request, Request::Page { op: Op::Act(_), .. }));
-    for Step { action, request } in steps {
-        let output = batch.step(host, request).await;
-        output.and_then(|output| batch.record(output)).map_err(|error| batch.failed(&action, error))?;
+    for Step { action, request, follows } in steps {
+        progress.begin_step();
+        let is_action = request.is_action();
+        let step = async {
+            let output = batch.step(host, request, follows).await?;
+            batch.make_room_for(&output).map(|()| output).map_err(Failure::from)
+        };
+        let output = match bounded(progress, is_action, step).await {
+            Ok(output) => output,
+            Err(failure) => return Err(failure.after_steps(batch.results, &action)),
+        };
+        if let Some(on_step) = on_step {
+            on_step(&output).await;
+        }
+        batch.results.push(output);
     }
     for earlier in &mut batch.results[..last_action.unwrap_or(0)] {
         if let Body::Page(Report::Outcome(outcome)) = &mut earlier.body {

@@ -6,12 +6,12 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::{
     error::{Code, Result},
-    output::Output,
+    output::{CallResult, Failure},
     page::{
         Page,
         ids::TabId,
         op::{Limits, Op, Subject},
-        report::Report,
+        report::{Failed, Report},
     },
     progress::Progress,
     request::Request,
@@ -54,20 +54,30 @@ pub trait Host: Sync {
     fn limits(&self, op: &Op) -> Limits;
     fn site_rules(&self) -> SiteRules;
     /// Gives a page's report the form that this mode promises.
-    fn present(&self, page: &Page, report: Result<Report>) -> Result<Output>;
+    fn present(&self, page: &Page, report: Result<Report, Failed>) -> CallResult;
     /// Every request that is not about one page.
-    fn manage(&self, request: Request, progress: &Progress) -> impl Future<Output = Result<Output>> + Send;
+    fn manage(&self, request: Request, progress: &Progress) -> impl Future<Output = CallResult> + Send;
 }
 
-pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> Result<Output> {
+pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> CallResult {
     let limits = host.limits(&op);
     page.tab.set_site_rules(host.site_rules());
     let report = match op {
         // Only research can turn a page into text.
         Op::Save { subject: Subject::Markdown, file } => {
-            research::save_as_markdown(page, &file, limits, progress).await.map(Report::Saved)
+            research::save_as_markdown(page, &file, limits, progress).await.map(Report::Saved).map_err(Failed::from)
         }
         op => page.run(op, limits, progress).await,
     };
     host.present(page, report)
+}
+
+/// Ends `work` at the call's deadline. Whatever stops an action, its failure says whether the page got the input.
+pub async fn bounded(progress: &Progress, is_action: bool, work: impl Future<Output = CallResult>) -> CallResult {
+    progress.bound(work).await.map_err(|failure| match failure {
+        Failure { input: None, batch: None, .. } if is_action => {
+            Failure { input: Some(progress.delivery()), ..failure }
+        }
+        failure => failure,
+    })
 }

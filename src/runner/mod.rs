@@ -2,18 +2,26 @@
 
 mod batch;
 mod host;
+mod popups;
+pub mod remote;
 
-pub use host::{Host, Lease, TabLock, run_on};
+pub use batch::StepListener;
+pub use host::{Host, Lease, TabLock, bounded, run_on};
 
-use crate::{error::Result, output::Output, progress::Progress, request::Request};
+use crate::{output::CallResult, progress::Progress, request::Request};
 
-pub async fn run(host: &impl Host, request: Request, progress: &Progress) -> Result<Output> {
+pub async fn run(
+    host: &impl Host,
+    request: Request,
+    progress: &Progress,
+    on_step: Option<StepListener<'_>>,
+) -> CallResult {
     match request {
         Request::Page { tab, op } => {
             let lease = host.lease(tab.as_ref(), &op, progress).await?;
             run_on(host, &lease.page, op, progress).await
         }
-        Request::Batch { tab, steps } => batch::run(host, tab, steps, progress).await,
+        Request::Batch { tab, steps } => batch::run(host, tab, steps, progress, on_step).await,
         request => host.manage(request, progress).await,
     }
 }

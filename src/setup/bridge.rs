@@ -8,7 +8,11 @@ use std::{
 use clap::Args;
 use serde_json::json;
 
-use super::{Finding, Level, Manner, entry::Entry, register};
+use super::{
+    entry::Entry,
+    finding::{Finding, Level, RunFlags},
+    register,
+};
 use crate::{
     bridge::{
         extension::{self, HOST_NAME, Setup},
@@ -33,7 +37,7 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..=86_400))]
     idle_seconds: Option<u32>,
     #[command(flatten)]
-    manner: Manner,
+    flags: RunFlags,
 }
 
 pub fn manifest_path(folder: &Path) -> PathBuf {
@@ -98,10 +102,10 @@ fn uninstall(home: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
 
 pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     let (home, program, manifests) = (&settings.bridge_home, super::program()?, browser_manifests(options, settings));
-    let (verb, mut places) = match options.manner {
-        Manner { dry_run: true, .. } => ("would change", vec![home.display().to_string()]),
-        Manner { undo: true, .. } => ("no longer in", uninstall(home, &manifests)?),
-        Manner { undo: false, .. } => ("registered in", install(options, settings, &program, &manifests)?),
+    let (verb, mut places) = match options.flags {
+        RunFlags { dry_run: true, .. } => ("would change", vec![home.display().to_string()]),
+        RunFlags { undo: true, .. } => ("no longer in", uninstall(home, &manifests)?),
+        RunFlags { undo: false, .. } => ("registered in", install(options, settings, &program, &manifests)?),
     };
     places.extend(manifests.iter().map(|path| path.display().to_string()));
     let mut findings = vec![Level::Ok.on("native host", format!("{verb} {}", places.join(", ")))];
@@ -114,17 +118,17 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
             args: &["bridge", "mcp"],
             variables,
         };
-        findings.extend(register::in_all_clients(&entry, options.manner, &settings.places));
+        findings.extend(register::in_all_clients(&entry, options.flags, &settings.places));
     }
     findings.extend(super::doctor::host_policy());
     let folder = extension::folder(home);
-    let step = match options.manner.undo {
+    let step = match options.flags.undo {
         true => "One step is left: remove the extension at edge://extensions.".into(),
         false => format!(
             "One step is left: open edge://extensions, turn on Developer mode, choose Load unpacked, and pick\n  {}\nIf it is loaded already, press Reload. Then run `edge-profile-mcp bridge status`.",
             folder.display()
         ),
     };
-    findings.extend((!options.manner.dry_run).then(|| Level::Text.on("next", step)));
+    findings.extend((!options.flags.dry_run).then(|| Level::Text.on("next", step)));
     Ok(findings)
 }

@@ -17,6 +17,7 @@ use crate::{
         policies,
         profile::{self, Holder, Profile, Role},
     },
+    output::Failure,
     output::{Body, Output},
     platform,
     request::Request,
@@ -46,7 +47,7 @@ async fn read_a_page(settings: &Settings) -> Result<String> {
     let client = Client::private(settings, Role::Command);
     let read = client.call("snapshot", Default::default()).await;
     client.finish().await;
-    read.map(|_| "a tab was opened and read".into())
+    read.map(|_| "a tab was opened and read".into()).map_err(|failure| failure.error)
 }
 
 /// On a scratch profile, so that it works while a server runs.
@@ -178,8 +179,8 @@ async fn check_bridge(settings: &Settings) -> Finding {
             Level::Note.on("bridge", "connected, and paused. Resume in the extension's popup.")
         }
         Ok(_) => Level::Ok.on("bridge", "connected"),
-        Err(error) if error.code == Code::ExtensionOffline => Level::Note.on("bridge", error),
-        Err(error) => Level::Fault.on("bridge", error),
+        Err(Failure { error, .. }) if error.code == Code::ExtensionOffline => Level::Note.on("bridge", error),
+        Err(Failure { error, .. }) => Level::Fault.on("bridge", error),
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Finding, Level, Manner};
+use super::finding::{Finding, Level, RunFlags};
 use crate::{ipc, platform};
 
 /// Each name, and the subcommand that it stands for.
@@ -60,7 +60,7 @@ pub fn names_in(links: &[(PathBuf, State)], wanted: &[State]) -> String {
         .join(", ")
 }
 
-pub fn arrange(program: &Path, Manner { dry_run, undo }: Manner) -> Finding {
+pub fn arrange(program: &Path, RunFlags { dry_run, undo }: RunFlags) -> Finding {
     let links = survey(program);
     let to_change = [State::Stale, if undo { State::Current } else { State::Missing }];
     for (link, state) in links.iter().filter(|(_, state)| to_change.contains(state) && !dry_run) {

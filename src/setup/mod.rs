@@ -4,6 +4,7 @@ pub mod bridge;
 mod clients;
 pub mod doctor;
 mod entry;
+mod finding;
 mod json_config;
 pub mod links;
 pub mod login;
@@ -13,58 +14,19 @@ mod toml_config;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
+pub use finding::{Finding, Level};
 
-use self::entry::Entry;
+use self::{entry::Entry, finding::RunFlags};
 use crate::{
     error::{Code, Error, Result},
     files::{self, folders},
     settings::Settings,
 };
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Ok,
-    Note,
-    Fault,
-    /// Printed as it is.
-    Text,
-}
-
-#[derive(Serialize)]
-pub struct Finding {
-    pub level: Level,
-    pub subject: String,
-    pub message: String,
-}
-
-impl Level {
-    fn on(self, subject: &str, message: impl ToString) -> Finding {
-        Finding { level: self, subject: subject.into(), message: message.to_string() }
-    }
-}
-
-impl Finding {
-    fn of(subject: &str, result: Result<String>) -> Self {
-        result.map_or_else(|error| Level::Fault.on(subject, error), |message| Level::Ok.on(subject, message))
-    }
-}
-
-#[derive(Args, Clone, Copy)]
-pub struct Manner {
-    /// Say what would change, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Take back what setup added
-    #[arg(long)]
-    undo: bool,
-}
-
 #[derive(Args)]
 pub struct Options {
     #[command(flatten)]
-    manner: Manner,
+    flags: RunFlags,
     /// Print one client's entry, to paste by hand
     #[arg(long, value_name = "CLIENT", value_parser = clients::names(), ignore_case = true, conflicts_with = "undo")]
     print: Option<String>,
@@ -115,11 +77,11 @@ pub fn private(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
         return Ok(vec![Level::Text.on(client, snippet.trim_end())]);
     }
     let places = &settings.places;
-    if !places.package_caches().is_empty() && !options.manner.dry_run && !options.manner.undo {
+    if !places.package_caches().is_empty() && !options.flags.dry_run && !options.flags.undo {
         // A package's children write into a folder that is there, where they would make a copy of a new one.
         files::create_private_dir(&places.own_data(""))?;
     }
-    let mut findings = register::in_all_clients(&entry, options.manner, places);
-    findings.push(links::arrange(&program, options.manner));
+    let mut findings = register::in_all_clients(&entry, options.flags, places);
+    findings.push(links::arrange(&program, options.flags));
     Ok(findings)
 }

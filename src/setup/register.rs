@@ -6,9 +6,9 @@ use std::{
 };
 
 use super::{
-    Finding, Level, Manner,
     clients::{self, Client},
     entry::Entry,
+    finding::{Finding, Level, RunFlags},
 };
 use crate::{
     error::{Code, Error, Result},
@@ -49,7 +49,7 @@ fn replace(file: &Path, before: &[u8], after: &str) -> Result<Option<PathBuf>> {
     Ok(Some(backup))
 }
 
-fn change(client: &Client, entry: &Entry, Manner { dry_run, undo }: Manner) -> Result<String> {
+fn change(client: &Client, entry: &Entry, RunFlags { dry_run, undo }: RunFlags) -> Result<String> {
     // A file that is a link stays one.
     let (file, shown) = (paths::resolve(&client.file)?, client.file.display());
     let (done, doing) = if undo { ("removed from", "remove it from") } else { ("registered in", "register it in") };
@@ -89,10 +89,10 @@ fn change(client: &Client, entry: &Entry, Manner { dry_run, undo }: Manner) -> R
     Err(Error::io("change", &file, "its client keeps writing it. Close the client, and try again"))
 }
 
-pub fn in_all_clients(entry: &Entry, manner: Manner, places: &Places) -> Vec<Finding> {
+pub fn in_all_clients(entry: &Entry, flags: RunFlags, places: &Places) -> Vec<Finding> {
     let mut findings: Vec<_> = clients::installed(places)
         .iter()
-        .map(|client| Finding::of(client.name, change(client, entry, manner)))
+        .map(|client| Finding::of(client.name, change(client, entry, flags)))
         .collect();
     if findings.is_empty() {
         let command = [&[entry.command.as_str()], entry.args].concat().join(" ");

@@ -8,7 +8,7 @@ use super::{
         Kind::{self, Flag, List, Object, Text, Whole},
         LONG_TEXT, Mode, SHORT_TEXT, param,
     },
-    pointing::HOLD,
+    pointing::{FOLLOW, HOLD},
     targets::{POINT_IN_BRIDGE, TARGET},
     tool::{Effect::Destructive, Tool, tool},
 };
@@ -91,7 +91,7 @@ pub const TOOLS: &[Tool] = &[
     tool(Destructive, "Press a key on a target, or wherever the focus is.", press)
         .private("press")
         .bridge("edge_key", "key", &["key"])
-        .taking(&[TARGET, &[param("key", Text(100), "Such as Enter or Control+A").required(), param("count", Whole(1, 200), ""), HOLD], TAB]),
+        .taking(&[TARGET, &[param("key", Text(100), "Such as Enter or Control+A").required(), param("count", Whole(1, 200), ""), HOLD, FOLLOW], TAB]),
     tool(Destructive, "Give files to a file input, or to the button that opens one.", upload)
         .private("upload")
         .bridge("edge_upload", "upload", &["target", "files"])

@@ -60,9 +60,12 @@ impl Mode {
         })
     }
 
+    fn check<'a>(self, name: &str, arguments: Map<String, Value>, settings: &'a Settings) -> Result<Args<'a>> {
+        Args::check(name, self.find(name)?.params(self).collect(), arguments, self, settings)
+    }
+
     pub fn request(self, name: &str, arguments: Map<String, Value>, settings: &Settings) -> Result<Request> {
-        let tool = self.find(name)?;
-        (tool.build)(&Args::check(name, tool.params(self).collect(), arguments, self, settings)?)
+        (self.find(name)?.build)(&self.check(name, arguments, settings)?)
     }
 
     fn step(self, mut arguments: Map<String, Value>, settings: &Settings) -> Result<Step> {
@@ -76,6 +79,7 @@ impl Mode {
         if !self.find(&name)?.batches {
             return Err(Error::invalid("action", format!("{action} cannot be a step. Call it by itself.")));
         }
-        Ok(Step { request: self.request(&name, arguments, settings)?, action })
+        let args = self.check(&name, arguments, settings)?;
+        Ok(Step { request: (self.find(&name)?.build)(&args)?, follows: args.flag("follow"), action })
     }
 }

@@ -3,10 +3,10 @@
 use super::{
     args::{Args, TAB},
     param::{
-        Kind::{self, Choice, List, Number, Whole},
+        Kind::{self, Choice, Flag, List, Number, Whole},
         Param, SHORT_TEXT, param,
     },
-    targets::{BY_TEXT, MANNER, POINT, TARGET, WITHIN},
+    targets::{BY_TEXT, POINT, TARGET, TARGET_OPTIONS, WITHIN},
     tool::{
         Effect::{Destructive, Harmless},
         Tool, tool,
@@ -19,6 +19,7 @@ use crate::{
 };
 
 pub const HOLD: Param = param("hold_ms", Whole(0, 30_000), "");
+pub const FOLLOW: Param = param("follow", Flag, "Later batch steps go to the tab it opens");
 const HELD_KEYS: &[Param] =
     &[param("modifiers", List(&Choice(&["Shift", "Control", "Alt", "Meta", "ControlOrMeta"])), ""), HOLD];
 
@@ -35,6 +36,7 @@ pub const TOOLS: &[Tool] = &[
         &[
             param("button", Choice(&["left", "right", "middle"]), "").or("left"),
             param("count", Whole(1, 3), "").or("1").private(),
+FOLLOW,
         ],
         HELD_KEYS,
         TAB,
@@ -78,8 +80,9 @@ pub const TOOLS: &[Tool] = &[
                 param("via", List(&Kind::Spot), ""),
                 param("steps", Whole(1, 200), "").or("10"),
                 WITHIN,
-            ],
-            MANNER,
+ param("exact", Flag, ""),
+],
+            TARGET_OPTIONS,
             TAB,
         ]),
 ];

@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-pub const MANNER: &[Param] = &[
+pub const TARGET_OPTIONS: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
@@ -28,9 +28,10 @@ pub const TARGET: &[Param] = &[
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
     param("role", SHORT_TEXT, "").naming_the_target(),
     param("name", SHORT_TEXT, ""),
+    param("exact", Flag, ""),
     param("fallback", Flag, "").private(),
-    MANNER[0],
-    MANNER[1],
+    TARGET_OPTIONS[0],
+    TARGET_OPTIONS[1],
 ];
 pub const POINT: &[Param] = &[param("x", Number, "").naming_the_target(), param("y", Number, "")];
 pub const POINT_IN_BRIDGE: &[Param] = &[POINT[0].bridge(), POINT[1].bridge()];
@@ -48,6 +49,7 @@ impl Args<'_> {
     fn aimed(&self, locator: Locator) -> Target {
         Target {
             within: self.text("within").map(|text| Ref::parse(&text).map_or(Within::Text(text), Within::Ref)),
+            exact: self.flag("exact"),
             fallback: self.optional("fallback").unwrap_or(true),
             highlight: self.flag("highlight"),
             ..Target::new(locator)

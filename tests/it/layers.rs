@@ -1,6 +1,6 @@
 //! Imports point down, as `docs/architecture.md` says.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use regex::Regex;
 
@@ -9,7 +9,7 @@ use crate::support::fixture;
 /// Each may import only those after it.
 const MODULES: &str = "cli mcp setup client tools controller bridge runner output request research page launch ipc log \
     settings decode cdp progress files platform sites web_url error surrogates sync text";
-const ROOMS: &str = "flow input read script watch report op ids";
+const PAGE_MODULES: &str = "flow input read script watch report op ids";
 
 fn sources(path: &Path) -> Vec<String> {
     if path.is_dir() {
@@ -54,7 +54,58 @@ fn assert_pointing_down(folder: &str, root: &str, order: &str) {
 }
 
 #[test]
-fn modules_and_rooms_import_only_what_is_below_them() {
+fn modules_import_only_what_is_below_them() {
     assert_pointing_down("src", "crate", MODULES);
-    assert_pointing_down("src/page", "page", ROOMS);
+    assert_pointing_down("src/page", "page", PAGE_MODULES);
+}
+
+/// The page script's folders. Each may import from its own line, or those after it.
+const SCRIPT_LAYERS: [&str; 5] = ["api.js", "act write table snapshot", "model", "facts", "watch"];
+
+/// Each module's source, by its path in `js/`.
+fn script_modules() -> BTreeMap<String, String> {
+    let root = fixture("../src/page/script/js");
+    let mut paths = vec!["api.js".to_owned()];
+    for folder in SCRIPT_LAYERS[1..].iter().flat_map(|layer| layer.split(' ')) {
+        let names = fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().file_name());
+        paths.extend(names.map(|name| format!("{folder}/{}", name.to_str().unwrap())));
+    }
+    paths.into_iter().map(|path| (path.clone(), fs::read_to_string(root.join(path)).unwrap())).collect()
+}
+
+fn script_imports(path: &str, source: &str) -> Vec<String> {
+    let folder = path.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
+    let import = Regex::new(r#"(?m)^import \{[^}]*\} from "(\.\.?)/([^"]+)";"#).unwrap();
+    let resolve = |found: regex::Captures| format!("{}{}", if &found[1] == "." { &folder } else { "" }, &found[2]);
+    import.captures_iter(source).map(resolve).collect()
+}
+
+#[test]
+fn the_page_script_imports_downwards_and_in_no_circle() {
+    let layer_of = |path: &str| {
+        let folder = path.split('/').next().unwrap();
+        SCRIPT_LAYERS.iter().position(|layer| layer.split(' ').any(|name| name == folder)).expect(path)
+    };
+    let mut unplaced: BTreeMap<_, _> =
+        script_modules().into_iter().map(|(path, source)| (path.clone(), script_imports(&path, &source))).collect();
+    assert!(unplaced["api.js"].len() > 10);
+    for (path, imports) in &unplaced {
+        imports.iter().for_each(|import| assert!(layer_of(import) >= layer_of(path), "{path} imports {import}"));
+    }
+    while !unplaced.is_empty() {
+        let is_ready = |imports: &Vec<String>| imports.iter().all(|import| !unplaced.contains_key(import));
+        let ready = unplaced.iter().find(|(_, imports)| is_ready(imports)).map(|(path, _)| path.clone());
+        unplaced.remove(&ready.unwrap_or_else(|| panic!("a circle among {:?}", unplaced.keys())));
+    }
+}
+
+#[test]
+fn the_page_script_keeps_its_state_in_watch_and_its_class_words_in_one_file() {
+    let state = Regex::new(r"(?m)^(export )?(let |const \w+ = (new (Weak)?(Map|Set)\(\)|\[\];))").unwrap();
+    let class_words = Regex::new(r#"/i?\.(test|exec)\(\s*(`[^`]*)?classOf\(|\[class[*^$~]="#).unwrap();
+    for (path, source) in script_modules() {
+        let found = |pattern: &Regex| pattern.find(&source).map(|found| found.as_str().to_owned());
+        assert!(path.starts_with("watch/") || found(&state).is_none(), "{path} has {:?}", found(&state));
+        assert!(path == "facts/vocabulary.js" || found(&class_words).is_none(), "{path} has {:?}", found(&class_words));
+    }
 }

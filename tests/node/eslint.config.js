@@ -15,9 +15,20 @@ export default [
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]" }] },
   },
   {
-    // These files share one scope. Ours are joined into one script: the type checker sees them together and finds undefined names.
-    files: ["src/page/script/js/**/*.js", "fixtures/apps/pages/*.js"],
+    files: ["src/page/script/js/**/*.js"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: ":function Literal[raw=/^\\d/][value>2]", message: "Give this threshold a name." },
+        { selector: ":function Literal[raw=/^\\d+\\./]", message: "Give this threshold a name." },
+      ],
+    },
+  },
+  {
+    // These are scripts by themselves, whose functions are called from outside.
+    files: ["src/page/script/js/{page_world,scheme_guard}.js", "fixtures/apps/pages/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },
 ];

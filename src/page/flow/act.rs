@@ -4,7 +4,7 @@ use futures::FutureExt;
 
 use super::{
     choose,
-    interrupt::{self, Manner},
+    interrupt::{self, TabUse},
     outcome::{self, Before},
     seek,
     settle::settle,
@@ -16,12 +16,12 @@ use crate::{
         input::{Driver, click, drag, keyboard, pointer, upload, viewport},
         op::Action,
         read::Look,
-        report::{Deed, News, Outcome},
+        report::{ActionResult, Failed, News, Outcome},
     },
 };
 
 /// Sends the input, and returns once the page has come to rest.
-async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
+async fn perform(driver: Driver<'_>, action: &Action) -> Result<ActionResult> {
     let input = match action {
         Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
         Action::Select { target, choice } => return choose::select(driver, target, choice).boxed().await,
@@ -39,10 +39,10 @@ async fn perform(driver: Driver<'_>, action: &Action) -> Result<Deed> {
     };
     let done = input.await?;
     settle(driver, Some(&done.script)).await;
-    Ok(done.deed)
+    Ok(done.result)
 }
 
-pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
+pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome, Failed> {
     let work = async {
         let before = Before::look(driver).await?;
         let result = perform(driver, action).await;
@@ -50,27 +50,34 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome> {
             matches!(action, Action::Hover(_) | Action::Scroll { .. } | Action::Seek(_) | Action::Resize(_));
         let look = if changes_styles_alone { Look::Walk } else { Look::IfChanged };
         match result {
-            Ok(deed) => Ok(before.outcome(driver, deed, look).await),
+            Ok(result) => Ok(before.outcome(driver, result, look).await),
             // The input has had its effects, whatever became of the action. A page that is stalled cannot tell them.
             Err(error) if driver.tab.state.lock().input.was_sent() && error.code != Code::Timeout => {
-                Err(error.with_all(before.outcome(driver, Deed::default(), look).await))
+                Err(Failed::with_outcome(error, before.outcome(driver, ActionResult::default(), look).await))
             }
-            Err(error) => Err(error),
+            Err(error) => Err(error.into()),
         }
     };
     let presses = matches!(action, Action::Click { .. } | Action::Press(_));
-    match interrupt::run(driver.tab, Manner::Act, work).await {
-        Err(error) if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() => {
+    match interrupt::run(driver.tab, TabUse::Act, work).await {
+        Err(Failed { error, .. })
+            if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() =>
+        {
             // A press that closes its own tab has worked. Where the user closed it, the press may have come too late.
             if !driver.tab.state.lock().input.may_close_tab {
-                return Err(Error { message: format!("The input may or may not have arrived. {error}"), ..error });
+                return Err(
+                    Error { message: format!("The input may or may not have arrived. {error}"), ..error }.into()
+                );
             }
-            Ok(Outcome { tab_closed: true, ..Outcome::new(driver.tab.summary(), Deed::default(), News::default()) })
+            Ok(Outcome {
+                tab_closed: true,
+                ..Outcome::new(driver.tab.summary(), ActionResult::default(), News::default())
+            })
         }
-        Err(error)
+        Err(Failed { error, outcome: None })
             if matches!(error.code, Code::DialogOpen | Code::Timeout) && driver.tab.state.lock().input.was_sent() =>
         {
-            Err(error.with_all(outcome::without_looking(driver.tab, Deed::default())))
+            Err(Failed::with_outcome(error, outcome::without_looking(driver.tab, ActionResult::default())))
         }
         result => result,
     }

@@ -8,12 +8,12 @@ use crate::{
     page::{
         input::{Driver, choose, target::Found},
         op::{Choice, Target},
-        report::{Deed, Detail, Known},
+        report::{ActionResult, Detail, Known},
         script::answers::{List, NativeList, Selection, ToggleState},
     },
 };
 
-pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<Deed> {
+pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<ActionResult> {
     let (found, list) = choose::begin(driver, target, choice).await?;
     let wants_labels = matches!(choice, Choice::Options(_));
     let (description, selection) = match list {
@@ -26,7 +26,7 @@ pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Res
         Some(Selection { values, .. }) if !wants_labels => Detail::Selected { values },
         selection => Detail::Chosen { selected: selection.map(|selection| selection.labels).into() },
     };
-    Ok(found.done(&description).deed.with(detail))
+    Ok(found.done(&description).result.with(detail))
 }
 
 async fn verify_native(driver: Driver<'_>, found: &Found, list: NativeList, by_label: bool) -> Result<Selection> {
@@ -42,7 +42,7 @@ async fn verify_native(driver: Driver<'_>, found: &Found, list: NativeList, by_l
     Err(Error::mismatch(message, shown(list.wanted), shown(now), 1))
 }
 
-pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<Deed> {
+pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<ActionResult> {
     let (found, toggle) = choose::toggle(driver, target, checked, value).await?;
     let (script, wanted) = (&found.script, ToggleState::Checked(checked));
     if toggle.state != wanted {
@@ -59,5 +59,5 @@ pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Op
             return Err(Error::mismatch(message, checked, state, 1));
         }
     };
-    Ok(found.done(&toggle.description).deed.with(Detail::Checked { checked }))
+    Ok(found.done(&toggle.description).result.with(Detail::Checked { checked }))
 }

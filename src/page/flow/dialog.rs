@@ -3,17 +3,17 @@
 use chromiumoxide::cdp::browser_protocol::page::GetFrameTreeParams;
 
 use super::{
-    interrupt::{self, Manner},
+    interrupt::{self, TabUse},
     outcome::{self, Before},
     settle::settle,
 };
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::{
         input::Driver,
         op::Answer,
         read::Look,
-        report::{Deed, PolicySet, Report},
+        report::{ActionResult, PolicySet, Report},
         watch::BrowserKind,
     },
 };
@@ -42,12 +42,12 @@ pub async fn answer(driver: Driver<'_>, answer: Answer, prompt_text: Option<Stri
     let aftermath = async {
         driver.call.note_input();
         settle(driver, driver.call.main_script().await.ok().as_ref()).await;
-        Ok(before.outcome(driver, Deed::default(), Look::IfChanged).await)
+        Ok(before.outcome(driver, ActionResult::default(), Look::IfChanged).await)
     };
     // The answer stands even where it led straight to another dialog, or closed the tab.
-    let outcome = interrupt::run(tab, Manner::Act, aftermath).await.unwrap_or_else(|next| {
+    let outcome = interrupt::run(tab, TabUse::Act, aftermath).await.unwrap_or_else(|next: Error| {
         tab.note(next.message);
-        outcome::without_looking(tab, Deed::default())
+        outcome::without_looking(tab, ActionResult::default())
     });
     Ok(outcome.into())
 }

@@ -8,7 +8,7 @@ use crate::{
     error::{Code, Error, Result},
     page::{
         input::Driver,
-        report::{Deed, Detail, Outcome},
+        report::{ActionResult, Detail, Outcome},
         script::Handle,
         watch::{
             BrowserKind,
@@ -73,5 +73,5 @@ pub async fn eval(driver: Driver<'_>, code: &str) -> Result<Outcome> {
     let kept = text::prefix(&spelt, driver.call.limits.max_snapshot_chars);
     let truncated = kept.len() < spelt.len();
     let result = if truncated { kept.into() } else { value };
-    Ok(outcome::without_looking(driver.tab, Deed::default().with(Detail::Evaluated { result, truncated })))
+    Ok(outcome::without_looking(driver.tab, ActionResult::default().with(Detail::Evaluated { result, truncated })))
 }

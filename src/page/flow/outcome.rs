@@ -7,7 +7,7 @@ use crate::{
     page::{
         input::Driver,
         read::{Lines, Look, changes},
-        report::{Deed, Outcome},
+        report::{ActionResult, Outcome},
         watch::{Mark, Phase, TabWatch},
     },
 };
@@ -22,8 +22,8 @@ pub struct Before {
 }
 
 /// An outcome that tells the browser's news, without a look at the page.
-pub fn without_looking(tab: &TabWatch, deed: Deed) -> Outcome {
-    Outcome::new(tab.summary(), deed, tab.take_news())
+pub fn without_looking(tab: &TabWatch, result: ActionResult) -> Outcome {
+    Outcome::new(tab.summary(), result, tab.take_news())
 }
 
 impl Before {
@@ -38,7 +38,7 @@ impl Before {
     }
 
     /// Never fails: the action has happened, whatever else goes wrong while we look.
-    pub async fn outcome(&self, driver: Driver<'_>, deed: Deed, look: Look) -> Outcome {
+    pub async fn outcome(&self, driver: Driver<'_>, result: ActionResult, look: Look) -> Outcome {
         let tab = driver.tab;
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
@@ -48,7 +48,7 @@ impl Before {
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
         // A form's worth of steps would say every value twice.
-        let verified = deed.verified_target().filter(|_| driver.call.progress.is_batch());
+        let verified = result.verified_target().filter(|_| driver.call.progress.is_batch());
         let changes = match (&self.lines, after) {
             (Some(before), Some(Ok(after))) if mark.documents != self.mark.documents => {
                 changes::on_new_page(before, &after)
@@ -63,7 +63,7 @@ impl Before {
         if tab.state.lock().input.take_file_chooser().is_some() {
             tab.note("This opens a file chooser. Use the upload tool on the same target.");
         }
-        let outcome = without_looking(tab, deed);
+        let outcome = without_looking(tab, result);
         let state = tab.state.lock();
         Outcome {
             navigation: (mark != self.mark).then(|| state.address.location().clone()),

@@ -1,4 +1,4 @@
-//! One tab with all its rooms, and the door through which every operation comes.
+//! One tab with all that is kept about it. Every operation on it begins here.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use futures::FutureExt;
 
 use super::{
     act, dialog, download, eval,
-    interrupt::{self, Manner},
+    interrupt::{self, TabUse},
     navigate,
     picture::picture,
     save, sites, table, wait,
@@ -16,10 +16,10 @@ use crate::{
     error::{Error, Result},
     page::{
         ids::TabId,
-        input::{Driver, target, write::WatchedWrites},
-        op::{Limits, Navigation, Op, Readiness, TextRequest},
+        input::{Driver, search, target, watched::WatchedWrites},
+        op::{Limits, Navigation, Op, Readiness, Target, TextRequest},
         read::{Look, Reader, RefCounter, Snapshots, across_navigations, network, snapshot, text},
-        report::{PageText, Report},
+        report::{Failed, PageText, Report},
         script::{PageCall, STARTUP, Scripts},
         watch::{BrowserKind, TabWatch, TargetInfo},
     },
@@ -65,13 +65,13 @@ impl Page {
 
     /// Finds the documents that inherited refs and writes are in.
     async fn resume(&self, driver: Driver<'_>) -> Result<()> {
-        interrupt::run(&self.tab, Manner::Read, driver.reader.all_frames(Look::IfChanged)).await?;
+        interrupt::run(&self.tab, TabUse::Read, driver.reader.all_frames(Look::IfChanged)).await?;
         self.snapshots.keep_inherited_refs_of(&self.scripts.unsought(&self.tab));
         self.writes.reconnect(&self.snapshots.scripts());
         Ok(())
     }
 
-    pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report> {
+    pub async fn run(&self, op: Op, limits: Limits, progress: &Progress) -> Result<Report, Failed> {
         let driver = self.driver(progress, limits);
         sites::admit(driver, &op).boxed().await?;
         if op.looks_into_page() && self.snapshots.has_inherited_refs() {
@@ -85,22 +85,41 @@ impl Page {
         result
     }
 
+    /// Whether the page, once it has loaded, has any element that the target may mean. A miss takes a moment.
+    pub async fn has_target(&self, target: &Target, limits: Limits, progress: &Progress) -> Result<bool> {
+        let driver = self.driver(progress, limits);
+        let search = async {
+            sites::require_still_allowed(&self.tab)?;
+            wait::until_drawn(driver).await?;
+            driver.reader.main_frame(Look::IfChanged).await?;
+            let is_there = search::has_match(driver, target).await?;
+            if !is_there {
+                driver.call.pause().await?;
+            }
+            Ok(is_there)
+        };
+        match interrupt::run::<_, Error>(&self.tab, TabUse::Read, search).await {
+            Err(error) if error.transient => Ok(false),
+            found => found,
+        }
+    }
+
     /// Resolves when the tab is gone or a dialog holds it. Until then, a dialog counts as the agent's doing.
     pub async fn interruption_while_acting(&self) -> Error {
         let never = async {
             self.tab.state.lock().note_input();
             std::future::pending::<Result<std::convert::Infallible>>().await
         };
-        let Err(error) = interrupt::run(&self.tab, Manner::Revive, never).await;
+        let Err(error) = interrupt::run(&self.tab, TabUse::Revive, never).await;
         error
     }
 }
 
-async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
+async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report, Failed> {
     let tab = driver.tab;
-    let (manner, work) = match &op {
+    let (tab_use, work) = match &op {
         Op::Act(action) => return act::act(driver, action).await.map(Report::from),
-        Op::Dialog { answer, prompt_text } => return dialog::answer(driver, *answer, prompt_text.clone()).await,
+        Op::Dialog { answer, prompt_text } => return Ok(dialog::answer(driver, *answer, prompt_text.clone()).await?),
         Op::Console { clear } => {
             let console = &mut tab.state.lock().console;
             let report = console.report();
@@ -110,31 +129,31 @@ async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report> {
             return Ok(Report::Console(report));
         }
         Op::Navigate(navigation) => (
-            if tab.state.lock().has_crashed() { Manner::Revive } else { Manner::Act },
+            if tab.state.lock().has_crashed() { TabUse::Revive } else { TabUse::Act },
             async { navigate::navigate(driver, navigation).await.map(Report::Navigated) }.boxed(),
         ),
         Op::Snapshot(request) => {
-            (Manner::Read, async { snapshot::snapshot(driver.reader, request).await.map(Report::Snapshot) }.boxed())
+            (TabUse::Read, async { snapshot::snapshot(driver.reader, request).await.map(Report::Snapshot) }.boxed())
         }
         Op::Screenshot(request) => {
-            (Manner::Read, async { across_navigations(|| picture(driver, request)).await.map(Report::Image) }.boxed())
+            (TabUse::Read, async { across_navigations(|| picture(driver, request)).await.map(Report::Image) }.boxed())
         }
         Op::Text(request) => {
-            (Manner::Read, async { across_navigations(|| read_text(driver, request)).await.map(Report::Text) }.boxed())
+            (TabUse::Read, async { across_navigations(|| read_text(driver, request)).await.map(Report::Text) }.boxed())
         }
         Op::Download { target, timeout } => (
-            Manner::Act,
+            TabUse::Act,
             async { download::click_and_wait(driver, target, *timeout).await.map(Report::Download) }.boxed(),
         ),
-        Op::Table(request) => (Manner::Act, async { table::table(driver, request).await.map(Report::Table) }.boxed()),
-        Op::Network(request) => return network::network(driver.call, request).await,
+        Op::Table(request) => (TabUse::Act, async { table::table(driver, request).await.map(Report::Table) }.boxed()),
+        Op::Network(request) => return Ok(network::network(driver.call, request).await?),
         Op::Save { subject, file } => {
-            (Manner::Read, async { save::save(driver, subject, file).await.map(Report::Saved) }.boxed())
+            (TabUse::Read, async { save::save(driver, subject, file).await.map(Report::Saved) }.boxed())
         }
-        Op::Wait(wait) => (Manner::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
-        Op::Eval(code) => (Manner::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
+        Op::Wait(wait) => (TabUse::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
+        Op::Eval(code) => (TabUse::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
     };
-    interrupt::run(tab, manner, work).await
+    Ok(interrupt::run(tab, tab_use, work).await?)
 }
 
 async fn read_text(driver: Driver<'_>, request: &TextRequest) -> Result<PageText> {

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     Page,
-    interrupt::{self, Manner},
+    interrupt::{self, TabUse},
 };
 use crate::{
     error::Result,
@@ -46,7 +46,7 @@ impl Page {
 impl PageReader<'_> {
     /// Ends `work` where the tab closes or crashes.
     pub async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        interrupt::run(self.0.tab, Manner::Read, work).await
+        interrupt::run(self.0.tab, TabUse::Read, work).await
     }
 
     /// Whether the tab shows a document later than `mark`'s, parsed to its end.

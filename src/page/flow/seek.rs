@@ -11,13 +11,13 @@ use crate::{
             target::{self, Found},
         },
         op::Seek,
-        report::{Deed, Detail},
+        report::{ActionResult, Detail},
         script::answers::{SeekProgress, Sought},
     },
     text,
 };
 
-pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<Deed> {
+pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<ActionResult> {
     let call = driver.call;
     let deadline = call.progress.after(seek.timeout);
     let script = match &seek.target {
@@ -40,7 +40,7 @@ pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<Deed> {
         match progress {
             SeekProgress::Found => {
                 settle(driver, Some(&script)).await;
-                return Ok(Deed::default().with(Detail::Scrolled(scrolled)));
+                return Ok(ActionResult::default().with(Detail::Scrolled(scrolled)));
             }
             SeekProgress::Moving => {}
             // A feed loads more once its end is in view.

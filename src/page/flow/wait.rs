@@ -13,7 +13,7 @@ use crate::{
         input::Driver,
         op::{Condition, Locator, Wait},
         read::Look,
-        report::{Deed, Outcome},
+        report::{ActionResult, Outcome},
         script::FrameScript,
         watch::Phase,
     },
@@ -43,7 +43,7 @@ fn describe(condition: &Condition) -> String {
 enum Effort {
     /// Asks the main frame as our script knows it, which can show that something is there, but not that it has gone.
     Glance,
-    /// Also finds new frames and closed shadow roots. Done at every change, this would slow a page that is loading.
+    /// Also finds new frames and closed shadow roots. SentInput at every change, this would slow a page that is loading.
     Search,
 }
 
@@ -155,5 +155,16 @@ pub async fn wait(driver: Driver<'_>, wait: &Wait) -> Result<Outcome> {
     let patience = wait.timeout.unwrap_or(driver.call.limits.timeout);
     let driver = driver.with_patience(patience);
     until(driver, &wait.conditions, driver.call.progress.after(patience)).await?;
-    Ok(before.outcome(driver, Deed::default(), Look::IfChanged).await)
+    Ok(before.outcome(driver, ActionResult::default(), Look::IfChanged).await)
+}
+
+/// Gives a tab that has just opened time to get its first page, and that page's data.
+pub async fn until_drawn(driver: Driver<'_>) -> Result<()> {
+    let deadline = driver.call.progress.after(driver.call.limits.timeout);
+    let has_page = driver.tab.state.until(|state| state.frames.main_navigation().is_none().then_some(()));
+    timeout_at(deadline, has_page).await.ok();
+    until(driver, &[Condition::Loaded], deadline).await?;
+    let has_data = driver.tab.state.until(|state| state.requests.redrawing().next().is_none().then_some(()));
+    timeout(FIRST_LOOK, has_data).await.ok();
+    Ok(())
 }

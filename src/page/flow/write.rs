@@ -11,7 +11,7 @@ use crate::{
             write::{self, Verdict, Written},
         },
         op::{Entry, Place, Write},
-        report::Deed,
+        report::ActionResult,
         script::answers::ControlKind,
     },
 };
@@ -50,12 +50,12 @@ async fn press_enter(driver: Driver<'_>, written: &mut Written, before: Verdict)
     Ok(before)
 }
 
-pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<Deed> {
+pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<ActionResult> {
     let mut written = write::open(driver, wanted).await?;
     write::send(driver, &written, wanted).await?;
     if matches!(wanted.place, Place::Edit { new: None, .. }) {
         settle(driver, Some(&written.found.script)).await;
-        return Ok(written.selected().deed);
+        return Ok(written.selected().result);
     }
     let (mut verdict, mut attempts) = (verify(driver, &mut written, wanted.entry).await?, 1);
     if verdict == Verdict::Different && was_ignored(driver, &written, wanted).await? {
@@ -67,10 +67,10 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<Deed> {
     }
     driver.writes.forgive(&written.field.description);
     if matches!((verdict, written.field.kind), (Verdict::Holds(_), ControlKind::Native | ControlKind::Valued)) {
-        driver.writes.watch(&written);
+        written.to_watch().into_iter().for_each(|watched| driver.writes.watch(watched));
     }
     if written.holds_back_enter {
         verdict = press_enter(driver, &mut written, verdict).await?;
     }
-    Ok(written.done(driver.tab, verdict).deed)
+    Ok(written.done(driver.tab, verdict).result)
 }

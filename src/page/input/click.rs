@@ -9,8 +9,9 @@ use chromiumoxide::cdp::browser_protocol::input::{
 use futures::future::try_join_all;
 
 use super::{
-    Chord, Done, Driver,
-    pointer::{self, Aimed, mouse},
+    Chord, Driver, SentInput,
+    aim::{self, Aimed, mouse},
+    pointer,
     target::{self, Attempt, Found, not_yet},
 };
 use crate::{
@@ -72,7 +73,7 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
     let let_keys_go = Undo::new(|| keys_up().for_each(drop));
     events.extend([send(mouse(MouseMoved, at, None, 0)), event(MousePressed, 1)]);
     if driver.writes.is_watching() || !click.hold.is_zero() {
-        let let_go = Undo::new(|| session.send(pointer::release_off_the_page()));
+        let let_go = Undo::new(|| session.send(aim::release_off_the_page()));
         call.acknowledged(std::mem::take(&mut events)).await?;
         tokio::join!(review_writes(driver), tokio::time::sleep(click.hold));
         if let Some(undone) = unknown_undoings() {
@@ -104,8 +105,7 @@ pub async fn on_element(
     let (call, script) = (driver.call, &*found.script);
     // Input travels apart from scripts, and could overtake this question. The aim's answer shows that it has arrived.
     let landed = script.next_landing();
-    let Aimed { point, element, is_chosen } =
-        pointer::aim(driver, found, attempt, target.highlight, Intent::Click).await?;
+    let Aimed { point, element, is_chosen } = aim::aim(driver, found, attempt, target.highlight, Intent::Click).await?;
     if is_chosen {
         call.note_input();
         return Ok(element.description);
@@ -146,7 +146,7 @@ pub async fn on_element(
     Ok(description)
 }
 
-pub async fn click(driver: Driver<'_>, spot: &Spot, click: &Click) -> Result<Done> {
+pub async fn click(driver: Driver<'_>, spot: &Spot, click: &Click) -> Result<SentInput> {
     let _caught = driver.tab.catch_file_choosers();
     match spot {
         Spot::On(target) => {

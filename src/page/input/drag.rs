@@ -10,8 +10,9 @@ use chromiumoxide::cdp::browser_protocol::input::{
 use serde_json::json;
 
 use super::{
-    Done, Driver, geometry,
-    pointer::{self, Aimed, mouse, release_off_the_page},
+    Driver, SentInput,
+    aim::{self, Aimed, mouse, release_off_the_page},
+    geometry, pointer,
     target::{self, Found, not_yet},
 };
 use crate::{
@@ -39,7 +40,7 @@ async fn move_held(driver: Driver<'_>, to: Point, has_entered: &mut bool) -> Res
         *has_entered = drag_event(driver, "dragEnter", to).await?;
     }
     if !(*has_entered && drag_event(driver, "dragOver", to).await?) {
-        pointer::move_to(driver, to, Some(Button::Left)).await?;
+        aim::move_to(driver, to, Some(Button::Left)).await?;
     }
     Ok(())
 }
@@ -53,7 +54,7 @@ enum Stop {
 impl Stop {
     async fn find(driver: Driver<'_>, spot: &Spot) -> Result<Self> {
         let reach =
-            |found: Found, attempt| async move { pointer::aim(driver, &found, attempt, false, Intent::Point).await };
+            |found: Found, attempt| async move { aim::aim(driver, &found, attempt, false, Intent::Point).await };
         match spot {
             Spot::On(target) => Ok(Stop::Element(target::retry(driver, target, reach).await?.0)),
             Spot::At(point) => Ok(Stop::Point(*point)),
@@ -73,7 +74,7 @@ impl Stop {
 }
 
 /// Presses the button on `from`, and gives the point at which it did.
-async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(Done, Point)> {
+async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(SentInput, Point)> {
     let (call, session) = (driver.call, &driver.tab.session);
     let press = |point| {
         call.note_input();
@@ -84,14 +85,13 @@ async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(
         Spot::On(target) => target,
         Spot::At(point) => {
             let (done, _) = pointer::at_point(driver, *point).await?;
-            pointer::move_to(driver, *point, None).await?;
+            aim::move_to(driver, *point, None).await?;
             return press(*point).await.map(|()| (done, *point));
         }
     };
     let step = |found: Found, attempt| async move {
-        let Aimed { point, element, .. } =
-            pointer::aim(driver, &found, attempt, target.highlight, Intent::Grab).await?;
-        pointer::move_to(driver, point, None).await?;
+        let Aimed { point, element, .. } = aim::aim(driver, &found, attempt, target.highlight, Intent::Grab).await?;
+        aim::move_to(driver, point, None).await?;
         call.unless_stalled(found.script.guard_press(Some(found.id))).await?;
         press(point).await?;
         let verdict = call.unless_stalled(found.script.press_verdict()).await?;
@@ -105,7 +105,7 @@ async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(
     Ok((found.done(&description), point))
 }
 
-pub async fn drag(driver: Driver<'_>, drag: &Drag) -> Result<Done> {
+pub async fn drag(driver: Driver<'_>, drag: &Drag) -> Result<SentInput> {
     let (call, session) = (driver.call, &driver.tab.session);
     let mut stops = Vec::new();
     for spot in drag.via.iter().chain(&drag.to) {

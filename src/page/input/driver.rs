@@ -2,16 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::write::WatchedWrites;
+use super::watched::WatchedWrites;
 use crate::page::{
     op::Limits,
     read::Reader,
-    report::{Deed, Detail},
+    report::{ActionResult, Detail},
     script::{FrameScript, PageCall},
     watch::TabWatch,
 };
 
-/// One call's use of a page: the rooms below, each by its own door.
+/// What one call needs to work on a page: the tab's events, its script, its snapshots and its earlier writes.
 #[derive(Clone, Copy)]
 pub struct Driver<'a> {
     pub tab: &'a Arc<TabWatch>,
@@ -30,14 +30,14 @@ impl Driver<'_> {
 }
 
 /// Input that has been sent, before its effects are known.
-pub struct Done {
+pub struct SentInput {
     /// The script of the document that took it.
     pub script: Arc<FrameScript>,
-    pub deed: Deed,
+    pub result: ActionResult,
 }
 
-impl Done {
+impl SentInput {
     pub fn with(self, detail: Detail) -> Self {
-        Self { deed: self.deed.with(detail), ..self }
+        Self { result: self.result.with(detail), ..self }
     }
 }

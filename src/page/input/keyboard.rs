@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, InsertTextParams};
 
 use super::{
-    Chord, Done, Driver,
+    Chord, Driver, SentInput,
     target::{self, Found},
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     page::{
         ids::ElementId,
         op::Press,
-        report::Deed,
+        report::ActionResult,
         script::{FrameScript, answers::FocusHolder},
     },
     platform::Os,
@@ -66,7 +66,7 @@ pub async fn focused(driver: Driver<'_>) -> Result<(Arc<FrameScript>, Option<Ele
     }
 }
 
-pub async fn press(driver: Driver<'_>, press: &Press) -> Result<Done> {
+pub async fn press(driver: Driver<'_>, press: &Press) -> Result<SentInput> {
     let (call, chord, target) = (driver.call, Chord::parse(&press.chord)?, press.target.as_ref());
     let _caught = driver.tab.catch_file_choosers();
     let done = match target {
@@ -78,7 +78,7 @@ pub async fn press(driver: Driver<'_>, press: &Press) -> Result<Done> {
         None => {
             let (script, _) = focused(driver).await?;
             call.unless_stalled(script.begin_action()).await?;
-            Done { script, deed: Deed::default() }
+            SentInput { script, result: ActionResult::default() }
         }
     };
     call.note_input();

@@ -1,18 +1,22 @@
 //! Finding targets, and sending them trusted input. Waiting for what the input starts is `flow`'s work.
 
+mod aim;
 pub mod choose;
 pub mod click;
+pub mod compare;
 pub mod drag;
 mod driver;
+mod found;
 pub mod geometry;
 pub mod keyboard;
 mod keys;
 pub mod pointer;
-mod search;
+pub mod search;
 pub mod target;
 pub mod upload;
 pub mod viewport;
+pub mod watched;
 pub mod write;
 
-pub use driver::{Done, Driver};
+pub use driver::{Driver, SentInput};
 pub use keys::Chord;

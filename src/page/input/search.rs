@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures::future::join_all;
 use tokio::time::timeout;
 
-use super::{Driver, pointer, target::Found};
+use super::{Driver, aim, found::Found};
 use crate::{
     error::{Code, Result},
     page::{
@@ -36,6 +36,10 @@ pub async fn find(driver: Driver<'_>, target: &Target, on_trust: bool) -> Result
         Locator::Ref(reference) => resolve(driver, reference, target.fallback).await,
         _ => the_only_match(driver, target, ask_frames(driver, target).await?).await,
     }
+}
+
+pub async fn has_match(driver: Driver<'_>, target: &Target) -> Result<bool> {
+    Ok(ask_frames(driver, target).await?.iter().any(|(_, located)| !matches!(located, Located::None(_))))
 }
 
 async fn resolve(driver: Driver<'_>, reference: Ref, fallback: bool) -> Result<Found> {
@@ -88,7 +92,7 @@ async fn the_only_match(driver: Driver<'_>, target: &Target, answers: Answers) -
             Located::None(missing) => {
                 has_scope |= !missing.lacks_scope;
                 if let Some(row) = missing.hover.filter(|_| count == 0) {
-                    pointer::rest_on(driver, &Found::new(script, row)).await?;
+                    aim::rest_on(driver, &Found::new(script, row)).await?;
                 }
             }
         }

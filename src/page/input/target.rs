@@ -1,63 +1,18 @@
 //! Turns a target into an element, and tries a step on it until it works or the time runs out.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Done, Driver, search};
+pub use super::found::{Attempt, Found, not_yet};
+use super::{Driver, search};
 use crate::{
     error::{Code, Error, Result},
-    page::{
-        ids::ElementId,
-        op::{Locator, Target},
-        report::{Deed, Recovered},
-        script::FrameScript,
-    },
+    page::op::Target,
 };
 
 /// In a frame each attempt tries another way to reach the element, so the first ones wait for no change.
 const QUICK_ATTEMPTS: u32 = 30;
-
-#[derive(Clone)]
-pub struct Found {
-    pub script: Arc<FrameScript>,
-    pub id: ElementId,
-    pub recovered: Option<Recovered>,
-}
-
-impl Found {
-    pub fn new(script: Arc<FrameScript>, id: ElementId) -> Self {
-        Self { script, id, recovered: None }
-    }
-
-    /// Another element of the same document, reached by way of this one.
-    pub fn leading_to(&self, id: ElementId) -> Self {
-        Self { id, ..self.clone() }
-    }
-
-    /// For an action on an element that the script has found by itself.
-    pub async fn as_target(&self, driver: Driver<'_>) -> Result<Target> {
-        let reference = driver.reader.snapshots.ref_of(&self.script, self.id).await;
-        let reference = reference.ok_or_else(|| Code::Internal.because("An element could not be given a ref."))?;
-        Ok(Target { fallback: false, ..Target::new(Locator::Ref(reference)) })
-    }
-
-    pub fn done(&self, description: &str) -> Done {
-        let deed = Deed { target: Some(description.into()), recovered: self.recovered.clone(), detail: None };
-        Done { script: self.script.clone(), deed }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Attempt {
-    pub number: u32,
-    pub waited: Duration,
-}
-
-/// A refusal that `retry` tries again.
-pub fn not_yet(reason: impl Into<String>) -> Error {
-    Code::NotActionable.because(reason).transient()
-}
 
 /// Runs `step` on the target's element, again after each transient refusal.
 pub async fn retry<T, F: Future<Output = Result<T>>>(

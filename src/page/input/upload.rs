@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
 
 use super::{
-    Done, Driver, click,
+    Driver, SentInput, click,
     target::{self, Attempt, Found},
 };
 use crate::{
@@ -74,7 +74,7 @@ async fn give(driver: Driver<'_>, script: &FrameScript, input: &str, files: &[Pa
     Ok(call.unless_left(script, script.files_received(&[input])).await.ok().flatten())
 }
 
-pub async fn upload(driver: Driver<'_>, target: &Target, files: &[PathBuf]) -> Result<Done> {
+pub async fn upload(driver: Driver<'_>, target: &Target, files: &[PathBuf]) -> Result<SentInput> {
     let _caught = driver.tab.catch_file_choosers();
     let step = |found: Found, attempt| async move {
         let script = &found.script;

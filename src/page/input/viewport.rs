@@ -4,17 +4,17 @@ use chromiumoxide::cdp::browser_protocol::emulation::{
     ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams, SetTouchEmulationEnabledParams,
 };
 
-use super::{Done, Driver};
+use super::{Driver, SentInput};
 use crate::{
     error::Result,
     launch::flags::HEADLESS_VIEWPORT,
-    page::{op::Screen, report::Deed, watch::BrowserKind},
+    page::{op::Screen, report::ActionResult, watch::BrowserKind},
 };
 
 /// A common phone's, for `mobile` without a size.
 const PHONE: [f64; 2] = [390.0, 844.0];
 
-pub async fn resize(driver: Driver<'_>, screen: Option<Screen>) -> Result<Done> {
+pub async fn resize(driver: Driver<'_>, screen: Option<Screen>) -> Result<SentInput> {
     let (call, session) = (driver.call, &driver.tab.session);
     let script = call.main_script().await?;
     let now = call.unless_stalled(script.measure_viewport()).await?;
@@ -40,5 +40,5 @@ pub async fn resize(driver: Driver<'_>, screen: Option<Screen>) -> Result<Done> 
     let touch = session.call(SetTouchEmulationEnabledParams::new(screen.is_some_and(|screen| screen.mobile)));
     call.acknowledged(vec![resized, touch]).await?;
     call.next_frame().await?;
-    Ok(Done { script, deed: Deed::default() })
+    Ok(SentInput { script, result: ActionResult::default() })
 }

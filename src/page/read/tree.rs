@@ -1,6 +1,6 @@
 //! A snapshot's lines, and the views of them that a caller can ask for.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::refs::RefRanges;
 use crate::{
@@ -37,11 +37,20 @@ pub struct Line {
     pub text: Arc<str>,
     /// It is drawn as an error or a notice.
     pub is_urgent: bool,
+    /// Sums up the calendar that it is a part of.
+    pub calendar: Option<Arc<str>>,
 }
 
 impl Line {
     pub fn role(&self) -> &str {
         self.text.split(' ').next().unwrap_or("")
+    }
+
+    pub fn without_ref(&self) -> Cow<'_, str> {
+        match self.reference {
+            Some(reference) => self.text.replacen(&format!(" [{reference}]"), "", 1).into(),
+            None => Cow::Borrowed(&self.text),
+        }
     }
 
     /// Still in its JSON escapes.
@@ -68,11 +77,12 @@ pub struct EncodedLine<'a> {
     role: &'a str,
     name: &'a str,
     states: &'a str,
+    calendar: Option<&'a str>,
 }
 
 impl<'a> EncodedLine<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
-        let mut parts = line.splitn(5, '\t');
+        let mut parts = line.splitn(6, '\t');
         let depth = parts.next()?;
         Some(Self {
             depth: depth.trim_end_matches('!').parse().ok()?,
@@ -81,11 +91,12 @@ impl<'a> EncodedLine<'a> {
             role: parts.next()?,
             name: parts.next()?,
             states: parts.next()?,
+            calendar: parts.next().filter(|summary| !summary.is_empty()),
         })
     }
 
     pub fn with_ref(self, frame: u32, ranges: &RefRanges) -> Line {
-        let Self { depth, is_urgent, id, role, name, states } = self;
+        let Self { depth, is_urgent, id, role, name, states, calendar } = self;
         let kind = match (role, id) {
             ("text" | "img" | "alert" | "status", _) => Kind::Text,
             ("heading", _) => Kind::Heading,
@@ -100,7 +111,7 @@ impl<'a> EncodedLine<'a> {
             Some(reference) => format!("{role}{space}{name} [{reference}]{states}"),
             None => format!("{role}{space}{name}{states}"),
         };
-        Line { depth, kind, reference, text: text.into(), is_urgent }
+        Line { depth, kind, reference, text: text.into(), is_urgent, calendar: calendar.map(Into::into) }
     }
 }
 

@@ -150,7 +150,7 @@ pub struct FocusCheck {
     pub holder: String,
 }
 
-/// `js/write/controls.js` says what each is.
+/// `js/model/control.js` says what each is.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ControlKind {

@@ -4,7 +4,7 @@ use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{BrowserKind, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note};
+use super::{BrowserKind, ExpectedPopup, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note};
 use crate::{
     cdp::{Event, Session},
     error::Code,
@@ -25,6 +25,7 @@ struct FrameEvent {
     disposition: String,
     r#type: String,
     session_id: String,
+    window_features: Vec<String>,
     context: Option<Context>,
 }
 
@@ -76,11 +77,15 @@ fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str,
                 text::shorten(&event.url, 100)
             )),
             "newTab" | "newWindow" if !state.journal.expects_popup_at(&event.url) => {
-                state.journal.expect_popup(event.url)
+                state.journal.expect_popup(ExpectedPopup { url: event.url, is_window: false })
             }
             _ => {}
         },
-        "Page.windowOpen" => state.journal.expect_popup(event.url),
+        "Page.windowOpen" => {
+            // The browser gives a plain tab all of its bars.
+            let is_window = !event.window_features.iter().any(|feature| feature == "toolbar");
+            state.journal.expect_popup(ExpectedPopup { url: event.url, is_window })
+        }
         "Page.frameStartedNavigating" => state.frames.begin_navigation(frame, Phase::Started),
         "Page.navigatedWithinDocument" => {
             if phase != Some(Phase::Committed) {

@@ -19,19 +19,26 @@ use crate::{
 const MAX_OF_A_KIND: usize = 20;
 const MAX_FAILED_REQUESTS: usize = 5;
 
+/// A tab that the page has asked for.
+pub struct ExpectedPopup {
+    pub url: String,
+    /// It is a window without the browser's bars, and no plain tab.
+    pub is_window: bool,
+}
+
 pub struct Popup {
     pub id: TabId,
-    /// The address that the page asked for.
-    pub url: String,
+    pub asked: ExpectedPopup,
     pub tab: Option<Weak<TabWatch>>,
 }
 
 impl Popup {
     /// None for one that has closed again.
     fn report(self) -> Option<NewTab> {
-        let Some(tab) = self.tab else { return Some(NewTab { id: self.id, url: self.url }) };
+        let ExpectedPopup { url, is_window: popup } = self.asked;
+        let Some(tab) = self.tab else { return Some(NewTab { id: self.id, url, popup }) };
         let tab = tab.upgrade().filter(|tab| !tab.has_ended())?;
-        Some(NewTab { id: self.id, url: if tab.has_document() { tab.summary().url } else { self.url } })
+        Some(NewTab { id: self.id, url: if tab.has_document() { tab.summary().url } else { url }, popup })
     }
 }
 
@@ -44,8 +51,8 @@ pub struct Journal {
     notes: Vec<String>,
     /// A blob that the page tried to open in a window. It is a file, and no page.
     pub opened_blob: Option<String>,
-    /// Addresses of windows that the page has asked for, until their tabs appear.
-    expected_popups: VecDeque<String>,
+    /// The windows that the page has asked for, until their tabs appear.
+    expected_popups: VecDeque<ExpectedPopup>,
 }
 
 fn push_bounded<T>(list: &mut Vec<T>, item: T) {
@@ -109,12 +116,12 @@ impl Journal {
         self.popups.iter().filter_map(|popup| popup.tab.as_ref()?.upgrade()).collect()
     }
 
-    pub(super) fn expect_popup(&mut self, url: String) {
-        if url.starts_with("blob:") {
-            self.opened_blob = Some(url.clone());
+    pub(super) fn expect_popup(&mut self, popup: ExpectedPopup) {
+        if popup.url.starts_with("blob:") {
+            self.opened_blob = Some(popup.url.clone());
         }
         if self.expected_popups.len() < MAX_OF_A_KIND {
-            self.expected_popups.push_back(url);
+            self.expected_popups.push_back(popup);
         }
     }
 
@@ -122,11 +129,11 @@ impl Journal {
         !self.expected_popups.is_empty()
     }
 
-    pub(super) fn expects_popup_at(&self, url: &String) -> bool {
-        self.expected_popups.contains(url)
+    pub(super) fn expects_popup_at(&self, url: &str) -> bool {
+        self.expected_popups.iter().any(|popup| popup.url == url)
     }
 
-    pub(super) fn take_expected_popup(&mut self) -> Option<String> {
+    pub(super) fn take_expected_popup(&mut self) -> Option<ExpectedPopup> {
         self.expected_popups.pop_front()
     }
 

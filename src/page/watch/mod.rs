@@ -23,7 +23,7 @@ mod tab;
 pub use attach::{StartupScripts, TargetInfo, WORLD_NAME, auto_attach, release};
 pub use downloads::{Download, MAX_DOWNLOAD_BYTES};
 pub use frames::{Navigating, Phase};
-pub use journal::blocked_note;
+pub use journal::{ExpectedPopup, blocked_note};
 pub use memory::{ClientMemory, Remembered};
 pub use network_events::{Header, PausedResponse, load_failure};
 pub use secrets::{MASK, Secrets};

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    error::{Code, Error, Result},
+    error::{Code, Result},
     sync::Shared,
     text,
 };
@@ -25,8 +25,8 @@ const LEAD: &str =
     r#"[?&;][\w.%\[\]-]+=|(?i:\bpw|pwd|pass(?:word|wd|code)?|secret|\bpin|密码|口令)(?: is)?[\s"':=：]{1,4}"#;
 const ACCOUNT_PARAMETERS: [&str; 4] = ["user", "login", "name", "account"];
 /// Fields that hold our own words, a path that must stay usable, a picture, or the value of the caller's own code.
-const OWN_FIELDS: [&str; 10] =
-    ["path", "id", "code", "match", "checked", "answer", "policy", "state", "base64", "result"];
+const OWN_FIELDS: [&str; 11] =
+    ["path", "id", "code", "match", "checked", "input", "answer", "policy", "state", "base64", "result"];
 
 /// All clones share one list.
 #[derive(Clone, Default)]
@@ -104,16 +104,10 @@ impl Secrets {
     }
 
     /// Masks every text in a result, whatever its type.
-    pub fn mask_result<T: Serialize + DeserializeOwned>(&self, result: Result<T>) -> Result<T> {
-        let mut fields = json!(result.map_err(|error| self.mask_error(error))?);
+    pub fn mask_all<T: Serialize + DeserializeOwned>(&self, result: T) -> Result<T> {
+        let mut fields = json!(result);
         self.mask_fields(&mut fields);
         T::deserialize(fields).map_err(|_| Code::Internal.because("The result could not be masked."))
-    }
-
-    fn mask_error(&self, mut error: Error) -> Error {
-        error.message = self.mask(&error.message);
-        error.details.values_mut().for_each(|detail| self.mask_fields(detail));
-        error
     }
 
     fn mask_fields(&self, value: &mut Value) {

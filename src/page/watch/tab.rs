@@ -7,7 +7,7 @@ use std::{
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 
-use super::{ClientMemory, Mark, Secrets, StartupScripts, TabState, TargetInfo, attach, journal::Popup};
+use super::{ClientMemory, ExpectedPopup, Mark, Secrets, StartupScripts, TabState, TargetInfo, attach, journal::Popup};
 use crate::{
     cdp::Session,
     error::{Code, Error},
@@ -146,14 +146,14 @@ impl TabWatch {
         self.state.lock().journal.expects_popup()
     }
 
-    /// The address of the next window that this page asked for, now that it has come.
-    pub fn take_expected_popup(&self) -> Option<String> {
+    /// The next window that this page asked for, now that it has come.
+    pub fn take_expected_popup(&self) -> Option<ExpectedPopup> {
         self.state.update(|state| state.journal.take_expected_popup())
     }
 
     /// `tab` is None for a popup that we do not attach to.
-    pub fn add_popup(&self, id: TabId, url: String, tab: Option<Weak<TabWatch>>) {
-        self.state.update(|state| state.journal.add_popup(Popup { id, url, tab }));
+    pub fn add_popup(&self, id: TabId, asked: ExpectedPopup, tab: Option<Weak<TabWatch>>) {
+        self.state.update(|state| state.journal.add_popup(Popup { id, asked, tab }));
     }
 
     /// Resolves when a new tab has its first page, or has gone again.

@@ -4,15 +4,11 @@ mod named_pipe;
 mod process;
 mod registry;
 mod security;
+mod win32;
 
 use std::{
-    ffi::{OsStr, OsString},
     fs, io,
-    os::windows::{
-        ffi::{OsStrExt, OsStringExt},
-        fs::OpenOptionsExt,
-        io::{FromRawHandle, OwnedHandle},
-    },
+    os::windows::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     ptr,
 };
@@ -23,7 +19,7 @@ pub use registry::{edge_policy, register_native_host};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 use windows_sys::{
     Win32::{
-        Foundation::{ERROR_SHARING_VIOLATION, HANDLE},
+        Foundation::ERROR_SHARING_VIOLATION,
         Storage::FileSystem::CreateDirectoryW,
         System::{Com::CoTaskMemFree, Console::SetConsoleOutputCP},
         UI::Shell::{
@@ -31,34 +27,10 @@ use windows_sys::{
             SHGetKnownFolderPath,
         },
     },
-    core::{BOOL, GUID},
+    core::GUID,
 };
 
-fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
-    text.as_ref().encode_wide().chain([0]).collect()
-}
-
-/// # Safety
-/// `text` points to a string that ends in a zero.
-unsafe fn from_wide(text: *const u16) -> OsString {
-    // SAFETY: as the caller promises.
-    unsafe {
-        let length = (0..).take_while(|&i| *text.add(i) != 0).count();
-        OsString::from_wide(std::slice::from_raw_parts(text, length))
-    }
-}
-
-fn check(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
-/// # Safety
-/// `handle` is null, or open and owned by nobody else.
-unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
-    check((!handle.is_null()).into())?;
-    // SAFETY: as the caller promises.
-    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
-}
+use self::win32::{check, from_wide, wide};
 
 fn known_folder(id: &GUID) -> Option<PathBuf> {
     let mut path = ptr::null_mut();

@@ -12,8 +12,8 @@ use windows_sys::{
 };
 
 use super::{
-    check,
     security::{OwnerOnly, user_of},
+    win32::check,
 };
 
 const BUSY_RETRIES: usize = 100;
@@ -119,7 +119,7 @@ mod tests {
                 ptr::null_mut(),
             ))
             .unwrap();
-            super::super::from_wide(text).into_string().unwrap()
+            super::super::win32::from_wide(text).into_string().unwrap()
         };
         let user = user_of(std::process::id()).unwrap();
         // The built-in administrator is spelt by an alias.

@@ -29,7 +29,7 @@ use windows_sys::Win32::{
     },
 };
 
-use super::{check, own, wide};
+use super::win32::{check, own, wide};
 use crate::platform::Pipes;
 
 pub struct Child {

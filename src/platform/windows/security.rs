@@ -13,7 +13,7 @@ use windows_sys::Win32::{
     System::Threading::{OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION},
 };
 
-use super::{check, from_wide, own, wide};
+use super::win32::{check, from_wide, own, wide};
 
 /// The security identifier of the user that a process runs as.
 pub fn user_of(process_id: u32) -> io::Result<String> {

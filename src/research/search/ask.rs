@@ -47,7 +47,7 @@ fn limits(timeout: Duration) -> Limits {
 }
 
 async fn visit(page: &Page, url: Url, progress: &Progress) -> Result<()> {
-    page.run(Op::visit(url), limits(STEP_LIMIT), progress).await.map(drop)
+    Ok(page.run(Op::visit(url), limits(STEP_LIMIT), progress).await.map(drop)?)
 }
 
 async fn read(page: &Page, engine: Engine, progress: &Progress) -> Result<Answer> {

@@ -2,63 +2,27 @@
 
 mod ask;
 mod pace;
+mod query;
 mod relevance;
 pub mod results;
 mod rss;
 mod trust;
 
-use std::{collections::BTreeMap, fmt, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 pub use pace::Pace;
+pub use query::{ENGINES, Engine, Query};
 use serde::{Deserialize, Serialize};
 
 use self::results::{Answer, Hit};
 use super::pool::Lender;
 use crate::{
-    error::{Code, Error, Result},
+    error::{Code, Result},
     progress::Progress,
-    settings::SearchSettings,
-    text,
 };
 
 /// Four engines then fit in 45 s.
 const ENGINE_LIMIT: Duration = Duration::from_millis(10_500);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Engine {
-    Bing,
-    So360,
-    Sogou,
-    BingRss,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(out)
-    }
-}
-
-pub const ENGINES: [Engine; 4] = [Engine::Bing, Engine::So360, Engine::Sogou, Engine::BingRss];
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Query {
-    pub text: String,
-    pub trusted_only: bool,
-    pub limit: usize,
-    pub engines: Vec<Engine>,
-    pub settings: SearchSettings,
-}
-
-impl Query {
-    pub fn new(text: String, trusted_only: bool, limit: usize, settings: &SearchSettings) -> Result<Self> {
-        let text = text::squeeze(&text.replace(char::is_control, " "));
-        if !(1..=500).contains(&text.chars().count()) {
-            return Err(Error::invalid("query", "must hold 1 to 500 characters."));
-        }
-        Ok(Self { text, trusted_only, limit, engines: ENGINES.into(), settings: settings.clone() })
-    }
-}
 
 /// The result of `search_web`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,11 +1,12 @@
 //! Collects a table's rows, through its pages. What was collected is kept, whatever stops it.
 
 mod choice;
+mod collected;
 mod pages;
 
 use tokio::time::timeout_at;
 
-use self::pages::Pages;
+use self::{collected::Collected, pages::Pages};
 use crate::{
     error::Result,
     files::sheet,
@@ -16,31 +17,6 @@ use crate::{
 /// With a file, the result shows only the first rows.
 const SAMPLE_ROWS: usize = 10;
 const MAX_RESULT_CHARS: usize = 100_000;
-
-#[derive(Default)]
-struct Collected {
-    columns: Vec<String>,
-    rows: Vec<Vec<String>>,
-}
-
-impl Collected {
-    /// Gives every row the same cells, leaves out the columns that hold no text, and names the unnamed.
-    fn tidy(&mut self) {
-        let width = self.rows.iter().map(Vec::len).fold(self.columns.len(), usize::max);
-        let has_text = |at: usize| {
-            self.rows.iter().chain([&self.columns]).any(|row| row.get(at).is_some_and(|cell| !cell.is_empty()))
-        };
-        let kept: Vec<bool> = (0..width).map(has_text).collect();
-        for row in self.rows.iter_mut().chain([&mut self.columns]) {
-            row.resize(width, String::new());
-            let mut is_kept = kept.iter();
-            row.retain(|_| is_kept.next() == Some(&true));
-        }
-        for (at, name) in self.columns.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
-            *name = format!("column {}", at + 1);
-        }
-    }
-}
 
 pub async fn table(driver: Driver<'_>, request: &TableRequest) -> Result<Table> {
     let deadline = driver.call.progress.after(request.timeout);

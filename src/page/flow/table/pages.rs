@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use super::{
     super::settle::settle,
-    Collected,
     choice::{self, Candidate},
+    collected::Collected,
 };
 use crate::{
     error::{Code, Result},

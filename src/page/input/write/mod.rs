@@ -1,15 +1,14 @@
 //! Writing: the page script tells what kind of control a target is, and each kind gets its input in its own way.
 //! Whatever the kind, the text goes in once.
 
-mod compare;
 mod echo;
 mod slider;
 mod typing;
-mod watched;
+
 mod written;
 
 pub use typing::require_focus_for_enter;
-pub use watched::WatchedWrites;
+
 pub use written::{Verdict, Written};
 
 use super::{

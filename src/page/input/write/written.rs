@@ -1,13 +1,15 @@
 //! One write: what the control should hold, what it does hold, and what to report of that.
 
-use super::{
-    compare::{self, Match, Spelling},
-    echo,
-};
+use super::echo;
 use crate::{
     error::{Error, Result},
     page::{
-        input::{Done, Driver, target::Found},
+        input::{
+            Driver, SentInput,
+            compare::{self, Match, Spelling},
+            target::Found,
+            watched::Watched,
+        },
         op::{Entry, Place, Write},
         report::{Detail, Known, WriteReport},
         script::answers::{Around, ControlKind, Field},
@@ -85,6 +87,19 @@ impl Written {
             ControlKind::Native if !self.field.is_single_line => Spelling::Lines,
             _ => Spelling::Value { decimal_comma: self.field.uses_decimal_comma },
         }
+    }
+
+    /// None where what it held before or holds now is not known.
+    pub fn to_watch(&self) -> Option<Watched> {
+        Some(Watched {
+            script: self.found.script.clone(),
+            id: self.found.id,
+            target: self.field.description.clone(),
+            previous: self.previous()?,
+            held: self.readback.clone()?,
+            written: self.expected(),
+            spelling: self.spelling(),
+        })
     }
 
     fn compare(&self, readback: &str) -> Option<Match> {
@@ -177,13 +192,13 @@ impl Written {
     }
 
     /// For an `edit` that only selects.
-    pub fn selected(&self) -> Done {
+    pub fn selected(&self) -> SentInput {
         let selected = self.field.around.as_ref().map_or("", |around| &around.selected);
         let selected_text = if self.field.is_password { MASK.into() } else { echo::around(selected, 0, 0) };
         self.found.done(&self.field.description).with(Detail::TextSelected { selected_text })
     }
 
-    pub fn done(&self, tab: &TabWatch, verdict: Verdict) -> Done {
+    pub fn done(&self, tab: &TabWatch, verdict: Verdict) -> SentInput {
         match verdict {
             Verdict::Consumed if self.field.kind == ControlKind::Sink => {
                 tab.note("This control keeps no text to read back. See changes for what it made of it.")

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{calendar, long_line, without_ref};
+use super::{calendar, long_line};
 use crate::{page::read::tree::Line, text};
 
 const MAX_LINE_CHARS: usize = 300;
@@ -10,7 +10,7 @@ const MAX_GONE_ENTRIES: usize = 12;
 /// A longer run of siblings that went together is summed up.
 const MAX_GONE_SIBLINGS: usize = 4;
 /// Lines of one popup are not all in a row where it shared a few with another.
-pub const MAX_GAP: usize = 4;
+const MAX_GAP: usize = 4;
 const SITE_FURNITURE: [&str; 6] = ["navigation", "banner", "contentinfo", "complementary", "menubar", "search"];
 /// A line that changes inside one of these means little without it.
 const HOLDERS: [&str; 5] = ["row", "listitem", "listbox", "menu", "treeitem"];
@@ -117,11 +117,11 @@ pub fn of_changes(before: &[Line], went: &[usize], after: &[Line], came: &[usize
     let is_day = |at: &usize| calendar.as_ref().is_some_and(|calendar| calendar.lines.contains(at));
     let came = came.iter().filter(|at| !is_day(at)).map(|&at| &after[at]);
     let renewed: HashSet<_> = came.clone().filter_map(|line| Some(line.reference?.number)).collect();
-    let redrawn: HashSet<_> = came.map(without_ref).collect();
+    let redrawn: HashSet<_> = came.map(Line::without_ref).collect();
     let is_gone = |at: &usize| {
         let line = &before[*at];
         let is_renewed = line.reference.is_some_and(|reference| renewed.contains(&reference.number));
-        !is_renewed && !replaced.contains(at) && !redrawn.contains(&without_ref(line))
+        !is_renewed && !replaced.contains(at) && !redrawn.contains(&line.without_ref())
     };
     entries.extend(gone(before, &went.iter().copied().filter(is_gone).collect::<Vec<_>>()));
     entries

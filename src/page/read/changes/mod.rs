@@ -15,13 +15,6 @@ const ABRIDGED_CHARS: usize = 300;
 /// Kept free for the lines that count what was left out.
 const FOOTER_CHARS: usize = 90;
 
-fn without_ref(line: &Line) -> Cow<'_, str> {
-    match line.reference {
-        Some(reference) => line.text.replacen(&format!(" [{reference}]"), "", 1).into(),
-        None => Cow::Borrowed(&line.text),
-    }
-}
-
 fn with_ref(line: &Line) -> Cow<'_, str> {
     Cow::Borrowed(&line.text)
 }
@@ -71,7 +64,7 @@ pub fn between(before: &[Line], after: &[Line], verified: Option<&str>) -> Optio
 
 /// After a navigation: the new page, less what the last one had too.
 pub fn on_new_page(before: &[Line], after: &[Line]) -> Option<String> {
-    let mut came = missing_from(after, before, without_ref);
+    let mut came = missing_from(after, before, Line::without_ref);
     // A second wrong password is news as much as the first.
     came.extend(entries::alerts(after));
     came.sort_unstable();

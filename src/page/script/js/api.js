@@ -1,6 +1,54 @@
 // What `calls.rs` may call. Caller text only ever arrives here as an argument.
 // Through the extension, a field that was null arrives missing.
 
+import { findToggle, toggleState } from "./act/check.js";
+import { focusForKey, focusHolder } from "./act/focus.js";
+import {
+  guardHover,
+  guardPress,
+  hoverLanded,
+  hoverMiss,
+  liftGuard,
+  liftKeyGuard,
+  nextLanding,
+  pressVerdict,
+  withholdClick,
+} from "./act/guard.js";
+import { resolveRef } from "./act/ladder.js";
+import { beginChoice, findOption, findTagRemover, leaveList, listState, pressBesideList } from "./act/lists.js";
+import { isRefShown, isShown, locate, nearestMatches } from "./act/locate.js";
+import { aim, aimDrop, describePoint, dropLanded, expectDrop } from "./act/pointer.js";
+import { findInValues, readText, showsText } from "./act/reading.js";
+import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
+import { readSelect } from "./act/select.js";
+import { noteSignsOfWork, pause, settle } from "./act/settle.js";
+import { expectFiles, filesReceived, findFileInput, giveFiles } from "./act/upload.js";
+import { Refusal } from "./facts/refusal.js";
+import { hiddenInMainPane } from "./model/scroller.js";
+import {
+  downloadAddress,
+  drawnHtml,
+  drawnLinks,
+  isLoaded,
+  ownOrigin,
+  pageSource,
+  pageTitle,
+  scrollToEnd,
+  textSettles,
+} from "./snapshot/article.js";
+import { capture, noteListeners, noteShadowChildren, shadowChildCount } from "./snapshot/capture.js";
+import { boxesOfRefs, drawMarks } from "./snapshot/marks.js";
+import { findTables, openTable, scanTable, scannedRows, showTableEnd, tableState } from "./table/collect.js";
+import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
+import { knownById } from "./watch/refs.js";
+import { listenToPageWorld, mayPoll, noteIdle } from "./watch/timers.js";
+import { nextFrame } from "./watch/waiting.js";
+import { walk } from "./watch/walk.js";
+import { effectsOfWrite, noteEffectsOfWrites, reviewField, watchField } from "./write/aftermath.js";
+import { openField } from "./write/opening.js";
+import { approachSlider } from "./write/slider.js";
+import { checkFocus, enterText, readField, readNewBlocks, selectAllAgain } from "./write/typing.js";
+
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {
   aim,
@@ -85,18 +133,25 @@ const methods = {
   withholdClick,
 };
 
-const engine = {
-  /** @param {string} method @param {unknown} request @param {Node[]} nodes */
-  async call(method, request, ...nodes) {
-    try {
-      return { value: await methods[method](request, ...nodes) };
-    } catch (error) {
-      if (error instanceof Refusal) return error;
-      throw error;
-    }
-  },
-  /** @param {number} nth */
-  grownPart: (nth) => grownParts[nth],
-  /** @param {number} id */
-  node: (id) => knownById.get(id)?.el.deref(),
-};
+/** Begins to watch the document, and gives the object that the engine calls. @param {string} signal the name of the events that pass between this script and `page_world.js` */
+export function startEngine(signal) {
+  listenToPageWorld(signal);
+  watchDocument();
+  onMutations(noteSignsOfWork);
+  onMutations(noteEffectsOfWrites);
+  return {
+    /** @param {string} method @param {unknown} request @param {Node[]} nodes */
+    async call(method, request, ...nodes) {
+      try {
+        return { value: await methods[method](request, ...nodes) };
+      } catch (error) {
+        if (error instanceof Refusal) return error;
+        throw error;
+      }
+    },
+    /** @param {number} nth */
+    grownPart: (nth) => walk.grownParts[nth],
+    /** @param {number} id */
+    node: (id) => knownById.get(id)?.el.deref(),
+  };
+}

@@ -1,7 +1,7 @@
 // The one part that runs in the page's own world, for what no other world can see: the delays of its timers, and its
 // calls that bring up a prompt of the browser's. Between actions it is a listener, and the page is as it was.
 
-/** `page/timers.js` turns it on and off by events named `signal`. @param {string} signal */
+/** `watch/timers.js` turns it on and off by events named `signal`. @param {string} signal */
 function watchPageWorld(signal) {
   const page = /** @type {any} */ (window);
   const [dispatch, Message, { apply }] = [dispatchEvent.bind(window), CustomEvent, Reflect];

@@ -1,7 +1,8 @@
 // Runs at the start of every document in a private tab: no page may leave the web or launch a program.
 {
-  const allowed = window === top ? /^(https?:|about:blank)/ : /^(https?|about|blob|data):/;
-  const report = (/** @type {string} */ url) => console.warn(`edge-profile-mcp blocked ${url.slice(0, 200)}`);
+  const SHOWN_CHARS = 200;
+const allowed = window === top ? /^(https?:|about:blank)/ : /^(https?|about|blob|data):/;
+  const report = (/** @type {string} */ url) => console.warn(`edge-profile-mcp blocked ${url.slice(0, SHOWN_CHARS)}`);
   /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     const { url } = event.destination;
     if (allowed.test(url) || (event.downloadRequest !== null && /^(blob|data):/.test(url))) return;

@@ -1,5 +1,22 @@
 // Collects the rows of one table, through its virtual scrolling. The engine turns the pages.
 
+import { closest, isInside, parentOf, styleOf } from "../facts/dom.js";
+import { canScroll } from "../facts/geometry.js";
+import { Refusal } from "../facts/refusal.js";
+import { MAX_COLUMNS, joinHeadings } from "../facts/spans.js";
+import { shorten, squeeze } from "../facts/strings.js";
+import { element, idOf } from "../model/identity.js";
+import { tablesOnPage } from "../model/table.js";
+import { lookAfresh } from "../watch/look.js";
+import { beginAction, changes } from "../watch/mutations.js";
+import { running } from "../watch/operations.js";
+import { nextFrame } from "../watch/waiting.js";
+import { cardsIn, listsOfCards } from "./cards.js";
+import { pagerOf } from "./pager.js";
+import { bodyRows, drawnRows } from "./source.js";
+
+/** @import {DrawnRow, Source} from "./source.js" */
+
 /**
  * @typedef {object} Collection
  * @property {Source} source
@@ -7,38 +24,30 @@
  * @property {string[][]} headings
  * @property {string[][]} gathered the rows in order, once a scan is over
  * @property {boolean} isScanning
+ * @property {number} seenTo how far down a scan has seen every row
  */
 
 const SCAN_SLICE_MS = 1000;
+
 /** A virtual list gets this long to draw the rows that were scrolled to. */
 const ROWS_WAIT_MS = 2500;
 
-/** @type {Collection | null} */
-let collection = null;
-
-/** @param {string[][]} headings stacked, from the top */
-function columnNames(headings) {
-  const width = Math.max(0, ...headings.map((cells) => cells.length));
-  return Array.from({ length: width }, (_, at) =>
-    [...new Set(headings.map((cells) => squeeze(cells[at] ?? "")).filter(Boolean))].join(" / "),
-  );
-}
-
 /** The tables in or around an element, or else the page's. Cards count only where there is no table. @param {{id: number | null}} request */
-function findTables({ id }) {
+export function findTables({ id }) {
   lookAfresh();
-  const [scope, tables] = [id ? element(id) : null, tablesOnPage()];
+  const scope = id ? element(id) : null;
+  const tables = tablesOnPage();
   const describeAll = (/** @type {Source[]} */ sources) =>
     sources.slice(0, 100).flatMap((source) => {
       const rows = drawnRows(source);
-      const body = rows.filter((row) => !row.isHeader);
+      const body = rows.filter((row) => !row.isHeading);
       const size = body.reduce((sum, row) => sum + row.cells.filter(Boolean).length, 0);
-      const columns = columnNames(rows.filter((row) => row.isHeader).map((row) => row.cells));
+      const columns = joinHeadings(rows.filter((row) => row.isHeading).map((row) => row.cells));
       return size || columns.length ? [{ id: idOf(source.root), columns, rows: body.length, size }] : [];
     });
-  const inside = tables.filter(({ root }) => !scope || within(root, scope));
+  const inside = tables.filter(({ root }) => !scope || isInside(root, scope));
   const found = describeAll(
-    inside.length || !scope ? inside : tables.filter(({ root }) => within(scope, root)).slice(-1),
+    inside.length || !scope ? inside : tables.filter(({ root }) => isInside(scope, root)).slice(-1),
   );
   if (found.some(({ rows }) => rows > 1) || (scope && found.length)) return found;
   const top = scope ?? document.documentElement;
@@ -48,21 +57,22 @@ function findTables({ id }) {
 }
 
 /** @param {{id: number, isLike: boolean}} request with `isLike`, cards keep the columns of the last list */
-function openTable({ id, isLike }) {
+export function openTable({ id, isLike }) {
   const root = element(id);
-  const fields = (isLike && collection?.source.fields) || [];
-  const source = tablesOnPage().find((each) => each.root === root) ?? { root, parts: [root], kind: "cards", fields };
-  collection = { source, rows: new Map(), headings: [], gathered: [], isScanning: false };
+  const former = running.collection?.source;
+  const fields = isLike && former?.kind === "cards" ? former.fields : [];
+  /** @type {Source} */
+  const source = tablesOnPage().find((each) => each.root === root) ?? { root, kind: "cards", fields };
+  running.collection = { source, rows: new Map(), headings: [], gathered: [], isScanning: false, seenTo: 0 };
 }
 
 /** Null where the table has been drawn anew, and must be found again. */
 function currentCollection() {
   lookAfresh();
-  return collection?.source.parts.every((part) => part.isConnected) ? collection : null;
+  const source = running.collection?.source;
+  const parts = source?.kind === "cards" ? [source.root] : source?.parts;
+  return parts?.every((part) => part.isConnected) ? running.collection : null;
 }
-
-/** @param {Source} source */
-const bodyRows = (source) => drawnRows(source).filter((row) => !row.isHeader && row.cells.some(Boolean));
 
 /** @param {Element} row @param {boolean} sideways */
 const paneOf = (row, sideways) =>
@@ -70,8 +80,10 @@ const paneOf = (row, sideways) =>
 
 /** How much of `outer` is taken by toolbars and the like, above and below the rows. @param {DrawnRow[]} rows @param {Element} outer */
 function heightOfOthers(rows, outer) {
-  const [first, last] = [rows[0].el.getBoundingClientRect(), rows[rows.length - 1].el.getBoundingClientRect()];
-  let [above, below] = [first.top, last.bottom];
+  const first = rows[0].el.getBoundingClientRect();
+  const last = rows[rows.length - 1].el.getBoundingClientRect();
+  let above = first.top;
+  let below = last.bottom;
   for (let at = parentOf(rows[0].el); at && at !== outer; at = parentOf(at))
     for (const other of at.parentElement?.children ?? []) {
       const box = other.getBoundingClientRect();
@@ -102,7 +114,7 @@ function isVirtual(rows, root) {
 }
 
 /** Where the table stands: what tells one page from another, and what leads to the others. */
-function tableState() {
+export function tableState() {
   const source = currentCollection()?.source;
   if (!source) return null;
   const rows = bodyRows(source);
@@ -129,7 +141,7 @@ function tableState() {
 }
 
 /** Shows the last row, for a list that then loads more. */
-async function showTableEnd() {
+export async function showTableEnd() {
   const source = currentCollection()?.source;
   const last = source && bodyRows(source).at(-1)?.el;
   if (!last) return;
@@ -144,13 +156,13 @@ async function showTableEnd() {
 function gather(into, pane) {
   const all = drawnRows(into.source);
   all
-    .filter((row) => row.isHeader)
+    .filter((row) => row.isHeading)
     .forEach((row, at) => (into.headings[at] = Object.assign(into.headings[at] ?? [], row.cells)));
   const origin =
     !pane || pane === document.scrollingElement ? -scrollY : pane.getBoundingClientRect().top - pane.scrollTop;
   /** @type {{top: number, bottom: number}[]} */ const spans = [];
   all
-    .filter((row) => !row.isHeader && row.cells.some(Boolean) && row.el.ariaBusy !== "true")
+    .filter((row) => !row.isHeading && row.cells.some(Boolean) && row.el.ariaBusy !== "true")
     .forEach(({ el, index, cells }, nth) => {
       const box = (styleOf(el).display === "contents" ? el.children[0] : el).getBoundingClientRect();
       const top = Math.round(box.top - origin);
@@ -172,11 +184,8 @@ const reachOf = (spans, from) =>
     from,
   );
 
-/** The scan's own progress: how far down it has seen every row. */
-let seenTo = 0;
-
 /** Takes the table's rows; with `scrolls`, a virtual one's from its top, for a second at a time. @param {{scrolls: boolean, limit: number}} request @returns {Promise<"done" | "going" | "stuck" | "lost">} */
-async function scanTable({ scrolls, limit }) {
+export async function scanTable({ scrolls, limit }) {
   const into = currentCollection();
   if (!into) return "lost";
   const first = bodyRows(into.source)[0]?.el;
@@ -200,9 +209,10 @@ async function scanTable({ scrolls, limit }) {
     }
   };
   if (!into.isScanning) {
-    const [wasAt, version] = [pane.scrollTop, changes.version];
+    const wasAt = pane.scrollTop;
+    const version = changes.version;
     const spans = await scrollUntil(0, () => !wasAt || changes.version !== version, 500);
-    seenTo = spans.length ? reachOf(spans, spans[0].top) : 0;
+    into.seenTo = spans.length ? reachOf(spans, spans[0].top) : 0;
     if (!spans.length || (pane !== document.scrollingElement && spans[0].top > pane.clientHeight))
       return finish("stuck");
   }
@@ -211,22 +221,23 @@ async function scanTable({ scrolls, limit }) {
   for (const end = performance.now() + SCAN_SLICE_MS; performance.now() < end;) {
     await gatherSideways(into, pane);
     const isAtEnd = () => pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 2;
-    if (into.rows.size > limit || (isAtEnd() && seenTo >= pane.scrollHeight - 60)) return finish("done");
+    if (into.rows.size > limit || (isAtEnd() && into.seenTo >= pane.scrollHeight - 60)) return finish("done");
     const wasAtEnd = isAtEnd();
-    const isFurther = (/** @type {{top: number, bottom: number}[]} */ spans) => reachOf(spans, seenTo) > seenTo + 1;
-    const spans = await scrollUntil(seenTo - 1 + lead, isFurther, lead || wasAtEnd ? 150 : ROWS_WAIT_MS);
+    const isFurther = (/** @type {{top: number, bottom: number}[]} */ spans) =>
+      reachOf(spans, into.seenTo) > into.seenTo + 1;
+    const spans = await scrollUntil(into.seenTo - 1 + lead, isFurther, lead || wasAtEnd ? 150 : ROWS_WAIT_MS);
     if (!isFurther(spans) && !lead)
       return finish(
         isAtEnd() &&
-          spans.every(({ bottom }) => bottom <= seenTo + 1) &&
-          (pane === document.scrollingElement || pane.scrollHeight - seenTo < 200)
+          spans.every(({ bottom }) => bottom <= into.seenTo + 1) &&
+          (pane === document.scrollingElement || pane.scrollHeight - into.seenTo < 200)
           ? "done"
           : "stuck",
       );
     lead = isFurther(spans)
       ? Math.max(0, Math.min(pane.scrollTop - spans[0].top, pane.clientHeight * 3) - (spans[0].bottom - spans[0].top))
       : 0;
-    seenTo = reachOf(spans, seenTo);
+    into.seenTo = reachOf(spans, into.seenTo);
   }
   return finish("going");
 }
@@ -255,7 +266,8 @@ function missingColumns({ source, rows }, drawnNow) {
 }
 
 /** A part of what the last scan took. @param {{from: number, count: number}} request */
-function scannedRows({ from, count }) {
+export function scannedRows({ from, count }) {
+  const { collection } = running;
   if (!collection) throw new Refusal("stale_snapshot", "The table's document was replaced.");
   const { rows, headings } = collection;
   if (!collection.gathered.length)
@@ -263,7 +275,7 @@ function scannedRows({ from, count }) {
       .sort(([a], [b]) => a - b)
       .map(([, cells]) => Array.from(cells, (text) => shorten(text ?? "", 32_000)));
   return {
-    columns: columnNames(headings),
+    columns: joinHeadings(headings),
     rows: collection.gathered.slice(from, from + count),
     lacksColumns: missingColumns(collection, false),
   };

@@ -1,15 +1,17 @@
 // Finds the controls that turn a table's pages. Nothing else is ever offered for a press.
 
-const PAGER_CLASS =
-  /pag(?:er|ina|ing)|page-?(?:nav|list|num|bar|link|item|box)|(?:^|[\s_-])pages?(?:$|\s)|laypage|分页/i;
-const PAGER_WORDS = {
-  first: /^(?:(?:go to )?(?:the )?first(?: page)?|begin|首页|第一页|首頁)$/i,
-  previous: /^(?:(?:go to )?(?:the )?prev(?:ious)?(?: page)?|newer|上一?[页頁])$/i,
-  next: /^(?:(?:go to )?(?:the )?next(?: page)?|older|下一?[页頁])$/i,
-};
-const PAGER_SIGNS = { first: /^(?:<<|«|⏮|\|<)$/, previous: /^[<‹←]$/, next: /^[>›→]$/ };
-const LOAD_MORE =
-  /^(?:(?:load|show|view|see) (?:\d+ )?more(?: (?:results|rows|items|\w+s))?|more results|(?:点击)?(?:加载|查看|显示|載入)更多)$/i;
+import { classOf, closest, innermost, parentOf } from "../facts/dom.js";
+import { looksDisabled } from "../facts/enabled.js";
+import { isBeside } from "../facts/geometry.js";
+import { squeeze } from "../facts/strings.js";
+import { hasBox } from "../facts/visible.js";
+import { LOAD_MORE, PAGER_CLASS, PAGER_SIGNS, PAGER_WORDS } from "../facts/vocabulary.js";
+import { isCurrent } from "../model/chosen.js";
+import { tablesOnPage } from "../model/table.js";
+import { drawnRows } from "./source.js";
+
+/** @import {Source} from "./source.js" */
+
 const PRESSABLE = "a,button,input[type=button],input[type=submit],li,[role=button],[role=link],[onclick]";
 
 /** @param {Element} el */
@@ -22,13 +24,12 @@ const pagerLabels = (el) =>
     el.querySelector("[title],[alt]")?.getAttribute("title"),
     el.querySelector("[alt]")?.getAttribute("alt"),
   ].flatMap((label) => (label ? [squeeze(label)] : []));
+
 /** @param {string} label */
 const withoutArrows = (label) => label.replace(/^[\s\p{P}\p{S}\p{Co}]+|[\s\p{P}\p{S}\p{Co}]+$|\s*\(\d+\)$/gu, "");
+
 /** @param {Element} el */
 const pageNumberOf = (el) => Number(/^\[?(\d{1,6})\]?$/.exec(squeeze(el.textContent ?? ""))?.[1] ?? 0);
-/** @param {Element} el */
-const isSpent = (el) =>
-  isDisabled(el) || !!closest(el, (at) => at.getBoundingClientRect().height < 60 && /disabled/i.test(classOf(at)));
 
 /** What lies around a table, up to the next one, nearest first. @param {Source} source */
 function* surroundingsOfTable(source) {
@@ -42,11 +43,11 @@ function* surroundingsOfTable(source) {
     others.some(({ root }) =>
       follows(source.root, root) ? follows(root, el) : follows(root, el) && !follows(source.root, el),
     );
-  const rows = drawnRows(source).filter((row) => !row.isHeader && row.cells.filter(Boolean).length > 1);
+  const rows = drawnRows(source).filter((row) => !row.isHeading && row.cells.filter(Boolean).length > 1);
   const inRows = new Set(rows.map((row) => row.el));
   for (let at = /** @type {Element | null} */ (source.root), up = 0; at && up < 10; at = parentOf(at), up++)
     yield [...at.querySelectorAll(`${PRESSABLE},[aria-current],[class*=cur],[class*=active],strong,b`)].filter(
-      (el) => !closest(el, (row) => inRows.has(row)) && isVisible(el) && !isOthers(el),
+      (el) => !closest(el, (row) => inRows.has(row)) && hasBox(el) && !isOthers(el),
     );
 }
 
@@ -63,7 +64,8 @@ const isInPager = (el) =>
 function pagerButton(near, way) {
   const isBesideNumbers = (/** @type {Element} */ el) =>
     near.some((other) => pageNumberOf(other) && isBeside(el, other, 80));
-  const [stem, opposite] = [way.slice(0, 4), PAGER_WORDS[way === "next" ? "previous" : "next"]];
+  const stem = way.slice(0, 4);
+  const opposite = PAGER_WORDS[way === "next" ? "previous" : "next"];
   const isButton = (/** @type {Element} */ el) => {
     const named = pagerLabels(el)
       .map(withoutArrows)
@@ -98,11 +100,11 @@ function pagerButton(near, way) {
 const mayTurnPage = (el) =>
   el.matches(PRESSABLE) &&
   !el.closest("form") &&
-  !isSpent(el) &&
+  !looksDisabled(el) &&
   pagerLabels(el).some((label) => PAGER_WORDS.next.test(withoutArrows(label)));
 
 /** @param {Source} source */
-function pagerOf(source) {
+export function pagerOf(source) {
   let hasLoneNext = false;
   for (const near of surroundingsOfTable(source)) {
     hasLoneNext ||= near.some(mayTurnPage);
@@ -123,7 +125,7 @@ function pagerOf(source) {
       pagerButton(near, way),
     );
     if (!(more || previous || next || numbers.length > 1)) continue;
-    const usable = (/** @type {Element | null} */ el) => (el && !isSpent(el) ? el : null);
+    const usable = (/** @type {Element | null} */ el) => (el && !looksDisabled(el) ? el : null);
     const isAtEnd =
       !!page &&
       numbers.length > 1 &&

@@ -1,11 +1,28 @@
 // What a page does with a write: whether it takes the text for itself, and what it makes of it once the field is left.
 
+import { writtenElement } from "../act/ladder.js";
+import { closest, hasFocus, isInside } from "../facts/dom.js";
+import { floats, isBeside } from "../facts/geometry.js";
+import { contentText } from "../facts/name.js";
+import { CONTROL_ROLES, roleOf } from "../facts/role.js";
+import { squeeze } from "../facts/strings.js";
+import { isTicker, takeMutations } from "../watch/mutations.js";
+import { running, watches } from "../watch/operations.js";
+import { pageTimerCount } from "../watch/timers.js";
+import { awaitTimersSince } from "../watch/waiting.js";
+import { openWrite } from "./current.js";
+import { fieldOf } from "./native.js";
+
+/** @import {NativeField} from "../facts/kinds.js" */
+/** @import {Item} from "../watch/walk.js" */
+
 /**
  * @typedef {object} Effects
  * @property {Element} field
  * @property {Set<Node>} changed the nodes outside the field whose content came or changed
  * @property {Item[]} controlsBefore what the page showed before the write
  */
+
 /**
  * @typedef {object} Watch
  * @property {Effects} effects
@@ -16,29 +33,25 @@
  */
 
 const MAX_CHANGED_NODES = 2000;
+
 /** A press is held at most this long for what leaving a field has started. */
 const COMMIT_LIMIT_MS = 300;
+
 const SUGGESTIONS = "[role=option],[role=listbox],[role=menu],[role=menuitem],[role=treeitem]";
 
-/** @type {Effects | null} */
-let latestEffects = null;
-/** By the id of the field. @type {Map<number, Watch>} */
-const watches = new Map();
-
 /** @param {Element} field @param {Item[]} controlsBefore */
-function recordEffects(field, controlsBefore) {
+export function recordEffects(field, controlsBefore) {
   takeMutations();
-  return (latestEffects = { field, changed: new Set(), controlsBefore });
+  return (running.effects = { field, changed: new Set(), controlsBefore });
 }
 
 /** @param {MutationRecord[]} records */
-function noteEffectsOfWrites(records) {
-  const all = new Set([latestEffects, ...[...watches.values()].map((watch) => watch.effects)]);
+export function noteEffectsOfWrites(records) {
+  const all = new Set([running.effects, ...[...watches.values()].map((watch) => watch.effects)]);
   for (const effects of all)
     for (const { type, target, addedNodes } of effects ? records : []) {
       if (!effects || effects.changed.size >= MAX_CHANGED_NODES) break;
-      const isTicker = (idleChanges.get(target)?.count ?? 0) >= 2;
-      if (type === "attributes" || isTicker || effects.field.contains(target)) continue;
+      if (type === "attributes" || isTicker(target) || effects.field.contains(target)) continue;
       for (const node of addedNodes.length ? addedNodes : [target]) effects.changed.add(node);
     }
 }
@@ -57,17 +70,9 @@ function showsElsewhere({ changed }, text) {
 }
 
 /** @param {{text: string}} request */
-function effectsOfWrite({ text }) {
+export function effectsOfWrite({ text }) {
   const { effects } = openWrite();
   return { isShownElsewhere: showsElsewhere(effects, text), hasChangedPage: effects.changed.size > 0 };
-}
-
-/** What a person would call a button, and expect to send a form. @param {Element} el */
-function isButton(el) {
-  const control = closest(el, (at) => CONTROL_ROLES.has(roleOf(at)));
-  if (!control) return styleOf(el).cursor === "pointer" && !el.closest("label") && !toggleFor(el);
-  const role = roleOf(control);
-  return role === "button" || (role === "link" && /^(#?|javascript:.*)$/.test(control.getAttribute("href") ?? ""));
 }
 
 /** Whether a press on `el` picks something that the write brought up. @param {Element} el @param {Effects} effects @param {string} value */
@@ -77,7 +82,7 @@ function isSuggestion(el, { field, controlsBefore }, value) {
   const name = squeeze(contentText(control, control));
   const wasThere = (/** @type {Item} */ item) => item.id > 0 && (item.el === control || item.name === name);
   if (name && controlsBefore.some(wasThere)) return false;
-  const popup = closest(el, (at) => !within(field, at) && floats(at));
+  const popup = closest(el, (at) => !isInside(field, at) && floats(at));
   const repeatsValue = !!value && name.toLowerCase().includes(value.toLowerCase());
   return (!!popup && isBeside(field, popup)) || repeatsValue || !!el.closest("li");
 }
@@ -95,7 +100,7 @@ function endWatch(id) {
 }
 
 /** Watches the field just written until it is left. Whatever changes it on purpose ends the watch. */
-function watchField() {
+export function watchField() {
   const { id, control, effects } = openWrite();
   const field = fieldOf(control);
   endWatch(id);
@@ -140,11 +145,13 @@ function watchField() {
  * What has become of a watched field. Null where it is watched no more.
  * @param {{id: number, held: string, awaitCommit: boolean}} request `held` is what it held after the write
  */
-async function reviewField({ id, held, awaitCommit }) {
+export async function reviewField({ id, held, awaitCommit }) {
   const read = () => /** @type {NativeField | undefined} */ (writtenElement(id))?.value;
   const started = watches.get(id);
   if (started?.isLeft && awaitCommit) await awaitTimersSince(started.timers, COMMIT_LIMIT_MS, () => read() !== held);
-  const [watch, value, el] = [watches.get(id), read(), writtenElement(id)];
+  const watch = watches.get(id);
+  const value = read();
+  const el = writtenElement(id);
   if (!watch || watch.isLeft || !el) endWatch(id);
   if (!watch || value === undefined || !el?.checkVisibility()) return null;
   return {

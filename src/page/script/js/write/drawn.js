@@ -1,10 +1,17 @@
 // The writer for editors whose document is not in the markup. It reads as a person would, by selecting and copying.
 // Those keys and the copy are scripted events: they have no default action, and never touch the system's clipboard.
 
-const IS_MAC = navigator.platform.startsWith("Mac");
+import { focusedElement, selectionIn } from "../facts/dom.js";
+import { editContextOf, isNativeField } from "../facts/kinds.js";
+import { drawnText } from "../model/drawn-text.js";
+import { nextFrame } from "../watch/waiting.js";
+
+/** @import {Control} from "../model/control.js" */
+/** @import {Writer} from "./current.js" */
+
 /** @type {Record<string, number>} */
 const KEY_CODES = { a: 65, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
-const GUTTER_CLASS = /gutter|line-?num|margin|minimap|measure/i;
+
 const MAX_SELECTING_ROUNDS = 60;
 
 /** @param {Element} el @param {string} key @param {{shiftKey?: boolean, ctrlKey?: boolean, metaKey?: boolean}} held @returns {boolean} whether the editor took it */
@@ -25,12 +32,13 @@ function scriptedKey(el, key, held = {}) {
 
 /** @param {Element} el @param {"start" | "end"} end @param {boolean} shiftKey */
 function jumpTo(el, end, shiftKey = false) {
-  if (IS_MAC) return scriptedKey(el, end === "start" ? "ArrowUp" : "ArrowDown", { metaKey: true, shiftKey });
+  if (navigator.platform.startsWith("Mac"))
+    return scriptedKey(el, end === "start" ? "ArrowUp" : "ArrowDown", { metaKey: true, shiftKey });
   return scriptedKey(el, end === "start" ? "Home" : "End", { ctrlKey: true, shiftKey });
 }
 
 /** Editors mirror their selection in the element that has the focus, for input methods. @param {Element} el */
-function hasSelection(el) {
+export function hasSelection(el) {
   const mirror = isNativeField(el) ? el : editContextOf(el);
   return mirror ? mirror.selectionStart !== mirror.selectionEnd : selectionIn(el)?.collapsed === false;
 }
@@ -46,8 +54,9 @@ async function selectedText(el) {
 }
 
 /** @param {Control} control @param {string} text @returns {Promise<boolean>} whether the page took it */
-async function paste({ el, box }, text) {
-  const [clipboardData, before] = [new DataTransfer(), box.textContent];
+export async function paste({ el, box }, text) {
+  const clipboardData = new DataTransfer();
+  const before = box.textContent;
   clipboardData.setData("text/plain", text);
   const init = { clipboardData, bubbles: true, composed: true, cancelable: true };
   if (!(focusedElement() ?? el).dispatchEvent(new ClipboardEvent("paste", init))) return true;
@@ -86,7 +95,7 @@ async function readAroundCaret({ el, box }) {
 }
 
 /** @type {Writer} */
-const drawnWriter = {
+export const drawnWriter = {
   async read(control) {
     const text = await readAroundCaret(control);
     return text && text.before + text.after;
@@ -114,41 +123,5 @@ const drawnWriter = {
   enter: async (control, text) => ((await paste(control, text)) ? null : text),
 };
 
-/** The lines that are on show, top to bottom, without their numbers. @param {Element} box */
-function drawnText(box) {
-  const frame = box.getBoundingClientRect();
-  /** @type {{top: number, left: number, text: string}[]} */ const runs = [];
-  const range = new Range();
-  const isText = (/** @type {Node} */ node) =>
-    node instanceof Text
-      ? NodeFilter.FILTER_ACCEPT
-      : node instanceof Element &&
-          (node.matches("textarea,style,[role=listbox],[role=alert],[role=status]") ||
-            GUTTER_CLASS.test(classOf(node)) ||
-            styleOf(node).visibility === "hidden")
-        ? NodeFilter.FILTER_REJECT
-        : NodeFilter.FILTER_SKIP;
-  const walker = document.createTreeWalker(box, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, isText);
-  for (let node; runs.length < 5000 && (node = walker.nextNode());) {
-    range.selectNodeContents(node);
-    const [first] = range.getClientRects();
-    if (first?.width && first.bottom > frame.top && first.top < frame.bottom)
-      runs.push({ top: Math.round(first.top + first.height / 2), left: first.left, text: node.nodeValue ?? "" });
-  }
-  runs.sort((a, b) => (Math.abs(a.top - b.top) > 4 ? a.top - b.top : a.left - b.left));
-  const text = runs.map((run, i) => (i && run.top - runs[i - 1].top > 4 ? "\n" : "") + run.text).join("");
-  return text
-    .replaceAll("\u00a0", " ")
-    .replace(/[\u200b\u200c]/g, "")
-    .replace(/ +$/gm, "")
-    .trimEnd();
-}
-
-/** Whether an editor has more lines than its box shows. @param {Element} box */
-const scrollsItsText = (box) =>
-  [...box.querySelectorAll(":scope>*,:scope>*>*,:scope>*>*>*")].some(
-    (part) => part.scrollHeight > box.clientHeight + 60,
-  );
-
 /** @type {Writer} */
-const sinkWriter = { read: () => null, around: () => null, select: () => false, enter: drawnWriter.enter };
+export const sinkWriter = { read: () => null, around: () => null, select: () => false, enter: drawnWriter.enter };

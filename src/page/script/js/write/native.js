@@ -1,7 +1,15 @@
 // The writer for inputs and textareas.
 
-/** The browser's own insertion takes quadratic time in lines, so more than these are put in by script. */
-const MANY_LINES = 100;
+import { announce } from "../act/focus.js";
+import { Refusal } from "../facts/refusal.js";
+import { quoteBriefly } from "../facts/strings.js";
+import { hasManyLines, splitAround, splitLastCharacter } from "../facts/text-changes.js";
+import { describe } from "../model/describe.js";
+
+/** @import {NativeField} from "../facts/kinds.js" */
+/** @import {Control} from "../model/control.js" */
+/** @import {Writer} from "./current.js" */
+
 /** @type {Record<string, string>} */
 const VALUE_FORMATS = {
   date: "a value like 2026-03-09",
@@ -14,18 +22,8 @@ const VALUE_FORMATS = {
   number: "a number",
 };
 
-/** @param {string} text */
-const hasManyLines = (text) => text.split("\n", MANY_LINES + 1).length > MANY_LINES;
-
-/** Splits off the last character that is no line break, which is then sent as real input. @param {string} text */
-function splitLastCharacter(text) {
-  const end = text.replace(/\n{1,100}$/, "").length;
-  const at = Math.max(0, end - (/[\udc00-\udfff]/.test(text[end - 1]) ? 2 : 1));
-  return [text.slice(0, at), text.slice(at)];
-}
-
 /** @param {HTMLInputElement} input @param {string} text @returns {string} the value as the input spells it */
-function requireFormat(input, text) {
+export function requireFormat(input, text) {
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = text;
   const sameNumber = input.type === "range" && text !== "" && Number(trial.value) === Number(text);
@@ -37,15 +35,15 @@ function requireFormat(input, text) {
     return trial.value;
   throw new Refusal(
     "invalid_argument",
-    `value: ${describe(input)} is a ${input.type} input and cannot hold ${quote(shorten(text, 60))}. It takes ${VALUE_FORMATS[input.type]}.`,
+    `value: ${describe(input)} is a ${input.type} input and cannot hold ${quoteBriefly(text)}. It takes ${VALUE_FORMATS[input.type]}.`,
   );
 }
 
 /** @param {Control} control */
-const fieldOf = (control) => /** @type {NativeField} */ (control.el);
+export const fieldOf = (control) => /** @type {NativeField} */ (control.el);
 
 /** @type {Writer} */
-const nativeWriter = {
+export const nativeWriter = {
   read: (control) => fieldOf(control).value,
   around(control) {
     const { value, selectionStart: start, selectionEnd: end } = fieldOf(control);
@@ -74,7 +72,7 @@ const nativeWriter = {
 };
 
 /** @type {Writer} */
-const valuedWriter = {
+export const valuedWriter = {
   read: nativeWriter.read,
   around: () => null,
   select: () => true,

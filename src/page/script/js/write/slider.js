@@ -1,5 +1,13 @@
 // Sliders. They are moved by real keys, since many tell their application only when a key or the pointer is released.
 
+import { Refusal } from "../facts/refusal.js";
+import { isOutOfSight } from "../facts/visible.js";
+import { describe } from "../model/describe.js";
+import { openWrite } from "./current.js";
+import { requireFormat } from "./native.js";
+
+/** @import {Writer} from "./current.js" */
+
 /** @param {Element} el */
 function sliderValue(el) {
   const value = parseFloat(el instanceof HTMLInputElement ? el.value : (el.getAttribute("aria-valuenow") ?? ""));
@@ -7,7 +15,7 @@ function sliderValue(el) {
 }
 
 /** @param {Element} el @param {string} text @returns {string} the value as the slider spells it */
-function requireSliderValue(el, text) {
+export function requireSliderValue(el, text) {
   if (el instanceof HTMLInputElement) return requireFormat(el, text);
   const [min, max] = ["min", "max"].map((end) => parseFloat(el.getAttribute(`aria-value${end}`) ?? ""));
   const value = text.trim() ? Number(text) : NaN;
@@ -17,7 +25,7 @@ function requireSliderValue(el, text) {
 }
 
 /** @type {Writer} */
-const sliderWriter = {
+export const sliderWriter = {
   read: ({ el }) => sliderValue(el)?.toString() ?? null,
   around: () => null,
   select: () => true,
@@ -28,7 +36,7 @@ const sliderWriter = {
  * Puts a native slider one step short of `value`, unheard, so that one key takes it there.
  * @param {{value: number}} request @returns {boolean | null} whether that key is to raise it; null for another slider
  */
-function approachSlider({ value }) {
+export function approachSlider({ value }) {
   const { el } = openWrite().control;
   if (!(el instanceof HTMLInputElement) || el.step === "any" || isOutOfSight(el)) return null;
   const rises = value > el.valueAsNumber;

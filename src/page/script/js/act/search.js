@@ -1,0 +1,158 @@
+// Finds the elements that a selector, a role or a text names.
+
+import { closest, elementAt, innermost, parentOf, queryAll } from "../facts/dom.js";
+import { matchersFor } from "../facts/matching.js";
+import { ownNameOf } from "../facts/name.js";
+import { Refusal } from "../facts/refusal.js";
+import { LABELLED_ROLES, roleOf } from "../facts/role.js";
+import { bareLabel, quoteBriefly, squeeze } from "../facts/strings.js";
+import { clipsAway, hasBox } from "../facts/visible.js";
+import { labelBeside } from "../model/label.js";
+import { holdersOfText } from "../model/text-search.js";
+import { walk } from "../watch/walk.js";
+import { isOptionOnOffer } from "./select.js";
+
+/** @import {Point} from "../facts/geometry.js" */
+/** @import {Matcher} from "../facts/matching.js" */
+/** @import {Item} from "../watch/walk.js" */
+
+/** @typedef {{css?: string, role?: {role: string, name?: string}, text?: string, any?: string, at?: Point}} Query */
+
+/** @typedef {"any" | "field" | "list" | "toggle" | "file"} Wanted the kind of control that the action can use */
+
+/** @typedef {(el: Element) => boolean} Scope */
+
+/**
+ * What a text may be the name of.
+ * @typedef {object} Candidates
+ * @property {string} text
+ * @property {boolean} maybeSelector
+ * @property {Scope} inScope
+ * @property {Item[]} usable the controls of the kind that the action wants; none where it takes any
+ * @property {Item[]} controls all that has a ref
+ * @property {Item[]} fields those whose label is looked for beside them
+ * @property {Item[]} options
+ */
+/** @typedef {(among: Candidates, matches: Matcher) => Element[]} Search */
+
+/** Finding the label beside a field is slow, so it is done for no more than this. */
+const MAX_LABELLED_FIELDS = 300;
+
+/** @type {Record<Wanted, RegExp | null>} */
+const WANTED_ROLES = {
+  any: null,
+  field: /^(textbox|searchbox|spinbutton|combobox|slider)$/,
+  list: /^(combobox|listbox|textbox|searchbox|tree|radiogroup)$/,
+  toggle: /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/,
+  file: /^file$/,
+};
+
+/** @param {string} selector @returns {Element[] | null} null for a selector that does not parse */
+function byCss(selector) {
+  try {
+    return queryAll(selector);
+  } catch {
+    return null;
+  }
+}
+
+/** @param {Item} item */
+const namesOf = (item) =>
+  [
+    item.name,
+    ...(item.aliases ?? []),
+    ...(LABELLED_ROLES.has(item.role) ? [ownNameOf(item.el, item.role)] : []),
+  ].filter(Boolean);
+
+/** @param {string} role @param {string | null | undefined} name @param {Scope} inScope */
+function byRole(role, name, inScope) {
+  const items = walk.items.filter(
+    (item) => item.role === role && inScope(item.el) && !(item.el instanceof HTMLOptionElement),
+  );
+  const wanted = squeeze(name ?? "");
+  const isWanted = (/** @type {string} */ own) =>
+    own === wanted || (LABELLED_ROLES.has(role) && bareLabel(own) === bareLabel(wanted));
+  const byName = items.filter((item) => !name || item.name === wanted);
+  const listed = byName.length ? byName : items.filter((item) => namesOf(item).some(isWanted));
+  if (listed.length) return listed.map((item) => item.el);
+  if (role === "generic" && name) return holdersOfText(wanted, (text) => text === wanted).filter(inScope);
+  const isUsable = (/** @type {Element} */ el) =>
+    el instanceof HTMLOptionElement ? isOptionOnOffer(el) : hasBox(el) && !closest(parentOf(el), clipsAway);
+  const isNamed = (/** @type {Element} */ el) =>
+    !name || ownNameOf(el, role) === wanted || (el instanceof HTMLOptionElement && squeeze(el.label) === wanted);
+  return queryAll("*").filter((el) => roleOf(el) === role && inScope(el) && isUsable(el) && isNamed(el));
+}
+
+/** @param {Item[]} items @param {(item: Item) => string[]} names @param {Matcher} matches */
+const named = (items, names, matches) =>
+  innermost(items.filter((item) => names(item).some(matches)).map((item) => item.el));
+
+/** @type {Record<string, Search>} */
+const BY = {
+  usableName: ({ usable }, matches) => named(usable, (item) => [item.name], matches),
+  usableAlias: ({ usable }, matches) => named(usable, namesOf, matches),
+  usableLabel: (among, matches) => (among.usable.length ? BY.label(among, matches) : []),
+  controlName: ({ controls }, matches) => named(controls, (item) => [item.name], matches),
+  controlAlias: ({ controls }, matches) => named(controls, namesOf, matches),
+  label: ({ fields }, matches) => named(fields, (item) => [labelBeside(item.el)].filter(Boolean), matches),
+  text: ({ text, inScope }, matches) => holdersOfText(text, matches).filter(inScope),
+  option: ({ options }, matches) => named(options, namesOf, matches),
+  // Plain words are no selector, though "Menu" and "Details" are tag names too.
+  selector: ({ text, maybeSelector, inScope }) =>
+    maybeSelector && !/^[A-Z][a-z ]+$/.test(text) ? (byCss(text) ?? []).filter(inScope) : [],
+};
+
+/** The first rule that finds anything decides. @type {[Search, "exact" | "loose" | "partial"][]} */
+const RULES = [
+  [BY.usableName, "exact"],
+  [BY.usableAlias, "exact"],
+  [BY.usableAlias, "loose"],
+  [BY.usableLabel, "loose"],
+  [BY.controlName, "exact"],
+  [BY.selector, "exact"],
+  [BY.controlAlias, "exact"],
+  [BY.label, "exact"],
+  [BY.text, "exact"],
+  [BY.option, "exact"],
+  [BY.controlAlias, "loose"],
+  [BY.label, "loose"],
+  [BY.text, "loose"],
+  [BY.option, "loose"],
+  [BY.usableAlias, "partial"],
+  [BY.controlName, "partial"],
+  [BY.text, "partial"],
+];
+
+/** @param {Element} el */
+const isNamedByNeighbour = (el) => LABELLED_ROLES.has(roleOf(el)) && !ownNameOf(el, roleOf(el));
+
+/** @param {string} text @param {boolean} maybeSelector @param {Wanted} wanted @param {Scope} inScope */
+function byText(text, maybeSelector, wanted, inScope) {
+  const items = walk.items.filter((item) => item.role !== "iframe" && inScope(item.el));
+  const usable = items.filter((item) => WANTED_ROLES[wanted]?.test(item.role));
+  const controls = items.filter((item) => item.id);
+  const fields = (wanted === "any" ? controls.filter((item) => LABELLED_ROLES.has(item.role)) : usable).slice(
+    0,
+    MAX_LABELLED_FIELDS,
+  );
+  const options = items.filter((item) => item.el instanceof HTMLOptionElement);
+  const matchers = matchersFor(text);
+  for (const [search, closeness] of RULES) {
+    const found = search({ text, maybeSelector, inScope, usable, controls, fields, options }, matchers[closeness]);
+    if (!found.length) continue;
+    // The words beside a field name it, but where they can be pressed themselves, that is meant.
+    const pressable = wanted === "any" && search !== BY.selector ? found.filter((el) => !isNamedByNeighbour(el)) : [];
+    return pressable.length ? pressable : found;
+  }
+  return [];
+}
+
+/** @param {Query} query @param {Wanted} wanted @param {Scope} inScope */
+export function findAll({ css, role, text, any, at }, wanted = "any", inScope = () => true) {
+  if (at) return [elementAt(at.x, at.y) ?? []].flat();
+  if (role) return byRole(role.role, role.name, inScope);
+  if (css === undefined) return byText(text ?? any ?? "", any !== undefined, wanted, inScope);
+  const found = byCss(css);
+  if (!found) throw new Refusal("invalid_argument", `css: ${quoteBriefly(css)} is not a valid CSS selector.`);
+  return found.filter(inScope);
+}

@@ -1,0 +1,94 @@
+// Waits for the redraws that an action started.
+
+import { movesThings } from "../facts/paint.js";
+import { AT_WORK } from "../facts/vocabulary.js";
+import { changes, takeMutations } from "../watch/mutations.js";
+import { hasTimerDue, pageFrameCount, pageTimerCount, watchTimers } from "../watch/timers.js";
+import { nextChange, nextFrame, nextTask } from "../watch/waiting.js";
+
+/** @import {MutationListener} from "../watch/mutations.js" */
+
+/** A timer that an action set is waited for if it is due within this long, or its delay is not known. */
+const TIMER_GRACE_MS = 500;
+
+/** And this long while the action has shown nothing yet, or only a sign that it is at work. */
+const LONG_TIMER_GRACE_MS = 1200;
+
+/** A sign of work is small: it has fewer children and less text than this, and is among the first records. */
+const SIGN_OF_WORK = { children: 5, chars: 200, records: 20 };
+/** A page that asks for this many frames in a row and changes nothing is only animating. */
+const MAX_EMPTY_FRAMES = 4;
+const RETRY_PAUSE_MS = 100;
+
+/** @param {MutationRecord} record */
+function showsWork({ target, attributeName, addedNodes }) {
+  if (attributeName === "disabled") return true;
+  if (attributeName)
+    return AT_WORK.test(`${attributeName} ${Element.prototype.getAttribute.call(target, attributeName)}`);
+  const wordsOf = (/** @type {Node} */ node) => {
+    if (!(node instanceof Element)) return node.nodeValue ?? "";
+    return node.childElementCount < SIGN_OF_WORK.children ? `${node.getAttribute("class")} ${node.textContent}` : "";
+  };
+  const changed = target instanceof Text ? [target] : [...addedNodes];
+  return changed.map(wordsOf).some((text) => text.length < SIGN_OF_WORK.chars && AT_WORK.test(text));
+}
+
+/** @type {MutationListener} */
+export function noteSignsOfWork(records, { isNews, isIdle }) {
+  if (isNews && !isIdle) changes.looksDone = !records.slice(0, SIGN_OF_WORK.records).some(showsWork);
+}
+
+/** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
+export async function pause() {
+  const endings = document
+    .getAnimations()
+    .filter(movesThings)
+    .map((animation) => animation.finished.catch(() => {}));
+  await Promise.all([Promise.race([nextChange(RETRY_PAUSE_MS), ...endings]), nextFrame()]);
+}
+
+/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number}} request */
+export async function settle({ budgetMs }) {
+  const started = changes.action;
+  if (!started) return;
+  const end = performance.now() + budgetMs;
+  started.until = end;
+  watchTimers(true);
+  const left = () => end - performance.now();
+  // A page hears of scrolling, resizing and what came into view only as a frame is drawn.
+  let isDrawn = false;
+  const drawn = (started.drawn ?? nextFrame()).then(() => (isDrawn = true));
+  started.drawn = null;
+  let emptyFrames = 0;
+  for (let round = 0; left() > 0; round++) {
+    await nextTask();
+    await nextTask();
+    takeMutations();
+    const bursts = changes.bursts - started.bursts;
+    const timers = pageTimerCount() - started.timers;
+    const frames = pageFrameCount() - started.frames;
+    started.bursts += bursts;
+    started.timers += timers;
+    started.frames += frames;
+    // Timers set later count only beside a real change, or a page's own polling would never end.
+    if (round > 0) started.owed = Math.max(0, started.owed - bursts);
+    if (timers && (round === 0 || bursts)) {
+      started.owed += timers;
+      started.owedSince = performance.now();
+    }
+    emptyFrames = bursts ? 0 : emptyFrames + 1;
+    const ending = document.getAnimations().filter((animation) => {
+      const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+      return !started.animations.has(animation) && remaining < left() && movesThings(animation);
+    });
+    const owedUntil = started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS);
+    const owedMs = started.owed && hasTimerDue(started.timersAtStart, owedUntil) ? owedUntil - performance.now() : 0;
+    if ((frames && emptyFrames < MAX_EMPTY_FRAMES) || ending.length) await nextFrame();
+    else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
+    else if (!isDrawn) await drawn;
+    else if (!bursts) {
+      started.until = performance.now();
+      return;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// Colours, borders and motion.
+
+import { closest, styleOf } from "./dom.js";
+
+const WHITE = [255, 255, 255];
+/** Text that differs less from its background, as a mean over the channels, is as pale as #717171 on white, or paler. */
+const FAINT_CONTRAST = 142;
+const OPAQUE = 0.9;
+
+const MOVING_PROPERTIES =
+  /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
+
+/** @param {string} color as the browser computes it */
+function parseColor(color) {
+  const [red = 0, green = 0, blue = 0, alpha = 1] = (color.match(/[\d.]+/g) ?? []).map(Number);
+  return { channels: [red, green, blue], alpha };
+}
+
+/** @param {Element} el */
+export const hasBackground = (el) => parseColor(styleOf(el).backgroundColor).alpha > 0;
+
+/** @param {Element} el */
+export function hasFrame(el) {
+  const style = styleOf(el);
+  return (
+    (parseFloat(style.borderBottomWidth) > 0 && style.borderBottomColor !== "rgba(0, 0, 0, 0)") ||
+    style.boxShadow !== "none"
+  );
+}
+
+/** Whether text is drawn as faintly as a placeholder is. @param {Element} el */
+export function isFaint(el) {
+  const backdrop = closest(el, (at) => parseColor(styleOf(at).backgroundColor).alpha > OPAQUE);
+  const behind = backdrop ? parseColor(styleOf(backdrop).backgroundColor).channels : WHITE;
+  const { channels, alpha } = parseColor(styleOf(el).color);
+  const distance = channels.reduce((sum, value, at) => sum + Math.abs(value - behind[at]), 0) / channels.length;
+  const contrast = distance * alpha * Number(styleOf(el).opacity);
+  return contrast < FAINT_CONTRAST;
+}
+
+/** @param {Animation} animation */
+export function movesThings(animation) {
+  const { effect } = animation;
+  return (
+    animation.playState === "running" &&
+    effect instanceof KeyframeEffect &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVING_PROPERTIES.test(key)))
+  );
+}

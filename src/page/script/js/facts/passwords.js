@@ -1,0 +1,30 @@
+// Knows which fields hold a password, even once a "show" button has changed their type or put another in their place.
+
+import { besidePassword, passwordFields, recentPasswordFields } from "../watch/marks.js";
+import { isNativeField } from "./kinds.js";
+
+export const MASK = "••••";
+
+const MAX_RECENT_FIELDS = 20;
+
+/** @param {Element} el */
+function takesPlaceOfPassword(el) {
+  if (!recentPasswordFields.length || !isNativeField(el) || besidePassword.has(el) || !el.checkVisibility())
+    return false;
+  const holdsSame = (/** @type {HTMLInputElement} */ field) => field.value && field.value === el.value;
+  if (recentPasswordFields.some((field) => holdsSame(field) && !field.checkVisibility())) return true;
+  if (recentPasswordFields.some((field) => field.checkVisibility())) besidePassword.add(el);
+  return false;
+}
+
+/** @param {Element} el */
+export function isPassword(el) {
+  const isDeclared =
+    el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete));
+  if (!passwordFields.has(el) && (isDeclared || takesPlaceOfPassword(el))) {
+    passwordFields.add(el);
+    if (el instanceof HTMLInputElement && recentPasswordFields.push(el) > MAX_RECENT_FIELDS)
+      recentPasswordFields.shift();
+  }
+  return passwordFields.has(el);
+}

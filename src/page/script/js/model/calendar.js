@@ -1,0 +1,47 @@
+// Calendars: a month's days under a title that names it.
+
+import { coversMonth, dayOf, hasYear, namesMonth } from "../facts/dates.js";
+import { ancestorsOf, classOf, closest, ownText } from "../facts/dom.js";
+import { shownValue } from "../facts/value.js";
+import { isRendered } from "../facts/visible.js";
+import { OTHER_MONTH_CLASS } from "../facts/vocabulary.js";
+
+/** @typedef {{box: Element, title: string, days: Element[]}} Calendar */
+
+/** A day lies at most this deep in its calendar. */
+const MAX_CALENDAR_DEPTH = 9;
+/** Two months side by side have fewer days than this, and any calendar less text. */
+const MAX_DAYS = 100;
+const MAX_CALENDAR_CHARS = 3000;
+
+/** The elements that hold a piece of text of their own, in order. @param {Element} box */
+const textHoldersIn = (box) =>
+  [...box.querySelectorAll("*")].filter((el) => (el.matches("select,input") || ownText(el)) && isRendered(el));
+
+/** @param {Element} el */
+const textOfHolder = (el) => (el.matches("select,input") ? (shownValue(el) ?? "") : ownText(el));
+
+/** @param {Element} box @returns {Calendar | null} */
+export function calendarIn(box) {
+  if ((box.textContent ?? "").length > MAX_CALENDAR_CHARS) return null;
+  const holders = textHoldersIn(box);
+  const days = holders.filter((el) => !el.matches("select,input") && dayOf(ownText(el)));
+  if (days.length > MAX_DAYS || !coversMonth(days.map((el) => dayOf(ownText(el))))) return null;
+  const named = holders.slice(0, holders.indexOf(days[0])).map(textOfHolder).filter(namesMonth);
+  const middle = days[days.length >> 1].closest("[title],[aria-label]");
+  const dated = [middle?.getAttribute("title"), middle?.ariaLabel].find((text) => text && hasYear(text));
+  const title = named.join(" ") || (box.querySelector("button") && dated);
+  return title ? { box, title, days } : null;
+}
+
+/** The calendar that `el` is a day of. @param {Element} el */
+export function calendarAround(el) {
+  for (const box of ancestorsOf(el, MAX_CALENDAR_DEPTH)) {
+    const calendar = box.matches("body,html") ? null : calendarIn(box);
+    if (calendar) return calendar;
+  }
+  return null;
+}
+
+/** @param {Element} el */
+export const isOfOtherMonth = (el) => !!closest(el, (at) => OTHER_MONTH_CLASS.test(classOf(at)));

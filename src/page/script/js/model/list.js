@@ -1,0 +1,187 @@
+// Custom selects: the box that is drawn as one control, and the choices that it shows.
+
+import { ancestorsOf, classOf, closest, ownText, parentOf, rootOf, styleOf } from "../facts/dom.js";
+import { isBeside } from "../facts/geometry.js";
+import { FIELDS, LIST_ROLES, isNativeField } from "../facts/kinds.js";
+import { hasBackground, hasFrame, isFaint } from "../facts/paint.js";
+import { MASK, isPassword } from "../facts/passwords.js";
+import { hasWords, squeeze } from "../facts/strings.js";
+import { hasBox, isOutOfSight, isRendered, isSpeck, isTransparent } from "../facts/visible.js";
+import {
+  ICON_FONT,
+  LIST_CLASS,
+  PLACEHOLDER_CLASS,
+  REMOVES,
+  SELECT_CANDIDATES,
+  SELECT_CLASS,
+} from "../facts/vocabulary.js";
+import { look } from "../watch/look.js";
+
+/** @typedef {{box: Element, control: Element, hiddenSelect: HTMLSelectElement | null}} Shell `control` is the part that gets the ref */
+
+const MAX_FRAME_WRAPPERS = 7;
+/** In pixels. A select's box grows with its tags, up to this height. */
+const MAX_BOX_HEIGHT = 200;
+/** A higher background is a panel's, and not one field's. */
+const MAX_FILLED_HEIGHT = 100;
+/** A wrapper that is larger by no more than this is the same box. */
+const WRAPPER_SLACK = 6;
+/** The size of a select that is known by its looks alone. */
+const DRAWN_SELECT = { minHeight: 18, maxHeight: 150, minWidth: 50, maxParts: 200 };
+/** A list that overlaps the box by this much is in it, and does not drop from it. */
+const LIST_OVERLAP = 8;
+
+/** A transparent select that lies over its drawing is still the real control. @param {Element} el @returns {el is HTMLSelectElement} */
+export function isHiddenSelect(el) {
+  if (!(el instanceof HTMLSelectElement) || !isOutOfSight(el)) return false;
+  const takesPresses = isTransparent(el) && !isSpeck(el) && styleOf(el).pointerEvents !== "none";
+  return !takesPresses;
+}
+
+/** @param {Element | null | undefined} el @param {HTMLSelectElement} select */
+function mayStandIn(el, select) {
+  if (!el || el.matches("select,form,body,label") || !hasBox(el)) return false;
+  if (el.querySelectorAll("select").length > Number(el.contains(select))) return false;
+  const holdsOneCombobox = el === select.nextElementSibling && el.querySelectorAll("[role=combobox]").length === 1;
+  return LIST_CLASS.test(classOf(el)) || el.matches("[role=combobox]") || holdsOneCombobox;
+}
+
+/** @param {HTMLSelectElement} select @returns {Shell | null} what stands in for a hidden select */
+function shellOfHidden(select) {
+  const isStandIn = (/** @type {Element | null | undefined} */ el) => mayStandIn(el, select);
+  const parent = select.parentElement;
+  const wrapper = [parent?.parentElement, parent].find(
+    (el) => isStandIn(el) && el?.matches("[role=combobox],[role=listbox],[aria-haspopup]"),
+  );
+  const box = select.closest("[role=combobox]") ?? wrapper ?? [select.nextElementSibling, parent].find(isStandIn);
+  if (!box) return null;
+  const control = box.matches("[role=combobox]")
+    ? ([...box.querySelectorAll("input[role=combobox]")].find(hasBox) ?? box)
+    : [...box.querySelectorAll("[role=combobox],input,button")].find(hasBox);
+  return { box, control: control ?? box, hiddenSelect: select };
+}
+
+/** The framed box that an input is drawn in, with the wrappers of the same size around it. @param {Element} control */
+export function frameOf(control) {
+  let box = control;
+  let isFramed = hasFrame(control) || !control.matches("input");
+  for (const at of ancestorsOf(control, MAX_FRAME_WRAPPERS)) {
+    if (at.matches("body,form,td,label")) break;
+    const outer = at.getBoundingClientRect();
+    const inner = box.getBoundingClientRect();
+    const isOther = (/** @type {Element} */ el) => !el.contains(control) && !control.contains(el) && !isOutOfSight(el);
+    const isLarger = outer.width > inner.width + WRAPPER_SLACK || outer.height > inner.height + WRAPPER_SLACK;
+    if (outer.height > MAX_BOX_HEIGHT || (isFramed && isLarger) || [...at.querySelectorAll(FIELDS)].some(isOther))
+      break;
+    // Without a frame, a box is known by its pointer, or by being no higher than a line.
+    if (!isFramed && !hasFrame(at) && styleOf(at).cursor === "auto" && at.querySelector("label")) break;
+    isFramed ||= hasFrame(at) || (hasBackground(at) && outer.height < MAX_FILLED_HEIGHT) || at.role === "combobox";
+    if (isFramed || styleOf(at).cursor !== "auto") box = at;
+  }
+  return box;
+}
+
+/** Some kits declare no role at all: a framed line with an arrow, which takes the focus. @param {Element} box */
+function isDrawnAsSelect(box) {
+  const { width, height } = box.getBoundingClientRect();
+  const { minHeight, maxHeight, minWidth, maxParts } = DRAWN_SELECT;
+  if (height < minHeight || height > maxHeight || width < minWidth) return false;
+  if (box.matches("input,select,label,a") || box.querySelector("select,textarea,table,ul:not(:has(input))"))
+    return false;
+  const parts = [box, ...box.querySelectorAll("*")].slice(0, maxParts);
+  const inputs = [...box.querySelectorAll("input:not([type=hidden])")];
+  const isFrame = (/** @type {Element} */ el) =>
+    el.getBoundingClientRect().width >= width - WRAPPER_SLACK - 1 && hasFrame(el);
+  return (
+    inputs.length < 2 &&
+    inputs.every((input) => isNativeField(input)) &&
+    parts.some((el) => el.matches("svg,i")) &&
+    parts.some((el) => el.matches("input,[tabindex='0']")) &&
+    parts.some(isFrame)
+  );
+}
+
+/** @param {Document | ShadowRoot} root @returns {Map<Element, Shell>} by its box, and by its control */
+export function shellsIn(root) {
+  let shells = look.structure.shells.get(root);
+  if (shells) return shells;
+  look.structure.shells.set(root, (shells = new Map()));
+  /** @type {Shell[]} */ const found = [];
+  for (const el of root.querySelectorAll("select")) {
+    const shell = isHiddenSelect(el) && shellOfHidden(el);
+    if (shell) found.push(shell);
+  }
+  for (const control of root.querySelectorAll("[role=combobox]:not(select,textarea)")) {
+    const isPartOfOne = found.some(({ box }) => box.contains(control)) || !!control.querySelector("[role=combobox]");
+    if (!isPartOfOne && control.checkVisibility())
+      found.push({
+        box: parentOf(control)?.closest("[role=combobox]") ?? frameOf(control),
+        control,
+        hiddenSelect: null,
+      });
+  }
+  for (const box of root.querySelectorAll(SELECT_CANDIDATES)) {
+    const isNew = () => !found.some((shell) => shell.box.contains(box) || box.contains(shell.box));
+    if (SELECT_CLASS.test(classOf(box)) && isNew() && isDrawnAsSelect(box))
+      found.push({
+        box,
+        control: [...box.querySelectorAll("input")].find((input) => !isOutOfSight(input)) ?? box,
+        hiddenSelect: null,
+      });
+  }
+  for (const shell of found)
+    for (const part of [shell.box, shell.control, shell.hiddenSelect ?? shell.box]) shells.set(part, shell);
+  return shells;
+}
+
+/** The custom select that `el` is the box, the control or the hidden list of. @param {Element} el */
+export const shellAround = (el) => shellsIn(rootOf(el)).get(el) ?? null;
+
+/** @param {Element} el @param {Element} box */
+function isPlaceholder(el, box) {
+  const named = closest(
+    el,
+    (at) => at === box || PLACEHOLDER_CLASS.test(`${classOf(at)} ${at.id}`) || at.hasAttribute("data-placeholder"),
+  );
+  return named !== box && isFaint(el);
+}
+
+/** An open list may be a child of the box that it drops from. @param {Element} el @param {Element} box */
+export const hangsOutside = (el, box) =>
+  styleOf(el).position !== "static" && el.getBoundingClientRect().height > 0 && !isBeside(el, box, -WRAPPER_SLACK);
+
+/** The elements that show what is chosen: one, or a tag for each. @param {Shell} shell */
+export function choiceHolders({ box }) {
+  /** @type {Element[]} */ const holders = [];
+  const search = (/** @type {Element} */ el) => {
+    const isAside =
+      el.matches(`label,legend,input,select,textarea,style,svg,[aria-live],${LIST_ROLES}`) &&
+      !(el.matches(LIST_ROLES) && isBeside(el, box, -LIST_OVERLAP));
+    const isDrawn = isRendered(el) && styleOf(el).visibility === "visible";
+    if (el !== box && (isAside || !isDrawn || hangsOutside(el, box))) return;
+    if (REMOVES.test(el.getAttribute("aria-label") ?? "") && el.matches("button,a,[role=button]")) return;
+    if (
+      hasWords(ownText(el)) &&
+      !isOutOfSight(el) &&
+      !isPlaceholder(el, box) &&
+      !ICON_FONT.test(styleOf(el).fontFamily)
+    )
+      holders.push(el);
+    else [...el.children].forEach(search);
+  };
+  search(box);
+  return holders;
+}
+
+/** @param {Shell} shell @returns {string[]} */
+export function shownChoices(shell) {
+  const tags = choiceHolders(shell).map((el) =>
+    squeeze(el.querySelector("button,a") ? ownText(el) : (el.textContent ?? "")).replace(/^× ?| ?×$/g, ""),
+  );
+  const input = [shell.control, ...shell.box.querySelectorAll("input")].find(
+    (el) => isNativeField(el) && el.value && hasBox(el) && (el === shell.control || !isOutOfSight(el)),
+  );
+  // Text beside an input that holds the value is only its prefix or unit.
+  if (isNativeField(input)) return [isPassword(input) ? MASK : input.value];
+  return tags;
+}

@@ -1,0 +1,37 @@
+// What an operation keeps from one of the engine's calls to the next. One of each kind runs at a time.
+
+/** @import {Press} from "../act/guard.js" */
+/** @import {OpenList} from "../act/lists.js" */
+/** @import {Point} from "../facts/geometry.js" */
+/** @import {Collection} from "../table/collect.js" */
+/** @import {Effects, Watch} from "../write/aftermath.js" */
+/** @import {Write} from "../write/current.js" */
+
+export const running = {
+  /** Ends the listeners that check real input. @type {AbortController | null} */
+  guard: null,
+  /** @type {Press} */
+  press: { id: 0, seen: false, miss: "", clicked: false, position: "" },
+  /** Settles with whether the next guarded press lands. @type {PromiseWithResolvers<boolean> | null} */
+  landing: null,
+  keys: { blocked: false },
+  hoverWasSeen: false,
+  /** The element that was last found covered, since when, and when last. */
+  covered: { el: /** @type {Element | null} */ (null), since: 0, at: 0 },
+  drag: { dropped: false, moves: 0 },
+  /** @type {{scroller: Element, from: Point, way: Point} | null} */
+  seeking: null,
+  /** @type {string[]} */
+  receivedFiles: [],
+  /** @type {OpenList | null} */
+  list: null,
+  /** @type {Write | null} */
+  write: null,
+  /** What the latest write has changed outside its field. @type {Effects | null} */
+  effects: null,
+  /** @type {Collection | null} */
+  collection: null,
+};
+
+/** The fields that have been written, by id. @type {Map<number, Watch>} */
+export const watches = new Map();

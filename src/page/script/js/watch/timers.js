@@ -1,0 +1,106 @@
+// Knows which timers and frames the page has asked for, and, during an action, when each timer is due.
+
+const MAX_KNOWN_TIMERS = 2000;
+
+/** No action waits for a later one. */
+const LATEST_TIMER_MS = 1500;
+
+/** The page's world is left alone after this long, even where no look ends the action. */
+const WATCH_LIMIT_MS = 3000;
+
+/** The name of the events that pass between this script and `page_world.js`. */
+let signal = "";
+/** Each is called at the next mutation, and when one of the page's timers is over. @type {Set<() => void>} */
+export const changeWaiters = new Set();
+
+// Timer and frame ids are counted for the whole window, so a gap between two of ours is the page's doing.
+let ownTimers = 0;
+
+let ownFrames = 0;
+
+/** @param {() => void} callback @param {number} ms */
+export function ownTimer(callback, ms) {
+  ownTimers++;
+  return setTimeout(callback, ms);
+}
+
+/** @param {() => void} callback */
+export function ownFrame(callback) {
+  ownFrames++;
+  return requestAnimationFrame(callback);
+}
+
+export function pageTimerCount() {
+  const id = ownTimer(() => {}, 0);
+  clearTimeout(id);
+  return id - ownTimers;
+}
+
+export function pageFrameCount() {
+  const id = ownFrame(() => {});
+  cancelAnimationFrame(id);
+  return id - ownFrames;
+}
+
+/** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number}>} */
+const knownTimers = new Map();
+
+let watchEnd = 0;
+
+/** The count of timers when the page last had none running (at its start, or when seen idle), and how many later ones are over. */
+let lull = { count: 0, ended: 0 };
+
+export function noteIdle() {
+  lull = { count: pageTimerCount(), ended: 0 };
+}
+
+export const mayPoll = () => pageTimerCount() !== lull.count + lull.ended;
+
+/** @param {number} id */
+function endTimer(id) {
+  const timer = knownTimers.get(id);
+  if (!timer || timer.due === Infinity) return;
+  if (timer.nth > lull.count) lull.ended++;
+  timer.due = Infinity;
+  for (const wake of changeWaiters) wake();
+}
+
+/** @param {Event} event */
+function onPageWorldNews(event) {
+  const [kind, subject, delay] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
+  const id = Number(subject);
+  const ms = Math.max(0, Number(delay));
+  if (kind === "asked") return console.warn(`edge-profile-mcp asked ${subject}`);
+  if (kind === "cleared") return endTimer(id);
+  if (knownTimers.size >= MAX_KNOWN_TIMERS || knownTimers.has(id)) return;
+  knownTimers.set(id, { nth: id - ownTimers, due: performance.now() + ms });
+  // With the same delay, ours fires just after the page's.
+  if (kind === "timeout" && ms <= LATEST_TIMER_MS) ownTimer(() => endTimer(id), ms);
+}
+
+/** @param {boolean} isOn */
+export function watchTimers(isOn) {
+  const wasOn = watchEnd > 0;
+  if (isOn !== wasOn) {
+    knownTimers.clear();
+    dispatchEvent(new CustomEvent(signal, { detail: isOn }));
+  }
+  clearTimeout(watchEnd);
+  watchEnd = isOn ? ownTimer(() => watchTimers(false), WATCH_LIMIT_MS) : 0;
+}
+
+/**
+ * Whether a timer that the page set after its `count`th may yet fire before `end`. One that was set unseen, through
+ * a `setTimeout` that the page had kept, may.
+ * @param {number} count @param {number} end
+ */
+export function hasTimerDue(count, end) {
+  const known = [...knownTimers.values()].filter(({ nth }) => nth > count);
+  return pageTimerCount() - count > known.length || known.some(({ due }) => due <= end);
+}
+
+/** @param {string} name */
+export function listenToPageWorld(name) {
+  signal = name;
+  addEventListener(`${signal} news`, onPageWorldNews);
+}
