@@ -7,6 +7,9 @@ use crate::support::{Agent, Everyday, Home, Site, fixture, ref_in};
 const RECORDER: &str =
     "<script>const seen = ((log) => (what) => log(`seen:${what}`))(console.log.bind(console))</script>";
 
+/// The cases of these files leave their tab hung, closed or with a dialog. Others share one, which costs half as much.
+const NEED_OWN_TABS: [&str; 3] = ["dialogs", "hostile", "timing"];
+
 struct Run<'a> {
     agent: &'a Agent,
     is_bridge: bool,
@@ -181,7 +184,7 @@ async fn run_file(name: &str, kind: Browser) {
         }
     }
     #[cfg(target_os = "linux")]
-    let screen = if kind == Browser::Windowed { Some(crate::support::Screen::start(&mut home).await) } else { None };
+    let screen = if kind == Browser::Windowed { home.set_browser_flags(&[&format!("--disable-features={}", crate::support::UNUSED_FEATURES)]); Some(crate::support::Screen::start(&mut home).await) } else { None };
     let (browser, agent) = match kind {
         Browser::Everyday => Some(Everyday::start(&home).await),
         Browser::Enlarged => {
@@ -199,21 +202,23 @@ async fn run_file(name: &str, kind: Browser) {
     if !is_bridge {
         agent.ok("start", json!({"timeout_ms": if name == "hostile" { 30_000 } else { 5000 }})).await;
     }
-    let mut failures = Vec::new();
+    let (mut failures, mut tab) = (Vec::new(), None);
     for (number, case) in cases.iter().enumerate() {
-        let title = title_of(case);
-        let tab = agent.ok(if is_bridge { "edge_tab_new" } else { "new_tab" }, json!({})).await;
+        if tab.is_none() {
+            tab = Some(agent.ok(if is_bridge { "edge_tab_new" } else { "new_tab" }, json!({})).await);
+        }
         let mut run = Run { agent: &agent, is_bridge, snapshot: String::new(), last: Default::default() };
         run.call("dialog", json!({"policy": "accept"})).await.unwrap();
-        failures.extend(
-            run.case(case, &site, &format!("/{number}")).await.err().map(|problem| format!("# {title}\n{problem}\n")),
-        );
-        let (tool, arguments) = if is_bridge {
-            ("edge_tab_close", json!({"tabId": tab["tab"]["id"]}))
-        } else {
-            ("close_tab", json!({"tab_id": tab}))
-        };
-        agent.call(tool, arguments).await.ok();
+        let problem = run.case(case, &site, &format!("/{number}")).await.err();
+        if let Some(tab) = tab.take_if(|_| problem.is_some() || NEED_OWN_TABS.contains(&name)) {
+            let (tool, arguments) = if is_bridge {
+                ("edge_tab_close", json!({"tabId": tab["tab"]["id"]}))
+            } else {
+                ("close_tab", json!({"tab_id": tab}))
+            };
+            agent.call(tool, arguments).await.ok();
+        }
+        failures.extend(problem.map(|problem| format!("# {}\n{problem}\n", title_of(case))));
     }
     #[cfg(target_os = "linux")]
     {

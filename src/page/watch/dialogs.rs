@@ -18,8 +18,9 @@ use crate::{
     text,
 };
 
-/// This many dialogs in a row, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
+/// This many dialogs with no action between them, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
 const LOOP_LENGTH: u32 = 50;
+/// While an action runs, its dialogs are in a row however slowly the machine shows them.
 const LOOP_GAP: Duration = Duration::from_millis(250);
 /// In the everyday browser, a dialog this long after an agent's input is the user's own.
 const AGENT_WAKE: Duration = Duration::from_secs(3);
@@ -120,7 +121,7 @@ pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
     dialog.message = text::shorten(&dialog.message, 500);
     tab.state.update(|state| {
         let dialogs = &mut state.dialogs;
-        let in_a_row = dialogs.run.filter(|(_, at)| at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);
+        let in_a_row = dialogs.run.filter(|(_, at)| dialogs.acting_calls > 0 || at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);
         dialogs.run = Some((in_a_row, Instant::now()));
         let (policy, prompt_text) = state.client.policy.get();
         let is_acting = dialogs.acting_calls > 0 && state.input.was_sent();

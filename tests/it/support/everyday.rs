@@ -6,7 +6,7 @@ use tokio::{
     process::{Child, ChildStdout},
 };
 
-use super::{Agent, Home, LOOPBACK_ONLY, browser, eventually, fixture};
+use super::{Agent, Home, LOOPBACK_ONLY, UNUSED_FEATURES, browser, eventually, fixture};
 
 pub struct Everyday {
     user: Child,
@@ -42,7 +42,7 @@ impl Everyday {
             "--no-sandbox",
             "--no-first-run",
             "--disable-sync",
-            "--disable-features=msImplicitSignin,AutoDeElevate",
+            &format!("--disable-features=msImplicitSignin,AutoDeElevate,{UNUSED_FEATURES}"),
             "--edge-skip-compat-layer-relaunch",
             "--do-not-de-elevate",
             "--window-size=1280,860",

@@ -18,6 +18,9 @@ pub const LOOPBACK_ONLY: [&str; 5] = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
+/// The address bar's pop-ups take a process of their own in every browser that starts, and no test looks at them.
+pub const UNUSED_FEATURES: &str = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter";
+
 pub fn browser() -> PathBuf {
     let edges = [
         r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
@@ -55,7 +58,8 @@ impl Ran {
 
 impl Home {
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("家 home").tempdir().unwrap();
+        let parent = std::env::var_os("TEST_HOMES").map_or_else(std::env::temp_dir, PathBuf::from);
+        let folder = tempfile::Builder::new().prefix("家 home").tempdir_in(parent).unwrap();
         let path = dunce::canonicalize(folder.path()).unwrap();
         let mut home = Self { path: path.clone(), variables: Vec::new(), _folder: folder };
         home.set("HOME", &path)

@@ -11,7 +11,7 @@ use std::{path::PathBuf, time::Duration};
 
 pub use agent::{Agent, ref_in};
 pub use everyday::Everyday;
-pub use home::{Home, LOOPBACK_ONLY, PROGRAM, browser};
+pub use home::{Home, LOOPBACK_ONLY, PROGRAM, UNUSED_FEATURES, browser};
 #[cfg(target_os = "linux")]
 pub use screen::Screen;
 pub use site::{Site, reply};
