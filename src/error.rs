@@ -73,6 +73,8 @@ pub enum Origin {
     Here,
     /// The browser refused a command, in these words.
     Browser(String),
+    /// Our script in the page refused, before it did anything.
+    Script,
     /// A browser that another process shares with us.
     SharedBrowser,
 }

@@ -1,7 +1,8 @@
 //! The one task that owns the private browser. It alone launches, shares, loses and closes it, a message at a time,
-//! and never waits for a page. What it has begun runs to its end, even if the call that wanted it is cancelled.
+//! and never waits for a page. What it has begun runs to its end, even if the call that wanted it is cancelled; only
+//! `close` gives up on a browser that hangs as it starts.
 
-use std::{mem::take, sync::Arc, time::Duration};
+use std::{collections::VecDeque, mem::take, sync::Arc, time::Duration};
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -20,6 +21,8 @@ use crate::{
 
 /// Further callers wait for room.
 const MAX_QUEUED: usize = 256;
+/// A browser that is starting gets this long to finish before a `close` gives up on it.
+const CLOSE_GRACE: Duration = Duration::from_secs(5);
 const TAKE_OVER_WAIT: Duration = Duration::from_secs(10);
 
 type Answer<T> = oneshot::Sender<Result<T>>;
@@ -79,7 +82,17 @@ impl Owner {
     pub fn spawn(settings: Settings, role: Role, memory: ClientMemory) -> Self {
         let (sender, inbox) = mpsc::channel(MAX_QUEUED);
         let client = ClientState::fresh(&settings);
-        tokio::spawn(Task { inbox, settings, role, refs: Arc::default(), memory, client }.run());
+        tokio::spawn(
+            Task {
+                inbox: Inbox { receiver: inbox, put_off: VecDeque::new() },
+                settings,
+                role,
+                refs: Arc::default(),
+                memory,
+                client,
+            }
+            .run(),
+        );
         Self(sender)
     }
 
@@ -146,8 +159,44 @@ impl ClientState {
     }
 }
 
+struct Inbox {
+    receiver: mpsc::Receiver<Message>,
+    /// What came while a browser was starting.
+    put_off: VecDeque<Message>,
+}
+
+impl Inbox {
+    async fn recv(&mut self) -> Option<Message> {
+        match self.put_off.pop_front() {
+            Some(message) => Some(message),
+            None => self.receiver.recv().await,
+        }
+    }
+
+    /// Does `work` unless `close` is asked for and it has not ended a moment later: a hung browser must not hold that up.
+    /// Every message stays in its order.
+    async fn unless_closing<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let close_is_waiting = async {
+            while !self.put_off.iter().any(|message| matches!(message, Message::Close(_))) {
+                match self.receiver.recv().await {
+                    Some(message) if self.put_off.len() < MAX_QUEUED => self.put_off.push_back(message),
+                    // Its caller hears that the task could not answer.
+                    Some(_) => {}
+                    None => break,
+                }
+            }
+            tokio::time::sleep(CLOSE_GRACE).await;
+        };
+        tokio::select! {
+            biased;
+            result = work => result,
+            () = close_is_waiting => Err(Code::BrowserClosed.because("The browser had not answered when close was called.")),
+        }
+    }
+}
+
 struct Task {
-    inbox: mpsc::Receiver<Message>,
+    inbox: Inbox,
     settings: Settings,
     role: Role,
     refs: Arc<RefCounter>,
@@ -231,15 +280,17 @@ impl Task {
         self.client.is_owed_news = answer.send(Err(browser_closed())).is_err();
     }
 
-    fn opening<'a>(&'a self, start: &'a Start, may_be_guest: bool, last_tab: u32) -> Opening<'a> {
+    async fn open_for(&mut self, start: &Start, may_be_guest: bool, last_tab: u32) -> Result<Link> {
         let (refs, memory) = (self.refs.clone(), self.memory.clone());
-        Opening { settings: &self.settings, start, role: self.role, may_be_guest, last_tab, refs, memory }
+        let opening =
+            Opening { settings: &self.settings, start, role: self.role, may_be_guest, last_tab, refs, memory };
+        self.inbox.unless_closing(opening.open()).await
     }
 
     async fn open(&mut self, message: Message) -> BrowserState {
         let opened = match &message {
-            Message::Start(start, _) => self.opening(start, false, 0).open().await,
-            _ => self.opening(&self.client.start, true, self.client.last_tab).open().await,
+            Message::Start(start, _) => self.open_for(start, false, 0).await,
+            _ => self.open_for(&self.client.start.clone(), true, self.client.last_tab).await,
         };
         match (opened, message) {
             (Ok(link), Message::Start(start, answer)) => self.finish_start(link, start, answer).await,
@@ -272,7 +323,7 @@ impl Task {
                 return BrowserState::Closing { link, then: AfterClosing::Reopen(Message::Start(start, answer)) };
             }
             // The shared tabs are given up only once a browser of our own is there.
-            (Ok(_), Link::Guest(_)) => match self.opening(&start, false, 0).open().await {
+            (Ok(_), Link::Guest(_)) => match self.open_for(&start, false, 0).await {
                 Ok(own) => {
                     link.close().await;
                     return self.finish_start(own, start, answer).await;
@@ -285,7 +336,7 @@ impl Task {
     }
 
     async fn finish_start(&mut self, link: Link, start: Start, answer: Answer<TabId>) -> BrowserState {
-        let first_tab = link.first_tab(start.options.clone()).await;
+        let first_tab = self.inbox.unless_closing(link.first_tab(start.options.clone())).await;
         if first_tab.is_ok() {
             self.client = ClientState {
                 start,

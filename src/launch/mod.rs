@@ -136,8 +136,11 @@ impl Browser {
 }
 
 impl Drop for Browser {
-    /// A closed pipe makes the browser exit by itself.
+    /// A closed pipe makes the browser exit by itself. One that has never answered would not notice.
     fn drop(&mut self) {
         self.connection.close();
+        if self.product.is_empty() {
+            self.child.kill();
+        }
     }
 }

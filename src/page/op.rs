@@ -254,6 +254,9 @@ pub struct TableRequest {
     pub target: Option<Target>,
     pub all: bool,
     pub max_rows: usize,
+    /// The names of those to keep. Empty keeps all.
+    pub columns: Vec<String>,
+    pub links: bool,
     pub file: Option<NewFile>,
     pub timeout: Duration,
 }
@@ -318,6 +321,8 @@ pub enum Within {
 #[serde(rename_all = "lowercase")]
 pub enum Wanted {
     Any,
+    /// Any too, but a button before a field.
+    Pressable,
     Field,
     List,
     Toggle,

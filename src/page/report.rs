@@ -226,7 +226,7 @@ pub struct WriteReport {
 }
 
 /// A verified write, choice or check that the page has changed since.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Undone {
     pub target: String,
     pub written: String,
@@ -360,6 +360,9 @@ pub struct Table {
     pub complete: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Where paging or scrolling has left the table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(flatten)]

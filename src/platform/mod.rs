@@ -41,3 +41,12 @@ pub enum Policy {
     Text(String),
     List(Vec<String>),
 }
+
+/// Gives freed memory back to the system. Only glibc's allocator keeps it until it is asked.
+pub fn release_free_memory() {
+    // SAFETY: it only looks at the allocator's own free lists.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

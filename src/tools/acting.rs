@@ -207,7 +207,7 @@ fn upload(args: &Args) -> Result<Request> {
 }
 
 fn download(args: &Args) -> Result<Request> {
-    args.page(Op::Download { target: args.target()?, timeout: args.millis("timeout_ms")? })
+    args.page(Op::Download { target: args.target()?.wanting(Wanted::Pressable), timeout: args.millis("timeout_ms")? })
 }
 
 fn dialog(args: &Args) -> Result<Request> {

@@ -4,7 +4,7 @@ use super::{
     args::{Args, TAB, URL},
     param::{
         COUNT,
-        Kind::{Flag, Text, Whole},
+        Kind::{Flag, List, Text, Whole},
         Mode, SHORT_TEXT, param,
     },
     targets::TARGET,
@@ -33,6 +33,8 @@ pub const TOOLS: &[Tool] = &[
             &[
                 param("all", Flag, "Through every page, load more and virtual scrolling"),
                 param("max_rows", Whole(1, MAX_ROWS as u64), "200, or with file 100000"),
+                param("columns", List(&SHORT_TEXT), "Names to keep"),
+                param("links", Flag, "Add a column of addresses for each with links"),
                 param("file", Text(200), "A name ending in .csv, .xlsx or .json"),
                 param("timeout_ms", Whole(1, 120_000), "").or("45000"),
             ],
@@ -85,6 +87,8 @@ fn table(args: &Args) -> Result<Request> {
         target: args.optional_target()?,
         all: args.flag("all"),
         max_rows: args.optional("max_rows").unwrap_or(if file.is_some() { MAX_ROWS } else { USUAL_ROWS }),
+        columns: args.optional("columns").unwrap_or_default(),
+        links: args.flag("links"),
         file,
         timeout: args.millis("timeout_ms")?,
     }))

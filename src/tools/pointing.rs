@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    page::op::{Action, Button, Click, Drag, Point, Seek},
+    page::op::{Action, Button, Click, Drag, Point, Seek, Spot, Wanted},
     request::Request,
 };
 
@@ -89,7 +89,11 @@ FOLLOW,
 
 fn click(args: &Args, button: Button, count: u8) -> Result<Request> {
     let (modifiers, hold) = (args.optional("modifiers").unwrap_or_default(), args.optional_millis("hold_ms"));
-    args.act(Action::Click { spot: args.spot()?, click: Click { button, count, modifiers, hold } })
+    let spot = match args.spot()? {
+        Spot::On(target) => Spot::On(target.wanting(Wanted::Pressable)),
+        point => point,
+    };
+    args.act(Action::Click { spot, click: Click { button, count, modifiers, hold } })
 }
 
 /// A distance of which one part may be left out.

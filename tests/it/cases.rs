@@ -41,12 +41,16 @@ fn translate(tool: &str, mut arguments: Value) -> (String, Value) {
         fields.insert("maxNodes".into(), json!(0));
     }
     for step in fields.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten() {
-        let action = step.as_object_mut().unwrap().remove("action").unwrap();
-        let (tool, translated) = translate(action.as_str().unwrap(), step.take());
-        *step = translated;
-        step["action"] = json!(tool);
+        *step = step_for_bridge(step.take());
     }
     (format!("edge_{tool}"), arguments)
+}
+
+pub fn step_for_bridge(mut step: Value) -> Value {
+    let action = step.as_object_mut().unwrap().remove("action").unwrap();
+    let (tool, mut translated) = translate(action.as_str().unwrap(), step);
+    translated["action"] = json!(tool);
+    translated
 }
 
 fn flatten(value: &Value) -> String {
@@ -184,7 +188,12 @@ async fn run_file(name: &str, kind: Browser) {
         }
     }
     #[cfg(target_os = "linux")]
-    let screen = if kind == Browser::Windowed { home.set_browser_flags(&[&format!("--disable-features={}", crate::support::UNUSED_FEATURES)]); Some(crate::support::Screen::start(&mut home).await) } else { None };
+    let screen = if kind == Browser::Windowed {
+        home.set_browser_flags(&[&format!("--disable-features={}", crate::support::UNUSED_FEATURES)]);
+        Some(crate::support::Screen::start(&mut home).await)
+    } else {
+        None
+    };
     let (browser, agent) = match kind {
         Browser::Everyday => Some(Everyday::start(&home).await),
         Browser::Enlarged => {

@@ -12,6 +12,7 @@ mod downloads;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fetch;
+mod generated;
 mod large_writes;
 mod layers;
 mod lifecycle;

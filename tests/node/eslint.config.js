@@ -4,6 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["target", "**/node_modules", "**/dist", "fixtures/released"] },
   js.configs.recommended,
+  { files: ["fixtures/generated/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
     files: ["extension/*.js", "fixtures/other-extension/*.js"],

@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::{
     choose,
     interrupt::{self, TabUse},
-    outcome::{self, Before},
+    outcome::{self, Before, Pressed},
     seek,
     settle::settle,
     write,
@@ -13,15 +13,16 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     page::{
-        input::{Driver, click, drag, keyboard, pointer, upload, viewport},
+        input::{Driver, SentInput, click, drag, keyboard, pointer, upload, viewport},
         op::Action,
         read::Look,
         report::{ActionResult, Failed, News, Outcome},
     },
+    progress::Delivery,
 };
 
 /// Sends the input, and returns once the page has come to rest.
-async fn perform(driver: Driver<'_>, action: &Action) -> Result<ActionResult> {
+async fn perform(driver: Driver<'_>, action: &Action) -> Result<SentInput> {
     let input = match action {
         Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
         Action::Select { target, choice } => return choose::select(driver, target, choice).boxed().await,
@@ -39,10 +40,11 @@ async fn perform(driver: Driver<'_>, action: &Action) -> Result<ActionResult> {
     };
     let done = input.await?;
     settle(driver, Some(&done.script)).await;
-    Ok(done.result)
+    Ok(done)
 }
 
 pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome, Failed> {
+    let presses = matches!(action, Action::Click { .. } | Action::Press(_));
     let work = async {
         let before = Before::look(driver).await?;
         let result = perform(driver, action).await;
@@ -50,7 +52,16 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome, Failed>
             matches!(action, Action::Hover(_) | Action::Scroll { .. } | Action::Seek(_) | Action::Resize(_));
         let look = if changes_styles_alone { Look::Walk } else { Look::IfChanged };
         match result {
-            Ok(result) => Ok(before.outcome(driver, result, look).await),
+            Ok(SentInput { result, may_submit, .. }) => {
+                let press = if may_submit {
+                    Pressed::Submit
+                } else if presses {
+                    Pressed::Other
+                } else {
+                    Pressed::Nothing
+                };
+                Ok(before.after_press(press).outcome(driver, result, look).await)
+            }
             // The input has had its effects, whatever became of the action. A page that is stalled cannot tell them.
             Err(error) if driver.tab.state.lock().input.was_sent() && error.code != Code::Timeout => {
                 Err(Failed::with_outcome(error, before.outcome(driver, ActionResult::default(), look).await))
@@ -58,13 +69,13 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome, Failed>
             Err(error) => Err(error.into()),
         }
     };
-    let presses = matches!(action, Action::Click { .. } | Action::Press(_));
+
     match interrupt::run(driver.tab, TabUse::Act, work).await {
         Err(Failed { error, .. })
             if error.code == Code::TabClosed && presses && driver.tab.state.lock().input.was_sent() =>
         {
             // A press that closes its own tab has worked. Where the user closed it, the press may have come too late.
-            if !driver.tab.state.lock().input.may_close_tab {
+            if !driver.tab.state.lock().input.may_close_tab || driver.call.progress.delivery() == Delivery::None {
                 return Err(
                     Error { message: format!("The input may or may not have arrived. {error}"), ..error }.into()
                 );

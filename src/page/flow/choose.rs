@@ -6,43 +6,69 @@ use super::{list, settle::settle};
 use crate::{
     error::{Error, Result},
     page::{
-        input::{Driver, choose, target::Found},
+        input::{Driver, SentInput, choose, target::Found, watched::Watched},
         op::{Choice, Target},
-        report::{ActionResult, Detail, Known},
-        script::answers::{List, NativeList, Selection, ToggleState},
+        report::{Detail, Known},
+        script::answers::{List, NativeList, Selection, ToggleState, WatchKind},
     },
 };
 
-pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<ActionResult> {
-    let (found, list) = choose::begin(driver, target, choice).await?;
+pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<SentInput> {
+    let (mut found, list) = choose::begin(driver, target, choice).await?;
     let wants_labels = matches!(choice, Choice::Options(_));
-    let (description, selection) = match list {
+    let (id, description, selection) = match list {
         List::Native(list) => {
-            (list.description.clone(), Some(verify_native(driver, &found, list, wants_labels).await?))
+            (list.id, list.description.clone(), verify_native(driver, &found, list, wants_labels).await?)
         }
-        List::Custom(list) => (list.description.clone(), list::choose(driver, &found, &list).boxed().await?),
+        List::Custom(list) => {
+            let chosen = list::choose(driver, &found, &list, target.exact).boxed().await?;
+            found.is_partial |= chosen.is_partial;
+            (list.id, list.description, chosen.selection)
+        }
     };
+    if selection.is_some() {
+        watch(driver, &found.leading_to(id), WatchKind::Choice, &description).await;
+    }
     let detail = match selection {
         Some(Selection { values, .. }) if !wants_labels => Detail::Selected { values },
         selection => Detail::Chosen { selected: selection.map(|selection| selection.labels).into() },
     };
-    Ok(found.done(&description).result.with(detail))
+    Ok(found.done(&description).with(detail))
 }
 
-async fn verify_native(driver: Driver<'_>, found: &Found, list: NativeList, by_label: bool) -> Result<Selection> {
-    let script = &found.script;
+async fn watch(driver: Driver<'_>, control: &Found, kind: WatchKind, description: &str) {
+    let watched =
+        Watched { script: control.script.clone(), id: control.id, kind, target: description.into(), written: None };
+    driver.writes.watch(driver.call, watched).await;
+}
+
+/// None for a menu, which acts on a choice and then goes back to its blank option.
+async fn verify_native(
+    driver: Driver<'_>,
+    found: &Found,
+    list: NativeList,
+    by_label: bool,
+) -> Result<Option<Selection>> {
+    let (call, script) = (driver.call, &found.script);
     settle(driver, Some(script)).await;
     // Where the choice took the page or the select away, it holds what it left with.
-    let now = driver.call.unless_left(script, script.read_select(list.id)).await?.flatten().unwrap_or(list.at_once);
+    let now = call.unless_left(script, script.read_select(list.id)).await?.flatten().unwrap_or(list.at_once);
     if now.values == list.wanted.values {
-        return Ok(now);
+        return Ok(Some(now));
+    }
+    if let ([label], true) =
+        (&list.wanted.labels[..], now.values == list.before.values && now.values.concat().is_empty())
+        && call.unless_left(script, script.acted_on_choice(label)).await? != Some(false)
+    {
+        driver.tab.note("The page acted on the choice, and then reset the list, as a menu does. See changes.");
+        return Ok(None);
     }
     let shown = |selection: Selection| if by_label { selection.labels } else { selection.values };
     let message = format!("The page undid the choice in {}. Do not repeat it; see readback.", list.description);
     Err(Error::mismatch(message, shown(list.wanted), shown(now), 1))
 }
 
-pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<ActionResult> {
+pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<SentInput> {
     let (found, toggle) = choose::toggle(driver, target, checked, value).await?;
     let (script, wanted) = (&found.script, ToggleState::Checked(checked));
     if toggle.state != wanted {
@@ -50,7 +76,10 @@ pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Op
     }
     let checked = match driver.call.unless_left(script, script.toggle_state(toggle.id)).await?.flatten() {
         None => Known::Unknown,
-        Some(state) if state == wanted => Known::Is(checked),
+        Some(state) if state == wanted => {
+            watch(driver, &found.leading_to(toggle.id), WatchKind::Toggle, &toggle.description).await;
+            Known::Is(checked)
+        }
         Some(state) => {
             let message = format!(
                 "{} was clicked, but the page kept it as it was. Take a snapshot to see why.",
@@ -59,5 +88,5 @@ pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Op
             return Err(Error::mismatch(message, checked, state, 1));
         }
     };
-    Ok(found.done(&toggle.description).result.with(Detail::Checked { checked }))
+    Ok(found.done(&toggle.description).with(Detail::Checked { checked }))
 }

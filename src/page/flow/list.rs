@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::settle::settle;
+use super::{
+    choice_claim::{self as claim, Evidence, Picked, Verdict, folded_count},
+    settle::settle,
+};
 use crate::{
     error::{Code, Error, Result},
     page::{
@@ -23,6 +26,7 @@ use crate::{
 const POPUP_WAIT: Duration = Duration::from_millis(700);
 /// Options may come from a server, some time after the last key.
 const OPTIONS_WAIT: Duration = Duration::from_millis(2500);
+const LISTED_OPTIONS: usize = 20;
 const MAX_REMOVALS: usize = 200;
 /// A list may redraw an option between our finding and clicking it.
 const CLICK_TRIES: usize = 3;
@@ -33,6 +37,7 @@ struct Chooser<'a> {
     found: &'a Found,
     script: &'a FrameScript,
     description: &'a str,
+    exact: bool,
 }
 
 /// One part of an option's path.
@@ -43,21 +48,45 @@ struct Step<'a> {
     is_last: bool,
 }
 
-/// None where the choice took the control away, so that it cannot be read.
-pub async fn choose(driver: Driver<'_>, found: &Found, list: &CustomList) -> Result<Option<Selection>> {
-    let chooser = Chooser { driver, found, script: &found.script, description: &list.description };
+pub struct Chosen {
+    /// None where the control does not show whether it holds the choice.
+    pub selection: Option<Selection>,
+    /// An option was found by a part of its text.
+    pub is_partial: bool,
+}
+
+pub async fn choose(driver: Driver<'_>, found: &Found, list: &CustomList, exact: bool) -> Result<Chosen> {
+    let chooser = Chooser { driver, found, script: &found.script, description: &list.description, exact };
     let before = chooser.shown().await?.unwrap_or_default();
     let picked = chooser.replace_selection(&list.labels, &before).await;
+    drop(found.script.restore_search());
     let closed = chooser.close().await;
-    let picked = picked?;
+    let (picked, is_partial) = picked?;
     closed?;
-    let Some(labels) = chooser.shown().await? else {
-        driver.tab.note("The option was clicked, but its list is gone, so the choice could not be read back.");
-        return Ok(None);
-    };
-    if !shows_only(&labels, &picked, &before) {
-        let message = format!("{} does not show the choice. Do not repeat it; see readback.", list.description);
-        return Err(Error::mismatch(message, picked, labels, 1));
+    let state = chooser.state().await?;
+    let (is_open, shows_search) =
+        state.as_ref().map_or((false, false), |state| (state.is_open && !state.stays_open, state.shows_search));
+    let shown = state.and_then(|state| state.shown);
+    let verdict =
+        claim::judge(&Evidence { picked: &picked, before: &before, shown: shown.as_deref(), is_open, shows_search });
+    let shown = shown.unwrap_or_default();
+    match verdict {
+        Verdict::Holds => {}
+        Verdict::HoldsOther => {
+            let message = format!("{} does not show the choice. Do not repeat it; see readback.", list.description);
+            return Err(Error::mismatch(
+                message,
+                picked.iter().map(|option| &option.label).collect::<Vec<_>>(),
+                shown,
+                1,
+            ));
+        }
+        Verdict::Unknown(reason) => {
+            let shows =
+                if shown.is_empty() { String::new() } else { format!(" It shows {}.", text::quote(&shown.join(", "))) };
+            driver.tab.note(format!("The option was clicked, but {reason}, so the choice is not verified.{shows}"));
+            return Ok(Chosen { selection: None, is_partial });
+        }
     }
     // Many lists act on the press alone, and the choice has been read back.
     driver.tab.state.lock().journal.withdraw_note(click::NO_CLICK_EVENT);
@@ -65,40 +94,25 @@ pub async fn choose(driver: Driver<'_>, found: &Found, list: &CustomList) -> Res
         Some(id) => driver.call.unless_left(&found.script, found.script.read_select(id)).await?.flatten(),
         None => None,
     };
-    Ok(Some(Selection { values: held.map_or_else(|| labels.clone(), |held| held.values), labels }))
+    let labels = if picked.len() > 1 { claim::separate(&shown, &picked) } else { shown };
+    Ok(Chosen {
+        selection: Some(Selection { values: held.map_or_else(|| labels.clone(), |held| held.values), labels }),
+        is_partial,
+    })
 }
 
-/// The number in a tag such as "+ 2", which stands for choices that do not fit.
-fn folded_count(tag: &str) -> Option<usize> {
-    let words = tag.trim_start_matches('(').strip_prefix('+')?.trim_start();
-    let rest = words.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_count = ["", "more", "other", "others"].contains(&rest.trim_matches([' ', '.', '…', ')']));
-    words[..words.len() - rest.len()].parse().ok().filter(|_| is_count)
-}
-
-/// A control may show an option's whole path, or only the first words of its row.
-fn names(shown: &str, label: &str) -> bool {
-    let (shown, label) = (shown.trim().to_lowercase(), label.trim().to_lowercase());
-    let ends_path = shown.strip_suffix(&label).is_some_and(|path| path.trim_end().ends_with(['/', '>', '›', '→', '-']));
-    let begins =
-        |whole: &str, part: &str| whole.strip_prefix(part).is_some_and(|rest| rest.starts_with([' ', '(', '（']));
-    shown == label || ends_path || begins(&label, &shown) || begins(&shown, &label)
+fn picked_as(option: &FoundOption) -> Picked {
+    Picked { label: option.label.clone(), spellings: option.spellings.clone(), others: option.others.clone() }
 }
 
 fn count_of(shown: &[String]) -> usize {
     shown.iter().map(|tag| folded_count(tag).unwrap_or(1)).sum()
 }
 
-fn shows_only(shown: &[String], picked: &[String], before: &[String]) -> bool {
-    let is_picked = |tag: &String| picked.iter().any(|label| names(tag, label));
-    if shown.iter().any(|tag| folded_count(tag).is_some() && !is_picked(tag)) {
-        return count_of(shown) == picked.len()
-            && shown.iter().all(|tag| is_picked(tag) || folded_count(tag).is_some());
-    }
-    let joined: Vec<_> = shown.iter().flat_map(|tag| tag.split([',', '，', '、', ';'])).collect();
-    let is_shown = |label: &String| shown.iter().map(String::as_str).chain(joined.clone()).any(|tag| names(tag, label));
-    picked.iter().all(is_shown)
-        && !shown.iter().any(|tag| !is_picked(tag) && before.contains(tag) && picked.len() < shown.len())
+fn listed(labels: &[String]) -> String {
+    let quoted: Vec<_> =
+        labels.iter().take(LISTED_OPTIONS).map(|label| text::quote(&text::shorten(label, 40))).collect();
+    quoted.join(", ")
 }
 
 impl Chooser<'_> {
@@ -154,36 +168,54 @@ impl Chooser<'_> {
         }
         if !self.becomes(false, POPUP_WAIT).await? {
             call.unless_left(self.script, self.script.press_beside_list()).await?;
-            if !self.becomes(false, POPUP_WAIT).await? {
-                self.driver.tab.note(format!("The list of {} is still open.", self.description));
-            }
+            self.becomes(false, POPUP_WAIT).await?;
         }
         self.rest().await;
         Ok(())
     }
 
-    /// Gives the labels as the list itself spells them.
-    async fn replace_selection(&self, labels: &[String], before: &[String]) -> Result<Vec<String>> {
-        let mut picked = Vec::new();
+    /// Also gives whether an option was found by a part of its text.
+    async fn replace_selection(&self, labels: &[String], before: &[String]) -> Result<(Vec<Picked>, bool)> {
+        let (mut picked, mut is_partial) = (Vec::new(), false);
         for label in labels {
-            let shown = self.shown().await?.unwrap_or_default();
-            picked.push(if shown.contains(label) { label.clone() } else { self.pick(label).await? });
+            // Text that anyone may have typed is no sign of a choice.
+            let is_there = self.state().await?.is_some_and(|state| {
+                let shown = state.shown.unwrap_or_default();
+                shown[..shown.len().saturating_sub(state.shows_free_text.into())].contains(label)
+            });
+            if is_there {
+                picked.push(Picked::named(label));
+                continue;
+            }
+            let option = self.pick(label).await?;
+            is_partial |= option.is_partial;
+            picked.push(picked_as(&option));
         }
+        let before = claim::separate(before, &picked);
         for _ in 0..MAX_REMOVALS {
             let shown = self.shown().await?.unwrap_or_default();
-            let was_there = |tag: &String| before.contains(tag) || count_of(before) > before.len();
+            let choices = claim::separate(&shown, &picked);
+            let was_there = |tag: &String| before.contains(tag) || count_of(&before) > before.len();
             let is_unwanted = |tag: &&String| {
-                was_there(tag) && folded_count(tag).is_none() && !picked.iter().any(|label| names(tag, label))
+                was_there(tag) && folded_count(tag).is_none() && !picked.iter().any(|option| option.is_shown_as(tag))
             };
-            match shown.iter().find(is_unwanted) {
-                Some(tag) if count_of(&shown) > picked.len() && self.remove(tag).await? => self.rest().await,
+            // A tag may have a comma of its own.
+            let whole = |part: &String| {
+                shown
+                    .iter()
+                    .find(|tag| shown.len() > 1 && tag.starts_with(part) && !shown.contains(part))
+                    .unwrap_or(part)
+                    .clone()
+            };
+            match choices.iter().find(is_unwanted).map(whole) {
+                Some(tag) if count_of(&choices) > picked.len() && self.remove(&tag).await? => self.rest().await,
                 _ => break,
             }
             if self.shown().await?.is_none_or(|now| now == shown) {
                 break;
             }
         }
-        Ok(picked)
+        Ok((picked, is_partial))
     }
 
     /// False where there is no way to.
@@ -200,7 +232,7 @@ impl Chooser<'_> {
         }
     }
 
-    async fn pick(&self, option: &str) -> Result<String> {
+    async fn pick(&self, option: &str) -> Result<FoundOption> {
         self.open().await?;
         let whole = Step { label: option, is_first: true, is_last: true };
         let mut path: Vec<_> = option.split('>').map(str::trim).collect();
@@ -208,36 +240,44 @@ impl Chooser<'_> {
         if path.len() == 1 || path.contains(&"") || matches!(self.look(whole, None).await?, OptionSearch::Found(_)) {
             path = vec![option];
         }
-        let mut picked = String::new();
+        let last = path.pop().unwrap_or(option);
         for (nth, label) in path.iter().enumerate() {
-            picked = self.take(Step { label, is_first: nth == 0, is_last: nth + 1 == path.len() }).await?;
+            self.take(Step { label, is_first: nth == 0, is_last: false }).await?;
         }
-        Ok(picked)
+        self.take(Step { label: last, is_first: path.is_empty(), is_last: true }).await
     }
 
-    async fn take(&self, step: Step<'_>) -> Result<String> {
+    async fn take(&self, step: Step<'_>) -> Result<FoundOption> {
         let mut tries = 0;
         loop {
             let option = self.seek(step).await?;
-            let shown = self.shown().await?.unwrap_or_default();
-            // In a list that takes several, a click would take it away again.
-            let is_kept =
-                option.is_chosen && shown.iter().any(|tag| names(tag, &option.label) || folded_count(tag).is_some());
-            let Some(id) = option.click.filter(|_| !is_kept) else { return Ok(option.label) };
+            let picked = [picked_as(&option)];
+            let state = self.state().await?;
+            let is_free_text = state.as_ref().is_some_and(|state| state.shows_free_text);
+            let choices = claim::separate(&state.and_then(|state| state.shown).unwrap_or_default(), &picked);
+            // In a list that takes several, a click would take it away again. A mark alone may be the keyboard's highlight.
+            let is_shown = choices.iter().any(|tag| picked[0].is_shown_as(tag));
+            let is_folded = option.is_chosen && choices.iter().any(|tag| folded_count(tag).is_some());
+            let is_kept = is_folded || (is_shown && (choices.len() > 1 || (option.is_chosen && !is_free_text)));
+            let Some(id) = option.click.filter(|_| !is_kept) else { return Ok(option) };
+            drop(self.script.ready_option());
             tries += 1;
             match self.click(id).await {
                 Err(error) if error.code == Code::StaleRef && tries < CLICK_TRIES => {}
                 Ok(()) if step.is_last => {
                     self.rest().await;
-                    return Ok(option.label);
+                    return Ok(option);
                 }
-                clicked => return clicked.map(|()| option.label),
+                clicked => return clicked.map(|()| option),
             }
         }
     }
 
     async fn look(&self, step: Step<'_>, scroll: Option<ListScroll>) -> Result<OptionSearch> {
-        self.driver.call.unless_stalled(self.script.find_option(step.label, step.is_first, !step.is_last, scroll)).await
+        self.driver
+            .call
+            .unless_stalled(self.script.find_option(step.label, step.is_first, !step.is_last, self.exact, scroll))
+            .await
     }
 
     /// Looks again as the list changes, for `patience` or while it is fetching.
@@ -259,10 +299,12 @@ impl Chooser<'_> {
             OptionSearch::Found(option) => return Ok(option),
             OptionSearch::Missing(missing) => missing,
         };
+        let mut search_found = None;
         if let Some(search_box) = search_box.filter(|_| step.is_first && step.is_last) {
             self.search_for(search_box, step.label).await?;
-            if let OptionSearch::Found(option) = self.await_option(step, OPTIONS_WAIT).await? {
-                return Ok(option);
+            match self.await_option(step, OPTIONS_WAIT).await? {
+                OptionSearch::Found(option) => return Ok(option),
+                OptionSearch::Missing(missing) => search_found = Some(missing.on_show),
             }
             self.search_for(search_box, "").await?;
         }
@@ -281,8 +323,15 @@ impl Chooser<'_> {
             OptionSearch::Missing(missing) if on_show.is_empty() => on_show = missing.on_show,
             OptionSearch::Missing(_) => {}
         }
-        let listed: Vec<_> = on_show.iter().map(|label| text::quote(label)).collect();
-        let seen = if listed.is_empty() { "no list opened".into() } else { format!("it shows {}", listed.join(", ")) };
+        let seen = match search_found {
+            Some(found) if !found.is_empty() && found != on_show => {
+                format!("a search for it showed {}", listed(&found))
+            }
+            _ if !on_show.is_empty() => format!("it shows {}", listed(&on_show)),
+            Some(_) => "a search for it showed nothing".into(),
+            None if self.state().await?.is_some_and(|state| state.is_open) => "its list is empty".into(),
+            None => "no list opened".into(),
+        };
         let label = text::quote(text::prefix(step.label, 60));
         Err(Code::TargetNotFound.because(format!("No option {label} was found in {}: {seen}.", self.description)))
     }
@@ -292,30 +341,20 @@ impl Chooser<'_> {
         let opened = self.script.open_field(Some(search_box), words, &Place::Replace, Entry::Whole.name(), false);
         let has_text =
             self.driver.call.unless_stalled(opened).await?.around.is_some_and(|text| !text.selected.is_empty());
-        match words.char_indices().last() {
-            Some((at, last)) => {
-                if at > 0 {
-                    keyboard::insert_text(self.driver, &words[..at]).await?;
+        self.driver.call.note_input();
+        let typing = async {
+            match words.char_indices().last() {
+                Some((at, last)) => {
+                    if at > 0 {
+                        keyboard::insert_text(self.driver, &words[..at]).await?;
+                    }
+                    keyboard::send_chord(self.driver, &Chord::typing(last)).await
                 }
-                keyboard::send_chord(self.driver, &Chord::typing(last)).await
+                None if has_text => keyboard::send_chord(self.driver, &Chord::parse("Delete")?).await,
+                None => Ok(()),
             }
-            None if has_text => keyboard::send_chord(self.driver, &Chord::parse("Delete")?).await,
-            None => Ok(()),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_choice_is_known_by_what_the_control_shows() {
-        let list = |text: &str| text.split('|').filter(|each| !each.is_empty()).map(String::from).collect::<Vec<_>>();
-        let shows = |shown, picked, before| shows_only(&list(shown), &list(picked), &list(before));
-        assert!(shows("浙江 / 杭州", "杭州", "") && shows("Red|+ 2", "Red|Blue|Green", "") && shows("A, B", "A|B", ""));
-        assert!(shows("+86", "+86", "+1"));
-        assert!(!shows("Item 10", "Item 1", "") && !shows("", "Red", "") && !shows("Red|+ 2", "Red|Blue", ""));
-        assert!(!shows("Red|Blue", "Blue", "Red"));
+        };
+        self.driver.call.delivered(typing).await?;
+        self.driver.call.unless_stalled(self.script.note_search()).await
     }
 }

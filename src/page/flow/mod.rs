@@ -1,9 +1,11 @@
 //! Whole operations: each sends its input, waits for what that started, and tells what came of it.
 
 mod act;
+mod choice_claim;
 mod choose;
 mod dialog;
 mod download;
+mod errors;
 mod eval;
 mod interrupt;
 mod list;

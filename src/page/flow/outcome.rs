@@ -2,20 +2,32 @@
 
 use std::sync::Arc;
 
+use super::errors;
 use crate::{
     error::Result,
     page::{
         input::Driver,
         read::{Lines, Look, changes},
         report::{ActionResult, Outcome},
+        script::answers::Moment,
         watch::{Mark, Phase, TabWatch},
     },
 };
 
 const MAX_PENDING_REQUESTS: usize = 5;
 
+/// What an action pressed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pressed {
+    Nothing,
+    /// A click or a key that sends no form.
+    Other,
+    Submit,
+}
+
 /// Where the page stood before an action.
 pub struct Before {
+    pressed: Pressed,
     mark: Mark,
     /// None where it has not been read, so that no changes can be told.
     lines: Option<Arc<Lines>>,
@@ -29,12 +41,16 @@ pub fn without_looking(tab: &TabWatch, result: ActionResult) -> Outcome {
 impl Before {
     pub async fn look(driver: Driver<'_>) -> Result<Self> {
         let lines = driver.reader.baseline().await?;
-        Ok(Self { mark: driver.tab.mark(), lines: Some(lines) })
+        Ok(Self { pressed: Pressed::Nothing, mark: driver.tab.mark(), lines: Some(lines) })
     }
 
     /// For a page that cannot be read now, or whose news may have come already.
     pub fn last_seen(driver: Driver<'_>) -> Self {
-        Self { mark: driver.tab.mark(), lines: driver.reader.snapshots.latest() }
+        Self { pressed: Pressed::Nothing, mark: driver.tab.mark(), lines: driver.reader.snapshots.latest() }
+    }
+
+    pub fn after_press(self, pressed: Pressed) -> Self {
+        Self { pressed, ..self }
     }
 
     /// Never fails: the action has happened, whatever else goes wrong while we look.
@@ -43,10 +59,16 @@ impl Before {
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
         if !is_held {
-            driver.writes.review(driver.call, false).await;
+            driver.writes.review(driver.call, Moment::After, self.pressed != Pressed::Nothing).await;
         }
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
+        let errors = match (&self.lines, &after) {
+            (Some(before), Some(Ok(_))) if self.pressed == Pressed::Submit => {
+                errors::after_submit(driver, before, mark.documents != self.mark.documents).await
+            }
+            _ => Vec::new(),
+        };
         // A form's worth of steps would say every value twice.
         let verified = result.verified_target().filter(|_| driver.call.progress.is_batch());
         let changes = match (&self.lines, after) {
@@ -71,6 +93,8 @@ impl Before {
             pending_requests: state.pending_requests().take(MAX_PENDING_REQUESTS).map(str::to_owned).collect(),
             undone: driver.writes.take_untold(),
             changes,
+            errors,
+
             ..outcome
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     error::{Code, Result},
     page::{
         input::{
-            Driver,
+            Driver, SentInput,
             target::{self, Found},
         },
         op::Seek,
@@ -17,7 +17,7 @@ use crate::{
     text,
 };
 
-pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<ActionResult> {
+pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<SentInput> {
     let call = driver.call;
     let deadline = call.progress.after(seek.timeout);
     let script = match &seek.target {
@@ -35,12 +35,12 @@ pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<ActionResult> {
     let wanted = text::quote(text::prefix(&seek.text, 100));
     let (mut last_end, mut from_start, mut may_wrap) = (None, false, seek.way.is_none());
     while Instant::now() < deadline {
-        let Sought { progress, scrolled } = call.unless_stalled(script.seek_text(&seek.text, from_start)).await?;
+        let Sought { progress, scrolled } = call.delivered(script.seek_text(&seek.text, from_start)).await?;
         from_start = false;
         match progress {
             SeekProgress::Found => {
                 settle(driver, Some(&script)).await;
-                return Ok(ActionResult::default().with(Detail::Scrolled(scrolled)));
+                return Ok(SentInput::new(script, ActionResult::default().with(Detail::Scrolled(scrolled))));
             }
             SeekProgress::Moving => {}
             // A feed loads more once its end is in view.

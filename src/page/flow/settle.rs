@@ -53,8 +53,9 @@ async fn script_of_loading_page(driver: Driver<'_>) -> Option<Arc<FrameScript>> 
     Some(script)
 }
 
-/// Goes round until neither the script nor the network has more to do. Gives the end of the allowance.
-async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) -> Instant {
+/// Goes round until neither the script nor the network has more to do. Gives the end of the allowance, and whether the
+/// page came to rest before it.
+async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) -> (Instant, bool) {
     let (tab, call) = (driver.tab, driver.call);
     let is_quiet = |state: &TabState| state.pending_requests().next().is_none() && !state.journal.expects_popup();
     let (mut until, mut documents) = (Instant::now() + SETTLE_LIMIT, tab.mark().documents);
@@ -76,16 +77,16 @@ async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) ->
         };
         timeout_at(until, tab.state.until(|state| is_quiet(state).then_some(()))).await.ok();
         if !was_busy || Instant::now() >= until {
-            return until;
+            return (until, !was_busy);
         }
     }
 }
 
-/// `script` is that of the document which took the input.
-pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxFuture<'a, ()> {
+/// `script` is that of the document which took the input. False where the page was still busy when the time ran out.
+pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxFuture<'a, bool> {
     let script = script.cloned();
     async move {
-        let until = await_rest(driver, script).await;
+        let (until, is_at_rest) = await_rest(driver, script).await;
         let (popups, downloads) = {
             let journal = &driver.tab.state.lock().journal;
             (journal.popup_tabs(), journal.downloads().to_vec())
@@ -99,6 +100,7 @@ pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxF
             }
         };
         timeout_at(until, arrivals).await.ok();
+        is_at_rest
     }
     .boxed()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::outcome::Before;
+use super::{errors, outcome::Before};
 use crate::{
     cdp::Pending,
     error::{Code, Result},
@@ -22,6 +22,8 @@ use crate::{
 
 /// The network counts as idle after this long without a request.
 const IDLE_GAP: Duration = Duration::from_millis(500);
+/// The call's deadline may be no further off than this once the wait is over.
+const LAST_LOOK: Duration = Duration::from_millis(400);
 const SEARCH_GAP: Duration = Duration::from_secs(1);
 /// Even the shortest wait gets one look.
 const FIRST_LOOK: Duration = Duration::from_secs(1);
@@ -43,7 +45,7 @@ fn describe(condition: &Condition) -> String {
 enum Effort {
     /// Asks the main frame as our script knows it, which can show that something is there, but not that it has gone.
     Glance,
-    /// Also finds new frames and closed shadow roots. SentInput at every change, this would slow a page that is loading.
+    /// Also finds new frames and closed shadow roots. Done at every change, this would slow a page that is loading.
     Search,
 }
 
@@ -154,7 +156,13 @@ pub async fn wait(driver: Driver<'_>, wait: &Wait) -> Result<Outcome> {
     let before = Before::last_seen(driver);
     let patience = wait.timeout.unwrap_or(driver.call.limits.timeout);
     let driver = driver.with_patience(patience);
-    until(driver, &wait.conditions, driver.call.progress.after(patience)).await?;
+    match until(driver, &wait.conditions, driver.call.progress.after(patience)).await {
+        Err(error) if error.code == Code::Timeout => {
+            let errors = timeout(LAST_LOOK, errors::still_shown(driver)).await.unwrap_or_default();
+            return Err(if errors.is_empty() { error } else { error.with("errors", errors) });
+        }
+        held => held?,
+    }
     Ok(before.outcome(driver, ActionResult::default(), Look::IfChanged).await)
 }
 

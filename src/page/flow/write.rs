@@ -1,5 +1,7 @@
 //! A write, verified after the page has had its say.
 
+use std::time::Duration;
+
 use tokio::time::Instant;
 
 use super::{polling::await_pollers, settle::settle};
@@ -7,14 +9,17 @@ use crate::{
     error::Result,
     page::{
         input::{
-            Chord, Driver, keyboard,
+            Chord, Driver, SentInput, keyboard,
             write::{self, Verdict, Written},
         },
         op::{Entry, Place, Write},
-        report::ActionResult,
         script::answers::ControlKind,
     },
+    sync::OnDrop,
 };
+
+/// A form that is being fetched anew is waited for this many times as long as an action's effects.
+const REDRAW_ROUNDS: usize = 3;
 
 async fn verify(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
     let written_at = Instant::now();
@@ -35,27 +40,46 @@ async fn was_ignored(driver: Driver<'_>, written: &Written, wanted: &Write) -> R
 }
 
 /// Presses the Enter that was held back. The text was right until then, and the page may now take it.
-async fn press_enter(driver: Driver<'_>, written: &mut Written, before: Verdict) -> Result<Verdict> {
+/// Also gives whether that may have sent a form.
+async fn press_enter(driver: Driver<'_>, written: &mut Written, before: Verdict) -> Result<(Verdict, bool)> {
     let (call, script) = (driver.call, written.found.script.clone());
     write::require_focus_for_enter(driver, written).await?;
     call.unless_stalled(script.begin_action()).await?;
-    keyboard::send_chord(driver, &Chord::typing('\n')).await?;
+    let _lift_guard = OnDrop(|| drop(script.lift_guard()));
+    let may_submit = keyboard::send_guarding_submit(driver, &script, &Chord::typing('\n'), Duration::ZERO).await?;
     drop(script.lift_guard());
     settle(driver, Some(&script)).await;
     let now = call.unless_left(&script, script.read_field()).await?.flatten();
     if now.as_deref() == Some("") && !written.expected().is_empty() {
         written.readback = now;
-        return Ok(Verdict::Consumed);
+        return Ok((Verdict::Consumed, may_submit));
     }
-    Ok(before)
+    Ok((before, may_submit))
 }
 
-pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<ActionResult> {
-    let mut written = write::open(driver, wanted).await?;
+/// Leaving the last field may make the page fetch its form anew, which would wipe out what is written meanwhile.
+async fn open_after_redraw(driver: Driver<'_>, wanted: &Write) -> Result<Written> {
+    driver.call.note_input();
+    let written = write::open(driver, wanted).await?;
+    let is_fetching = || driver.tab.state.lock().pending_requests().next().is_some();
+    if !written.field.leaves_watched || !is_fetching() {
+        return Ok(written);
+    }
+    drop(written.found.script.lift_guard());
+    for _ in 0..REDRAW_ROUNDS {
+        if settle(driver, Some(&written.found.script)).await {
+            break;
+        }
+    }
+    write::open(driver, wanted).await
+}
+
+pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
+    let mut written = open_after_redraw(driver, wanted).await?;
     write::send(driver, &written, wanted).await?;
     if matches!(wanted.place, Place::Edit { new: None, .. }) {
         settle(driver, Some(&written.found.script)).await;
-        return Ok(written.selected().result);
+        return Ok(written.selected());
     }
     let (mut verdict, mut attempts) = (verify(driver, &mut written, wanted.entry).await?, 1);
     if verdict == Verdict::Different && was_ignored(driver, &written, wanted).await? {
@@ -65,12 +89,13 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<ActionResult> {
     if verdict == Verdict::Different {
         return Err(written.mismatch(attempts));
     }
-    driver.writes.forgive(&written.field.description);
-    if matches!((verdict, written.field.kind), (Verdict::Holds(_), ControlKind::Native | ControlKind::Valued)) {
-        written.to_watch().into_iter().for_each(|watched| driver.writes.watch(watched));
+    let is_readable = !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Boxes);
+    if let (Verdict::Holds(_), Some(watched)) = (verdict, written.to_watch().filter(|_| is_readable)) {
+        driver.writes.watch(driver.call, watched).await;
     }
+    let mut may_submit = false;
     if written.holds_back_enter {
-        verdict = press_enter(driver, &mut written, verdict).await?;
+        (verdict, may_submit) = press_enter(driver, &mut written, verdict).await?;
     }
-    Ok(written.done(driver.tab, verdict).result)
+    Ok(SentInput { may_submit, ..written.done(driver.tab, verdict) })
 }

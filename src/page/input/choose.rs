@@ -5,18 +5,28 @@ use super::{
     target::{self, Found},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Origin, Result},
     page::{
         op::{Choice, Click, Target},
         script::answers::{List, Toggle, ToggleState},
     },
+    progress::InputEvent,
 };
 
 /// Sets a native select. A custom list is only found.
 pub async fn begin(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<(Found, List)> {
-    let step = |found: Found, _| {
-        driver.call.note_input();
-        driver.call.unless_stalled(found.script.begin_choice(found.id, choice, target.highlight))
+    let call = driver.call;
+    let step = |found: Found, _| async move {
+        call.note_input();
+        call.progress.input(InputEvent::Dispatched);
+        let list = call.unless_stalled(found.script.begin_choice(found.id, choice, target.highlight)).await;
+        match &list {
+            Ok(List::Native(_)) => call.progress.input(InputEvent::Arrived),
+            // A stalled or lost page may have taken the choice. One that refused, or had gone already, has not.
+            Err(error) if error.origin != Origin::Script && !error.transient => {}
+            _ => call.progress.input(InputEvent::Stopped),
+        }
+        list
     };
     target::retry(driver, target, step).await
 }

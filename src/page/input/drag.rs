@@ -22,6 +22,7 @@ use crate::{
         report::Detail,
         script::answers::{Aim, Intent},
     },
+    progress::InputEvent,
     sync::OnDrop,
 };
 
@@ -79,6 +80,7 @@ async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(
     let press = |point| {
         call.note_input();
         is_held.store(true, Ordering::Relaxed);
+        call.progress.input(InputEvent::Dispatched);
         call.unless_stalled(session.call(mouse(MousePressed, point, Some(Button::Left), 1)))
     };
     let target = match from {
@@ -99,6 +101,7 @@ async fn grab(driver: Driver<'_>, from: &Spot, is_held: &AtomicBool) -> Result<(
             return Ok((point, element.description));
         }
         session.send(release_off_the_page());
+        call.progress.input(InputEvent::Stopped);
         Err(not_yet(format!("the press missed {}", element.description)))
     };
     let (found, (point, description)) = target::retry(driver, target, step).await?;
@@ -122,6 +125,7 @@ pub async fn drag(driver: Driver<'_>, drag: &Drag) -> Result<SentInput> {
         session.send(SetInterceptDragsParams::new(false));
     });
     let (done, start) = grab(driver, &drag.from, is_held).await?;
+    call.progress.input(InputEvent::Arrived);
     if drag.to.is_none() && (drag.via.is_empty() || drag.offset != Point::default()) {
         stops.push(Stop::Point(start));
     }

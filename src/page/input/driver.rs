@@ -34,9 +34,15 @@ pub struct SentInput {
     /// The script of the document that took it.
     pub script: Arc<FrameScript>,
     pub result: ActionResult,
+    /// It pressed a button, or Enter in a field, so the page may answer with errors.
+    pub may_submit: bool,
 }
 
 impl SentInput {
+    pub fn new(script: Arc<FrameScript>, result: ActionResult) -> Self {
+        Self { script, result, may_submit: false }
+    }
+
     pub fn with(self, detail: Detail) -> Self {
         Self { result: self.result.with(detail), ..self }
     }

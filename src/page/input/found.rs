@@ -18,11 +18,14 @@ pub struct Found {
     pub script: Arc<FrameScript>,
     pub id: ElementId,
     pub recovered: Option<Recovered>,
+    /// The text of the row that `within` chose.
+    pub within: Option<String>,
+    pub is_partial: bool,
 }
 
 impl Found {
     pub fn new(script: Arc<FrameScript>, id: ElementId) -> Self {
-        Self { script, id, recovered: None }
+        Self { script, id, recovered: None, within: None, is_partial: false }
     }
 
     /// Another element of the same document, reached by way of this one.
@@ -40,10 +43,12 @@ impl Found {
     pub fn done(&self, description: &str) -> SentInput {
         let result = ActionResult {
             target: Some(description.into()),
+            within: self.within.clone(),
+            partial: self.is_partial,
             recovered: self.recovered.clone(),
-            ..ActionResult::default()
+            detail: None,
         };
-        SentInput { script: self.script.clone(), result }
+        SentInput::new(self.script.clone(), result)
     }
 }
 

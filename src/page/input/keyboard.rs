@@ -6,6 +6,7 @@ use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, Insert
 
 use super::{
     Chord, Driver, SentInput,
+    keys::Activator,
     target::{self, Found},
 };
 use crate::{
@@ -14,10 +15,14 @@ use crate::{
         ids::ElementId,
         op::Press,
         report::ActionResult,
-        script::{FrameScript, answers::FocusHolder},
+        script::{
+            FrameScript,
+            answers::{FocusHolder, Moment},
+        },
     },
     platform::Os,
-    sync::Undo,
+    progress::InputEvent,
+    sync::{OnDrop, Undo},
 };
 
 pub async fn send_chord(driver: Driver<'_>, chord: &Chord) -> Result<()> {
@@ -66,10 +71,45 @@ pub async fn focused(driver: Driver<'_>) -> Result<(Arc<FrameScript>, Option<Ele
     }
 }
 
+/// Sends a key that may send a form, unless that would send a value which the page has changed.
+/// Gives whether it may have sent one.
+pub async fn send_guarding_submit(
+    driver: Driver<'_>,
+    script: &FrameScript,
+    chord: &Chord,
+    hold: Duration,
+) -> Result<bool> {
+    let (call, writes) = (driver.call, driver.writes);
+    let may_submit = match chord.activates() {
+        Some(key) => call.unless_stalled(script.guard_submit_key(key == Activator::Enter)).await?,
+        None => false,
+    };
+    let drop_submit = Undo::new(|| drop(script.lift_submit_guard(false)));
+    if may_submit && writes.is_watching() {
+        writes.review(call, Moment::Before, false).await;
+        writes.withhold("key").map_or(Ok(()), Err)?;
+    }
+    call.note_input();
+    call.progress.input(InputEvent::Dispatched);
+    hold_chord(driver, chord, hold).await?;
+    if may_submit && writes.is_watching() && call.unless_left(script, script.is_submit_held()).await? == Some(true) {
+        writes.review(call, Moment::Before, false).await;
+        if let Some(withheld) = writes.withhold("key") {
+            call.progress.input(InputEvent::Stopped);
+            return Err(withheld);
+        }
+    }
+    drop_submit.disarm();
+    if may_submit {
+        drop(script.lift_submit_guard(true));
+    }
+    Ok(may_submit)
+}
+
 pub async fn press(driver: Driver<'_>, press: &Press) -> Result<SentInput> {
     let (call, chord, target) = (driver.call, Chord::parse(&press.chord)?, press.target.as_ref());
     let _caught = driver.tab.catch_file_choosers();
-    let done = match target {
+    let mut sent = match target {
         Some(target) => {
             let focus = |found: Found, _| call.unless_stalled(found.script.focus_for_key(found.id, target.highlight));
             let (found, description) = target::retry(driver, target, focus).await?;
@@ -78,23 +118,26 @@ pub async fn press(driver: Driver<'_>, press: &Press) -> Result<SentInput> {
         None => {
             let (script, _) = focused(driver).await?;
             call.unless_stalled(script.begin_action()).await?;
-            SentInput { script, result: ActionResult::default() }
+            SentInput::new(script, ActionResult::default())
         }
     };
-    call.note_input();
+    let script = sent.script.clone();
+    let _lift_guard = OnDrop(|| drop(script.lift_guard()));
     let documents = driver.tab.mark().documents;
-    hold_chord(driver, &chord, press.hold).await?;
-    if target.is_some() && call.unless_left(&done.script, done.script.lift_key_guard()).await? == Some(true) {
+    sent.may_submit = send_guarding_submit(driver, &script, &chord, press.hold).await?;
+    if target.is_some() && call.unless_left(&script, script.lift_key_guard()).await? == Some(true) {
+        call.progress.input(InputEvent::Stopped);
         return Err(Code::FocusLost.because(
             "The focus moved before the key arrived, so the key was withheld. Take a snapshot and try again.",
         ));
     }
-    for sent in 1..press.count {
+    call.progress.input(InputEvent::Arrived);
+    for count in 1..press.count {
         if driver.tab.mark().documents != documents || driver.tab.state.lock().frames.main_navigation().is_some() {
-            driver.tab.note(format!("The page was left after {sent} of the presses, so the rest were not sent."));
+            driver.tab.note(format!("The page was left after {count} of the presses, so the rest were not sent."));
             break;
         }
         hold_chord(driver, &chord, press.hold).await?;
     }
-    Ok(done)
+    Ok(sent)
 }

@@ -32,6 +32,13 @@ pub struct Chord {
     key: Key,
 }
 
+/// A key that presses what has the focus, and so may send a form.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activator {
+    Enter,
+    Space,
+}
+
 fn character(c: char) -> Key {
     let key = c.to_string();
     // The layout knows some shifted characters only from the number pad.
@@ -109,6 +116,14 @@ impl Chord {
 
     pub fn typing(c: char) -> Self {
         Self { modifiers: Vec::new(), key: named("Enter").filter(|_| c == '\n').unwrap_or_else(|| character(c)) }
+    }
+
+    pub fn activates(&self) -> Option<Activator> {
+        match self.key.key.as_str() {
+            "Enter" => Some(Activator::Enter),
+            " " => Some(Activator::Space),
+            _ => None,
+        }
     }
 
     /// The events in order: every key down, then up again.

@@ -15,6 +15,7 @@ use crate::{
         report::{ActionResult, Detail, Pixels},
         script::answers::{Intent, Pointed},
     },
+    progress::InputEvent,
 };
 
 /// Begins an action on whatever is drawn at a point.
@@ -22,13 +23,8 @@ pub async fn at_point(driver: Driver<'_>, point: Point) -> Result<(SentInput, Po
     let script = driver.call.main_script().await?;
     let element = driver.call.unless_stalled(script.describe_point(point)).await?;
     driver.call.note_input();
-    Ok((
-        SentInput {
-            script,
-            result: ActionResult { target: Some(element.description.clone()), ..ActionResult::default() },
-        },
-        element,
-    ))
+    let result = ActionResult { target: Some(element.description.clone()), ..ActionResult::default() };
+    Ok((SentInput::new(script, result), element))
 }
 
 pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<SentInput> {
@@ -36,7 +32,7 @@ pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<SentInput> {
         Spot::On(target) => target,
         Spot::At(point) => {
             let (done, _) = at_point(driver, *point).await?;
-            return move_to(driver, *point, None).await.map(|()| done);
+            return driver.call.delivered(move_to(driver, *point, None)).await.map(|()| done);
         }
     };
     let step = |found: Found, attempt| async move {
@@ -52,6 +48,7 @@ pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<SentInput> {
         Ok(description)
     };
     let (found, description) = target::retry(driver, target, step).await?;
+    driver.call.progress.input(InputEvent::Arrived);
     Ok(found.done(&description))
 }
 
@@ -70,10 +67,11 @@ pub async fn scroll(driver: Driver<'_>, target: Option<&Target>, by: Option<Poin
             (script, scrolled)
         }
     };
+    call.progress.input(InputEvent::Arrived);
     if (by.is_some() || target.is_none()) && scrolled.scrolled == Pixels::default() {
         driver.tab.note("Nothing moved: there is no more to scroll that way.");
     }
-    Ok(SentInput { script, result: ActionResult::default().with(Detail::Scrolled(scrolled)) })
+    Ok(SentInput::new(script, ActionResult::default().with(Detail::Scrolled(scrolled))))
 }
 
 /// Scrolls the target into view, and gives its box in the tab's viewport.

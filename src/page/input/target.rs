@@ -13,6 +13,8 @@ use crate::{
 
 /// In a frame each attempt tries another way to reach the element, so the first ones wait for no change.
 const QUICK_ATTEMPTS: u32 = 30;
+/// A page that has not come to rest in this share of the time never will, and is taken as it is.
+const REST_SHARE: f64 = 0.7;
 
 /// Runs `step` on the target's element, again after each transient refusal.
 pub async fn retry<T, F: Future<Output = Result<T>>>(
@@ -22,9 +24,11 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
 ) -> Result<(Found, T)> {
     let call = driver.call;
     let (started, deadline) = (Instant::now(), call.progress.after(call.limits.timeout));
+    let delivery_before = call.progress.delivery();
     let (mut attempt, mut on_trust) = (Attempt::default(), true);
     loop {
-        let found = Box::pin(search::find(driver, target, on_trust)).await;
+        let awaits_rest = started.elapsed() < (deadline - started).mul_f64(REST_SHARE);
+        let found = Box::pin(search::find(driver, target, on_trust, awaits_rest)).await;
         let is_missing = found.is_err();
         let (error, is_framed) = match found {
             Ok(found) => match step(found.clone(), attempt).await {
@@ -33,7 +37,8 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
             },
             Err(error) => (error, false),
         };
-        if !error.transient {
+        // Input that may have arrived is never sent again.
+        if !error.transient || call.progress.delivery() != delivery_before {
             return Err(error);
         }
         if std::mem::take(&mut on_trust) && error.code == Code::StaleRef {

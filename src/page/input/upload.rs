@@ -16,6 +16,7 @@ use crate::{
         report::Detail,
         script::{FrameScript, Node, answers::InlineFile},
     },
+    progress::InputEvent,
     sync::{OnDrop, off_thread},
 };
 
@@ -42,7 +43,7 @@ fn read_files(files: &[PathBuf]) -> Result<Vec<InlineFile>> {
 
 /// Clicks a button, and gives the input whose chooser that opens.
 async fn input_behind(driver: Driver<'_>, found: &Found, attempt: Attempt, target: &Target) -> Result<String> {
-    let description = click::on_element(driver, found, attempt, target, &Click::PLAIN).await?;
+    let description = click::on_element(driver, found, attempt, target, &Click::PLAIN).await?.description;
     let no_chooser = || {
         Code::NotActionable.because(format!(
             "{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."
@@ -62,7 +63,7 @@ async fn give(driver: Driver<'_>, script: &FrameScript, input: &str, files: &[Pa
     let paths = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
     let by_path =
         SetFileInputFilesParams { object_id: Some(input.to_owned().into()), ..SetFileInputFilesParams::new(paths) };
-    match call.unless_stalled(script.session.call(by_path)).await {
+    match call.delivered(script.session.call(by_path)).await {
         // An extension without file access may not name paths.
         Err(error) if error.cause().contains("Not allowed") => {
             let files = files.to_vec();
@@ -71,6 +72,7 @@ async fn give(driver: Driver<'_>, script: &FrameScript, input: &str, files: &[Pa
         }
         result => result?,
     }
+    call.progress.input(InputEvent::Arrived);
     Ok(call.unless_left(script, script.files_received(&[input])).await.ok().flatten())
 }
 

@@ -40,5 +40,5 @@ pub async fn resize(driver: Driver<'_>, screen: Option<Screen>) -> Result<SentIn
     let touch = session.call(SetTouchEmulationEnabledParams::new(screen.is_some_and(|screen| screen.mobile)));
     call.acknowledged(vec![resized, touch]).await?;
     call.next_frame().await?;
-    Ok(SentInput { script, result: ActionResult::default() })
+    Ok(SentInput::new(script, ActionResult::default()))
 }

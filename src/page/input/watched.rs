@@ -1,123 +1,152 @@
-//! Writes that are watched until their field is left, since that is when many pages commit a value, or undo it.
+//! Writes, choices and checks stay watched until their form is sent, since a page may undo one at any time before that.
 
-use std::sync::Arc;
+use std::{mem::take, sync::Arc};
 
 use super::compare::{self, Spelling};
 use crate::{
+    error::{Code, Error},
     page::{
         ids::ElementId,
         report::Undone,
-        script::{FrameScript, PageCall, answers::Review},
+        script::{
+            FrameScript, PageCall,
+            answers::{Moment, Sent, WatchKind},
+        },
         watch::MASK,
     },
     sync::Shared,
     text,
 };
 
-/// Only the latest is usually live. Others remain where a page never says that their field was left.
-const MAX_WATCHED: usize = 4;
+const MAX_WATCHED: usize = 200;
 const MAX_SHOWN_CHARS: usize = 200;
 
 #[derive(Default)]
-pub struct WatchedWrites(Shared<State>);
-
-#[derive(Default)]
-struct State {
-    watched: Vec<Watched>,
-    /// What has been found undone, and not yet put into an outcome.
-    untold: Vec<Undone>,
-    /// What the steps of one call have found undone. Its caller has not seen that yet.
-    in_call: (u64, Vec<Undone>),
-}
+pub struct WatchedWrites(Shared<Vec<Entry>>);
 
 pub struct Watched {
     pub script: Arc<FrameScript>,
     pub id: ElementId,
+    pub kind: WatchKind,
     pub target: String,
-    /// What the field held before the write, and after it.
-    pub previous: String,
-    pub held: String,
-    pub written: String,
-    pub spelling: Spelling,
+    /// For text: what was written, what the field held before, and how freely it may spell a value.
+    pub written: Option<(String, String, Spelling)>,
 }
 
-impl Watched {
-    fn undone_by(&self, review: &Review) -> Option<Undone> {
-        let now = &review.value;
-        let shown = |value: &str| match self.spelling {
-            Spelling::Exact if !value.is_empty() => MASK.into(),
-            _ => text::shorten(value, MAX_SHOWN_CHARS),
+struct Entry {
+    watched: Watched,
+    /// What the control held once the action was verified.
+    held: String,
+    /// What it holds now, where that is something else.
+    undone: Option<Undone>,
+    /// An outcome has told of that.
+    is_told: bool,
+}
+
+impl Entry {
+    fn undone_by(&self, now: &str) -> Option<Undone> {
+        let target = self.watched.target.clone();
+        let short = |value: &str| text::shorten(value, MAX_SHOWN_CHARS);
+        let Some((written, previous, spelling)) = &self.watched.written else {
+            return Some(Undone { target, written: short(&self.held), now: short(now) });
         };
-        let is_intact =
-            [&self.held, &self.written].iter().any(|value| compare::compare(value, now, self.spelling).is_some());
-        let is_lost = *now == self.previous || compare::is_emptied_or_other_value(&self.held, now, self.spelling);
-        (!is_intact && !review.is_taken && is_lost).then(|| Undone {
-            target: self.target.clone(),
-            written: shown(&self.written),
-            now: shown(now),
-        })
+        let shown =
+            |value: &str| if *spelling == Spelling::Exact && !value.is_empty() { MASK.into() } else { short(value) };
+        let is_intact = [&self.held, written].iter().any(|value| compare::compare(value, now, *spelling).is_some());
+        let is_lost = now == previous || compare::is_emptied_or_other_value(&self.held, now, *spelling);
+        (!is_intact && is_lost).then(|| Undone { target, written: shown(written), now: shown(now) })
+    }
+
+    fn is_in(&self, script: &FrameScript) -> bool {
+        self.watched.script.key == script.key
     }
 }
 
 impl WatchedWrites {
-    pub fn watch(&self, new: Watched) {
-        drop(new.script.watch_field());
-        let watched = &mut self.0.lock().watched;
-        watched.retain(|earlier| (earlier.script.document, earlier.id) != (new.script.document, new.id));
-        watched.drain(..watched.len().saturating_sub(MAX_WATCHED - 1));
-        watched.push(new);
+    /// Where the control's document has gone, there is nothing left to watch.
+    pub async fn watch(&self, call: PageCall<'_>, watched: Watched) {
+        let begun = watched.script.watch_control(watched.id, watched.kind);
+        let Ok(Some(Some(held))) = call.unless_left(&watched.script, begun).await else { return };
+        let entries = &mut *self.0.lock();
+        entries.retain(|earlier| !(earlier.is_in(&watched.script) && earlier.watched.id == watched.id));
+        entries.drain(..entries.len().saturating_sub(MAX_WATCHED - 1));
+        entries.push(Entry { watched, held, undone: None, is_told: false });
     }
 
     pub fn inherit(&self, former: &Self) {
-        *self.0.lock() = std::mem::take(&mut former.0.lock());
+        *self.0.lock() = take(&mut former.0.lock());
     }
 
-    /// Reaches inherited fields through the scripts of this attachment.
+    /// Reaches inherited controls through the scripts of this attachment.
     pub fn reconnect(&self, scripts: &[Arc<FrameScript>]) {
-        for watched in &mut self.0.lock().watched {
-            if let Some(script) = scripts.iter().find(|script| script.key == watched.script.key) {
-                watched.script = script.clone();
+        for entry in self.0.lock().iter_mut() {
+            if let Some(script) = scripts.iter().find(|script| entry.is_in(script)) {
+                entry.watched.script = script.clone();
             }
         }
     }
 
     pub fn is_watching(&self) -> bool {
-        !self.0.lock().watched.is_empty()
+        !self.0.lock().is_empty()
     }
 
-    /// Looks at each watched field. With `await_commit`, one that was just left gets a moment to be committed.
-    pub async fn review(&self, call: PageCall<'_>, await_commit: bool) {
-        let all = std::mem::take(&mut self.0.lock().watched);
-        for watched in all {
-            let review = watched.script.review_field(watched.id, &watched.held, await_commit);
-            let Ok(Some(Some(review))) = call.unless_left(&watched.script, review).await else { continue };
-            let mut state = self.0.lock();
-            match watched.undone_by(&review) {
-                Some(undone) => {
-                    if state.in_call.0 != call.progress.serial {
-                        state.in_call = (call.progress.serial, Vec::new());
-                    }
-                    state.in_call.1.push(undone.clone());
-                    state.untold.push(undone);
-                }
-                None if !review.is_left => state.watched.push(watched),
-                None => {}
+    /// Looks at every watched control. `pressed` says that the running action is a click or a key, and has been sent.
+    pub async fn review(&self, call: PageCall<'_>, moment: Moment, pressed: bool) {
+        let mut scripts: Vec<Arc<FrameScript>> = Vec::new();
+        for entry in self.0.lock().iter() {
+            if !scripts.iter().any(|script| entry.is_in(script)) {
+                scripts.push(entry.watched.script.clone());
             }
+        }
+        let sent = match &*call.tab.state.lock() {
+            state if state.has_sent_data() => Sent::Data,
+            state if state.has_reacted_to_input() => Sent::Query,
+            _ => Sent::Nothing,
+        };
+        for script in scripts {
+            // A page that is only slow to answer has not been left, and its controls stay watched.
+            let Ok(reviews) = call.unless_left(&script, script.review_watches(moment, pressed, sent)).await else {
+                continue;
+            };
+            self.0.lock().retain_mut(|entry| {
+                if !entry.is_in(&script) {
+                    return true;
+                }
+                let Some(review) = reviews.iter().flatten().find(|review| review.id == entry.watched.id) else {
+                    return false;
+                };
+                let undone = review.now.as_ref().and_then(|now| entry.undone_by(now));
+                entry.is_told &= undone == entry.undone;
+                entry.undone = undone;
+                true
+            });
         }
     }
 
     pub fn take_untold(&self) -> Vec<Undone> {
-        std::mem::take(&mut self.0.lock().untold)
+        let entries = &mut *self.0.lock();
+        let untold = entries.iter_mut().filter(|entry| entry.undone.is_some() && !entry.is_told);
+        untold
+            .filter_map(|entry| {
+                entry.is_told = true;
+                entry.undone.clone()
+            })
+            .collect()
     }
 
-    /// What the caller cannot know to be undone, because this very call found it.
-    pub fn undone_in(&self, call: PageCall<'_>) -> Vec<Undone> {
-        let (serial, undone) = &self.0.lock().in_call;
-        if *serial == call.progress.serial { undone.clone() } else { Vec::new() }
-    }
-
-    /// For a field that is written again, which mends what was undone in it.
-    pub fn forgive(&self, target: &str) {
-        self.0.lock().in_call.1.retain(|undone| undone.target != target);
+    /// The failure of a click or key that would send an undone value. The same input goes through the next time.
+    pub fn withhold(&self, input: &str) -> Option<Error> {
+        let mut undone = Vec::new();
+        for entry in self.0.lock().extract_if(.., |entry| entry.undone.is_some()) {
+            drop(entry.watched.script.unwatch(entry.watched.id));
+            undone.extend(entry.undone);
+        }
+        let changes: Vec<_> =
+            undone.iter().map(|each| format!("{} now holds {}", each.target, text::quote(&each.now))).collect();
+        let message = format!(
+            "The {input} was withheld, because the page changed what was written: {}. Mend that, or send the {input} again to go ahead.",
+            changes.join("; ")
+        );
+        (!undone.is_empty()).then(|| Code::WriteUndone.because(message).with("undone", undone))
     }
 }

@@ -57,7 +57,7 @@ calls! {
     fn boxes_of_refs(whole_page: bool) -> Vec<RefBox>;
     fn draw_marks(base64: &str, mime: &str, quality: u8, marks: &[PictureMark]) -> String;
 
-    fn locate(query: &Locator, wanted: Wanted, within_id: Option<ElementId>, within_text: Option<&str>) -> Located;
+    fn locate(query: &Locator, wanted: Wanted, exact: bool, within_id: Option<ElementId>, within_text: Option<&str>) -> Located;
     /// Encoded lines for the controls whose names are most like the text.
     fn nearest_matches(text: &str) -> String;
     fn resolve_ref(id: ElementId, fallback: bool) -> Resolved;
@@ -83,6 +83,10 @@ calls! {
     fn guard_press(id: Option<ElementId>) -> ();
     /// Whether the next guarded press lands. It answers inside the press, before a navigation can take the document.
     fn next_landing() -> bool;
+    /// For a press by position, which is only watched.
+    fn observe_press() -> ();
+    /// Asked while the button is down.
+    fn guard_release() -> Release;
     /// Lifts the guard.
     fn press_verdict() -> PressVerdict;
     fn withhold_click() -> ();
@@ -117,15 +121,32 @@ calls! {
     fn read_field() -> Option<String>;
     fn read_new_blocks() -> Option<String>;
     fn effects_of_write(text: &str) -> WriteEffects;
-    fn watch_field() -> ();
-    fn review_field(id: ElementId, held: &str, await_commit: bool) -> Option<Review>;
+    fn read_tags() -> Vec<String>;
+
+    /// Gives what the control holds. None where it cannot be watched.
+    fn watch_control(id: ElementId, kind: WatchKind) -> Option<String>;
+    /// `pressed` says that the action was a click or a key.
+    fn review_watches(moment: Moment, pressed: bool, sent: Sent) -> Vec<Review>;
+    fn unwatch(id: ElementId) -> ();
+    /// True where the key may send a form. That submit is then held if the key itself makes the page change a value.
+    fn guard_submit_key(is_enter: bool) -> bool;
+    fn is_submit_held() -> bool;
+    fn lift_submit_guard(resumes: bool) -> ();
+    fn submit_errors() -> SubmitErrors;
 
     /// Sets a native select at once. A custom list becomes the one that the calls below are about.
     fn begin_choice(id: ElementId, choice: &Choice, highlight: bool) -> List;
     fn read_select(id: ElementId) -> Option<Selection>;
+    /// Whether the choice in a native select has brought up controls, or its own words.
+    fn acted_on_choice(label: &str) -> bool;
     fn list_state() -> ListState;
+    /// What the search box now holds is our own text.
+    fn note_search() -> ();
+    /// Marks that text before an option is clicked, so that it shows whether the page writes there.
+    fn ready_option() -> ();
+    fn restore_search() -> ();
     /// A step that `opens` is a branch on the way to another.
-    fn find_option(label: &str, is_first: bool, opens: bool, scroll: Option<ListScroll>) -> OptionSearch;
+    fn find_option(label: &str, is_first: bool, opens: bool, exact: bool, scroll: Option<ListScroll>) -> OptionSearch;
     fn find_tag_remover(label: &str) -> Option<ElementId>;
     /// True where Escape may be tried next.
     fn leave_list() -> bool;
@@ -135,12 +156,14 @@ calls! {
 
     fn find_tables(id: Option<ElementId>) -> Vec<FoundTable>;
     /// The calls below are about this table.
-    fn open_table(id: ElementId, is_like: bool) -> ();
+    fn open_table(id: ElementId, is_like: bool, links: bool) -> ();
     /// None where it has been drawn anew, and must be found again.
-    fn table_state() -> Option<TableState>;
-    fn show_table_end() -> ();
-    fn scan_table(scrolls: bool, limit: usize) -> Scan;
+    fn table_state(has_turned: bool) -> Option<TableState>;
+    /// Gives the milliseconds until the last timer that this has set is due.
+    fn show_table_end() -> u64;
+    fn scan_table(scrolls: bool, is_new_page: bool, limit: usize) -> Scan;
     fn scanned_rows(from: usize, count: usize) -> ScannedRows;
+    fn close_table(scrolls_back: bool) -> ();
 
     fn find_file_input(id: ElementId) -> Option<ElementId>;
     fn expect_files(count: usize; input) -> ();

@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::answers::Listens;
 use crate::{
     cdp::{Pending, Session},
-    error::{Code, Error, Result},
+    error::{Code, Error, Origin, Result},
     page::{
         ids::{DocumentId, ElementId},
         watch::remote::{Evaluated, RemoteObject},
@@ -158,7 +158,7 @@ impl FrameScript {
             };
             match unless_thrown(reply.await?)?.value.ok_or_else(|| unreadable(&"it is missing"))? {
                 Answer { refusal: Some(Refusal { code, error, transient, details }), .. } => {
-                    Err(Error { details: Box::new(details), transient, ..code.because(error) })
+                    Err(Error { details: Box::new(details), transient, origin: Origin::Script, ..code.because(error) })
                 }
                 Answer { value, .. } => {
                     T::deserialize(value.as_deref().unwrap_or(RawValue::NULL)).map_err(|cause| unreadable(&cause))

@@ -12,7 +12,7 @@ use crate::{
         op::Limits,
         watch::{BrowserKind, Phase, TabState, TabWatch},
     },
-    progress::Progress,
+    progress::{InputEvent, Progress},
 };
 
 /// However short the caller's timeout, a busy page gets this long to answer a script.
@@ -58,7 +58,16 @@ impl PageCall<'_> {
             if let Ok(reply) = timeout_at(until, &mut reply).await {
                 return reply;
             }
-            until = self.progress.after(patience.saturating_sub(self.tab.session.answered_at().elapsed()));
+            // A page that opens one dialog after another is alive too.
+            let heard_at = self
+                .tab
+                .state
+                .lock()
+                .dialogs
+                .last_opened_at()
+                .into_iter()
+                .fold(self.tab.session.answered_at(), Instant::max);
+            until = self.progress.after(patience.saturating_sub(heard_at.elapsed()));
             if until <= Instant::now() {
                 break;
             }
@@ -107,6 +116,14 @@ impl PageCall<'_> {
     /// Waits for the browser to acknowledge input events. A page that they took away acknowledges nothing.
     pub async fn acknowledged(&self, events: Vec<crate::cdp::Pending<()>>) -> Result<()> {
         ignoring_lost_document(self.unless_stalled(futures::future::try_join_all(events)).await.map(drop))
+    }
+
+    /// Waits for input that no guard stands in the way of. The browser answers once the page has handled it.
+    pub async fn delivered<T>(&self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.progress.input(InputEvent::Dispatched);
+        let answer = self.unless_stalled(input).await?;
+        self.progress.input(InputEvent::Arrived);
+        Ok(answer)
     }
 
     /// From now on, what the page does counts as this call's doing.

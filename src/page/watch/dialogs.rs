@@ -83,7 +83,7 @@ impl Dialogs {
         Some(Code::DialogOpen.because(message).with("dialog", dialog.report(None)))
     }
 
-    pub(super) fn last_opened_at(&self) -> Option<Instant> {
+    pub fn last_opened_at(&self) -> Option<Instant> {
         Some(self.run?.1)
     }
 

@@ -49,6 +49,8 @@ pub struct Journal {
     downloads: Vec<Arc<Download>>,
     failed_requests: Vec<RequestSummary>,
     notes: Vec<String>,
+    /// What the page answered to the latest submit.
+    pub last_errors: Vec<String>,
     /// A blob that the page tried to open in a window. It is a file, and no page.
     pub opened_blob: Option<String>,
     /// The windows that the page has asked for, until their tabs appear.

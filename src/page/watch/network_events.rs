@@ -127,7 +127,12 @@ impl TabWatch {
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     match event.method {
         "Fetch.requestPaused" => on_paused(tab, session, event),
-        "Network.webSocketFrameSent" => tab.state.lock().requests.note_sending(),
+        "Network.webSocketFrameSent" => tab.state.lock().requests.note_data(),
+        "Network.dataReceived" => {
+            if let Some(NetworkEvent { request_id, .. }) = event.read() {
+                tab.state.lock().requests.note_answer(&request_id);
+            }
+        }
         "Fetch.authRequired" => on_sign_in_prompt(tab, session, event),
         "Network.requestWillBeSent"
         | "Network.responseReceived"
@@ -229,7 +234,9 @@ fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, ev
                 kind => ["xhr", "fetch", "script"].contains(&kind),
             };
             if is_news && request.has_failed() && !event.canceled {
-                state.journal.add_failed_request(request.summary(200));
+                let summary = request.summary(200);
+                state.requests.note_failure(summary.url.clone());
+                state.journal.add_failed_request(summary);
             }
         }
         _ => {}
@@ -248,11 +255,16 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
                 loader: event.loader_id,
                 since: Instant::now(),
                 redraws: matches!(event.r#type.as_str(), "XHR" | "Fetch" | "Script" | "Stylesheet"),
+                heard_at: None,
             };
+            if event.request.method != "GET" || event.r#type == "Ping" {
+                state.requests.note_data();
+            }
             state.requests.begin(id, request);
         }
         "Network.responseReceived" => {
             let Exchange { url, status, mime_type, .. } = event.response;
+            state.requests.note_answer(&id);
             if event.r#type == "Document" && event.frame_id == tab.main_frame {
                 state.requests.document(id.clone()).status = Some(status);
                 state.requests.last_pdf = (mime_type == "application/pdf").then(|| url.clone());

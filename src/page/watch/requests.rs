@@ -1,9 +1,14 @@
 //! A tab's requests in flight, and how those for its latest documents ended.
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
 
 use tokio::time::Instant;
 
+/// An answer of which nothing more has come for this long is taken to be whole.
+const UNREAD_AFTER: Duration = Duration::from_secs(1);
 const MAX_IN_FLIGHT: usize = 1000;
 /// Enough to know the status of any page that the history cache brings back.
 const KEPT_DOCUMENTS: usize = 30;
@@ -15,6 +20,8 @@ pub struct Request {
     pub since: Instant,
     /// Data, scripts and styles can change what a snapshot shows; images and beacons cannot.
     pub redraws: bool,
+    /// When the last of its answer came. A page that never reads the answer leaves its request open.
+    pub heard_at: Option<Instant>,
 }
 
 pub struct DocumentAnswer {
@@ -34,6 +41,10 @@ pub struct Requests {
     last_redrawing_at: Option<Instant>,
     /// Of any request or socket message.
     last_sent_at: Option<Instant>,
+    /// Of one that may store something: a socket message, or any method but GET.
+    last_data_at: Option<Instant>,
+    /// The latest request for data that failed, and when it did.
+    last_failure: Option<(Instant, String)>,
 }
 
 impl Requests {
@@ -43,6 +54,29 @@ impl Requests {
 
     pub(super) fn note_sending(&mut self) {
         self.last_sent_at = Some(Instant::now());
+    }
+
+    pub(super) fn note_data(&mut self) {
+        self.note_sending();
+        self.last_data_at = self.last_sent_at;
+    }
+
+    pub(super) fn last_data_at(&self) -> Option<Instant> {
+        self.last_data_at
+    }
+
+    pub(super) fn note_answer(&mut self, id: &str) {
+        if let Some(request) = self.in_flight.get_mut(id) {
+            request.heard_at = Some(Instant::now());
+        }
+    }
+
+    pub(super) fn note_failure(&mut self, description: String) {
+        self.last_failure = Some((Instant::now(), description));
+    }
+
+    pub fn failure_since(&self, moment: Instant) -> Option<String> {
+        self.last_failure.clone().filter(|(at, _)| *at >= moment).map(|(_, description)| description)
     }
 
     pub(super) fn last_sent_at(&self) -> Option<Instant> {
@@ -92,14 +126,16 @@ impl Requests {
 
     /// The address and start of each request in flight that may redraw the page.
     pub fn redrawing(&self) -> impl Iterator<Item = (&str, Instant)> {
-        self.in_flight.values().filter(|request| request.redraws).map(|request| (request.url.as_str(), request.since))
+        let is_open =
+            |request: &&Request| request.redraws && request.heard_at.is_none_or(|at| at.elapsed() < UNREAD_AFTER);
+        self.in_flight.values().filter(is_open).map(|request| (request.url.as_str(), request.since))
     }
 
     pub fn last_redrawing_at(&self) -> Option<Instant> {
         self.last_redrawing_at
     }
 
-    pub fn has_been_idle_for(&self, gap: std::time::Duration) -> bool {
+    pub fn has_been_idle_for(&self, gap: Duration) -> bool {
         self.in_flight.is_empty() && self.last_event_at.is_none_or(|at| at.elapsed() >= gap)
     }
 }

@@ -109,6 +109,11 @@ impl TabState {
         reactions.into_iter().flatten().any(|at| self.input.was_sent_before(at))
     }
 
+    /// Whether it has sent something that a server may store.
+    pub fn has_sent_data(&self) -> bool {
+        self.requests.last_data_at().is_some_and(|at| self.input.was_sent_before(at))
+    }
+
     /// From now on, what the page does counts as the running call's doing.
     pub fn note_input(&mut self) {
         self.input.sent_at = Some(Instant::now());

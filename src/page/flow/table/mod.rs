@@ -1,16 +1,21 @@
 //! Collects a table's rows, through its pages. What was collected is kept, whatever stops it.
 
 mod choice;
+mod claim;
 mod collected;
 mod pages;
+mod view;
+
+use std::mem::take;
 
 use tokio::time::timeout_at;
 
-use self::{collected::Collected, pages::Pages};
+use self::{claim::Flaw, collected::Collected, pages::Pages, view::View};
 use crate::{
-    error::Result,
-    files::sheet,
-    page::{input::Driver, op::TableRequest, report::Table},
+    error::{Code, Result},
+    files::{NewFile, Saved, sheet},
+    page::{input::Driver, op::TableRequest, report::Table, watch::Secrets},
+    platform,
     sync::off_thread,
 };
 
@@ -18,46 +23,79 @@ use crate::{
 const SAMPLE_ROWS: usize = 10;
 const MAX_RESULT_CHARS: usize = 100_000;
 
+/// Writes the rows, and keeps only a sample of them.
+fn save(collected: &mut Collected, file: &NewFile, secrets: &Secrets) -> Result<Saved> {
+    if !secrets.is_empty() {
+        collected.rows.iter_mut().flatten().for_each(|cell| *cell = secrets.mask(cell));
+    }
+    let saved = sheet::write(file, &collected.columns, &collected.rows);
+    collected.rows.truncate(SAMPLE_ROWS);
+    collected.rows.shrink_to_fit();
+    platform::release_free_memory();
+    saved
+}
+
+/// Holds the rows while they are collected. Where the call is cancelled or its tab is lost, they still reach the file.
+struct Rescue<'a> {
+    collected: Collected,
+    request: &'a TableRequest,
+    secrets: Secrets,
+}
+
+impl Drop for Rescue<'_> {
+    fn drop(&mut self) {
+        let Some(file) = self.request.file.clone().filter(|_| !self.collected.rows.is_empty()) else { return };
+        let (mut collected, secrets, columns) =
+            (take(&mut self.collected), self.secrets.clone(), self.request.columns.clone());
+        tokio::task::spawn_blocking(move || {
+            collected.tidy(&columns);
+            save(&mut collected, &file, &secrets).inspect_err(|error| tracing::warn!("{error}")).ok();
+        });
+    }
+}
+
 pub async fn table(driver: Driver<'_>, request: &TableRequest) -> Result<Table> {
     let deadline = driver.call.progress.after(request.timeout);
-    let mut pages = Pages::open(driver, request).await?;
-    let mut collected = Collected::default();
-    let mut reason = match timeout_at(deadline, Box::pin(pages.collect(&mut collected))).await {
-        Ok(Ok(reason)) => reason,
-        Ok(Err(error)) if collected.rows.is_empty() => return Err(error),
-        Ok(Err(error)) => Some(format!("It stopped early: {error}")),
-        Err(_) => {
-            pages.keep_scanned(&mut collected).await.ok();
-            Some("Time ran out. Give a larger timeout_ms.".into())
+    let mut rescue = Rescue { collected: Collected::default(), request, secrets: driver.tab.secrets() };
+    let mut pages = Pages::new(View::open(driver, request).await?, request, &mut rescue.collected);
+    match timeout_at(deadline, Box::pin(pages.collect())).await {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) if error.code == Code::InvalidArgument || pages.evidence.rows == 0 => {
+            drop(pages);
+            rescue.collected = Collected::default();
+            return Err(error);
         }
-    };
+        Ok(Err(error)) => pages.evidence.flaws.push(Flaw::Stopped(error.message)),
+        Err(_) => {
+            pages.keep_scanned().await.ok();
+            pages.evidence.flaws.insert(0, Flaw::TimeRanOut);
+        }
+    }
+    let (mut evidence, left_at) = pages.finish();
+    let mut collected = take(&mut rescue.collected);
     if collected.rows.len() > request.max_rows {
         collected.rows.truncate(request.max_rows);
-        reason = Some(format!("There are more rows than max_rows ({}). Raise it, or give a file.", request.max_rows));
+        evidence.flaws.insert(0, Flaw::OverMaxRows(request.max_rows));
     }
-    collected.tidy();
+    collected.tidy(&request.columns);
     let (mut total, mut path) = (collected.rows.len(), None);
     if let Some(file) = request.file.clone() {
-        let secrets = driver.tab.secrets();
-        let write = move || {
-            collected.rows.iter_mut().flatten().for_each(|cell| *cell = secrets.mask(cell));
-            (sheet::write(&file, &collected.columns, &collected.rows), collected)
-        };
+        let secrets = rescue.secrets.clone();
         let saved;
-        (saved, collected) = off_thread(write).await;
+        (saved, collected) = off_thread(move || (save(&mut collected, &file, &secrets), collected)).await;
         path = Some(saved?.path);
-        collected.rows.truncate(SAMPLE_ROWS);
     }
+    let Collected { columns, mut rows, .. } = collected;
     let mut chars = 0;
-    let fitting = collected.rows.iter().take_while(|row| {
+    let fits = |row: &&Vec<String>| {
         chars += row.iter().map(|cell| cell.chars().count() + 3).sum::<usize>();
         chars <= MAX_RESULT_CHARS
-    });
-    let fitting = fitting.count();
-    if fitting < total && path.is_none() {
-        (total, reason) = (fitting, Some("The rows are too long for one result. Give a file.".into()));
+    };
+    rows.truncate(rows.iter().take_while(fits).count());
+    if rows.len() < total && path.is_none() {
+        total = rows.len();
+        evidence.flaws.insert(0, Flaw::OverResultSize);
     }
-    let Collected { columns, mut rows } = collected;
-    rows.truncate(fitting);
-    Ok(Table { columns, rows, total, complete: reason.is_none(), reason, path, news: driver.tab.take_news() })
+    let reason = claim::doubt(&evidence);
+    Ok(Table { columns, rows, total, complete: reason.is_none(), reason, left_at, path, news: driver.tab.take_news() })
 }

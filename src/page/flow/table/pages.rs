@@ -1,246 +1,254 @@
 //! Goes through a table: back to its first page, then on by its pager, its "load more" or its scrolling.
+//! It notes what it sees as evidence, and claims nothing.
 
-use std::{collections::HashSet, time::Duration};
+use std::collections::HashSet;
 
 use tokio::time::Instant;
 
 use super::{
-    super::settle::settle,
-    choice::{self, Candidate},
+    claim::{Evidence, Flaw},
     collected::Collected,
+    view::{View, shows_its_range},
 };
 use crate::{
-    error::{Code, Result},
+    error::Result,
     page::{
-        ids::ElementId,
-        input::{Driver, click, target::Found},
-        op::{Click, Spot, TableRequest},
+        op::TableRequest,
         script::answers::{Scan, ScannedRows, TableState},
     },
 };
 
 const ROWS_AT_ONCE: usize = 2000;
-/// A page whose rows read as the last one's gets this long to show that they are only stale.
-const SAME_ROWS_WAIT: Duration = Duration::from_secs(2);
+const MAX_BYTES: usize = 64 << 20;
 
 pub struct Pages<'a> {
-    driver: Driver<'a>,
+    view: View<'a>,
     request: &'a TableRequest,
-    table: Found,
-    /// By which it is found again once it has been drawn anew.
-    columns: Vec<String>,
-    /// Its place among the page's tables of those columns.
-    twins_before: usize,
-    /// How many of the scanned rows have been kept.
+    collected: &'a mut Collected,
+    pub evidence: Evidence,
+    started: Instant,
+    /// How many of the rows that the script holds have been kept, and whether it may have more.
     taken: usize,
     has_unkept_rows: bool,
+    /// Where the records of the page on show, and of the one before, stand among the collected rows.
+    page_records: Vec<usize>,
+    former_page_records: Vec<usize>,
+    left_at: Option<String>,
 }
 
-/// Why the rows are not the whole table. None where they are.
-type Shortfall = Option<String>;
+/// Whether the rows of a page begin with the last ones of the page before, as when rows were added above them meanwhile.
+/// In a table that has alike rows anyway, that shows nothing.
+fn overlaps(before: &[&Vec<String>], page: &[&Vec<String>]) -> bool {
+    let are_distinct =
+        |rows: &[&Vec<String>]| rows.len() > 1 && rows.iter().collect::<HashSet<_>>().len() == rows.len();
+    let Some(at) = page.first().and_then(|first| before.iter().position(|row| row == first)) else { return false };
+    are_distinct(before)
+        && (page.len() == 1 || are_distinct(page))
+        && page.iter().zip(&before[at..]).all(|(a, b)| a == b)
+}
 
-fn short(reason: &str) -> Result<Shortfall> {
-    Ok(Some(reason.into()))
+fn follows(before: &TableState, now: &TableState) -> bool {
+    let is_next = |last: Option<usize>, next: Option<usize>| last.zip(next).is_none_or(|(last, next)| next == last + 1);
+    is_next(before.counts.page, now.counts.page) && is_next(before.counts.to, now.counts.from)
 }
 
 impl<'a> Pages<'a> {
-    pub async fn open(driver: Driver<'a>, request: &'a TableRequest) -> Result<Self> {
-        let Candidate { found, table } = choice::choose(driver, request.target.as_ref()).await?;
-        let twins = choice::on_page(driver).await?.into_iter().filter(|other| other.table.columns == table.columns);
-        let is_own = |other: &Found| other.id == found.id && other.script.number == found.script.number;
-        let twins_before = twins.map(|other| other.found).position(|other| is_own(&other)).unwrap_or(0);
-        driver.call.unless_stalled(found.script.open_table(found.id, false)).await?;
-        Ok(Self {
-            driver,
+    pub fn new(view: View<'a>, request: &'a TableRequest, collected: &'a mut Collected) -> Self {
+        Self {
+            view,
             request,
-            table: found,
-            columns: table.columns,
-            twins_before,
+            collected,
+            evidence: Evidence::default(),
+            started: Instant::now(),
             taken: 0,
             has_unkept_rows: false,
-        })
-    }
-
-    /// None while the table is not on the page.
-    async fn look(&mut self) -> Result<Option<TableState>> {
-        let call = self.driver.call;
-        match call.unless_stalled(self.table.script.table_state()).await {
-            Err(error) if error.transient => {}
-            Ok(None) => {}
-            state => return state,
-        }
-        let all = choice::on_page(self.driver).await?;
-        // A sort mark may come or go in a heading, and a card may lack a field.
-        let is_like = |other: &Candidate| {
-            other.table.columns.iter().filter(|name| self.columns.contains(name)).count() * 2 >= self.columns.len()
-        };
-        let (same, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|other| other.table.columns == self.columns);
-        let likeliest = || others.into_iter().filter(is_like).max_by_key(|other| other.table.size);
-        let Some(Candidate { found, .. }) = same.into_iter().nth(self.twins_before).or_else(likeliest) else {
-            return Ok(None);
-        };
-        call.unless_stalled(found.script.open_table(found.id, true)).await?;
-        self.table = found;
-        call.unless_stalled(self.table.script.table_state()).await
-    }
-
-    async fn state(&mut self) -> Result<TableState> {
-        self.look().await?.ok_or_else(|| Code::TargetNotFound.because("the table is no longer on the page."))
-    }
-
-    fn is_fetching(&self) -> bool {
-        self.driver.tab.state.lock().pending_requests().next().is_some()
-    }
-
-    /// Presses a control of the pager. Gives the table once it shows other rows, or None if it never does.
-    async fn turn(&mut self, control: ElementId, before: &TableState) -> Result<Option<TableState>> {
-        let (driver, script) = (self.driver, self.table.script.clone());
-        let target = self.table.leading_to(control).as_target(driver).await?;
-        Box::pin(click::click(driver, &Spot::On(target), &Click::PLAIN)).await?;
-        settle(driver, Some(&script)).await;
-        let (started, deadline) = (Instant::now(), driver.call.progress.after(driver.call.limits.timeout));
-        loop {
-            let is_fetching = self.is_fetching();
-            let now = self.look().await?;
-            let is_quiet = !is_fetching && started.elapsed() > SAME_ROWS_WAIT;
-            if let Some(now) = now.filter(|now| now.count > 0) {
-                let is_redrawn = now.first_row != before.first_row || self.table.script.document != script.document;
-                let is_new = now.sample != before.sample || now.count != before.count;
-                // One row may be no more than a notice that the next are loading.
-                let is_settled = is_quiet || (!is_fetching && (now.count > 1 || now.forward.is_none()));
-                if (is_new && is_settled) || (is_quiet && is_redrawn && now.page != before.page) {
-                    return Ok(Some(now));
-                }
-                if is_quiet && now.page == before.page && now.more.is_none() && before.more.is_some() {
-                    return Ok(Some(now));
-                }
-            }
-            if Instant::now() >= deadline && !is_fetching {
-                return Ok(None);
-            }
-            driver.call.pause().await?;
+            page_records: Vec::new(),
+            former_page_records: Vec::new(),
+            left_at: None,
         }
     }
 
-    pub async fn keep_scanned(&mut self, collected: &mut Collected) -> Result<bool> {
+    /// Also gives where paging has left the table.
+    pub fn finish(mut self) -> (Evidence, Option<String>) {
+        let failure = self.view.driver.tab.state.lock().requests.failure_since(self.started);
+        // A total that agrees shows that the request was about something else.
+        let is_counted = self.evidence.flaws.is_empty() && self.evidence.stated_totals.contains(&self.evidence.records);
+        if let Some(url) = failure.filter(|_| !is_counted) {
+            self.evidence.flaws.insert(0, Flaw::FailedRequest(url));
+        }
+        (self.evidence, self.left_at)
+    }
+
+    fn flaw(&mut self, flaw: Flaw) -> Result<()> {
+        self.evidence.flaws.push(flaw);
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        !self.evidence.flaws.is_empty() || self.collected.rows.len() > self.request.max_rows
+    }
+
+    /// Gives whether the grid lacks columns.
+    pub async fn keep_scanned(&mut self) -> Result<bool> {
         let mut lacks_any = false;
-        while self.has_unkept_rows {
-            let part = self.table.script.scanned_rows(self.taken, ROWS_AT_ONCE);
-            let ScannedRows { columns, rows, lacks_columns } = self.driver.call.unless_stalled(part).await?;
-            if columns.len() > collected.columns.len() {
-                collected.columns = columns;
+        while self.has_unkept_rows && self.collected.bytes <= MAX_BYTES {
+            let part = self.view.table.script.scanned_rows(self.taken, ROWS_AT_ONCE);
+            let ScannedRows { columns, rows, lacks_columns } = self.view.driver.call.unless_stalled(part).await?;
+            if columns.len() > self.collected.columns.len() {
+                self.collected.columns = columns;
             }
             (self.has_unkept_rows, lacks_any) = (rows.len() == ROWS_AT_ONCE, lacks_columns);
             self.taken += rows.len();
-            collected.rows.extend(rows);
+            for row in rows {
+                if row.cells.iter().all(String::is_empty) {
+                    self.evidence.flaws.extend(self.evidence.flaws.is_empty().then_some(Flaw::BlankRows));
+                    continue;
+                }
+                self.page_records.extend(row.is_record.then_some(self.collected.rows.len()));
+                self.evidence.rows += 1;
+                self.evidence.records += usize::from(row.is_record);
+                self.collected.add(row);
+            }
+        }
+        if self.collected.bytes > MAX_BYTES {
+            self.evidence.flaws.insert(0, Flaw::OverMaxBytes(MAX_BYTES));
         }
         Ok(lacks_any)
     }
 
-    async fn read(&mut self, state: &TableState, collected: &mut Collected) -> Result<Shortfall> {
-        let limit = self.request.max_rows.saturating_sub(collected.rows.len()) + self.taken;
-        let mut scan = Scan::Going;
-        while scan == Scan::Going {
-            let scrolls = self.request.all && state.is_virtual;
-            scan = self.driver.call.unless_stalled(self.table.script.scan_table(scrolls, limit)).await?;
+    /// Takes the rows of the page on show that have not been taken yet.
+    async fn read(&mut self, state: &TableState) -> Result<()> {
+        self.evidence.note(state);
+        let scrolls = self.request.all && state.virtual_height.is_some();
+        let (mut is_new_page, mut deadline, mut lacks_columns) = (self.taken == 0, self.view.patience(), false);
+        let scan = loop {
+            let (taken, was_fetching) = (self.taken, self.view.is_fetching());
+            let limit = self.request.max_rows.saturating_sub(self.collected.rows.len()) + taken;
+            let scanned = self.view.table.script.scan_table(scrolls, is_new_page, limit);
             self.has_unkept_rows = true;
-        }
-        let lacks_columns = self.keep_scanned(collected).await?;
+            let scan = self.view.driver.call.unless_stalled(scanned).await?;
+            is_new_page = false;
+            if scan != Scan::Lost {
+                lacks_columns = self.keep_scanned().await?;
+            }
+            if self.taken > taken {
+                deadline = self.view.patience();
+            }
+            let awaits_rows =
+                scan == Scan::Stuck && (was_fetching || self.view.is_fetching()) && Instant::now() < deadline;
+            if (scan != Scan::Going && !awaits_rows) || self.collected.bytes > MAX_BYTES {
+                break scan;
+            }
+        };
+        self.collected.places_of(&self.request.columns)?;
+        let rows_at = |places: &[usize]| places.iter().map(|&at| &self.collected.rows[at]).collect::<Vec<_>>();
         match scan {
-            Scan::Stuck => short("The list did not draw the rows that were scrolled to."),
-            Scan::Lost => short("The table was drawn anew while it was read."),
-            _ if lacks_columns => short("The grid has columns that it does not draw. Give all, or a wider viewport."),
-            _ => Ok(None),
+            Scan::Stuck => self.flaw(Flaw::RowsNotDrawn),
+            Scan::Gap => self.flaw(Flaw::GapInRows),
+            Scan::Lost => self.flaw(Flaw::Redrawn),
+            _ if lacks_columns => self.flaw(Flaw::ColumnsLeftOut),
+            _ if state.is_loading && !scrolls => self.flaw(Flaw::StillLoading),
+            _ if overlaps(&rows_at(&self.former_page_records), &rows_at(&self.page_records)) => {
+                self.flaw(Flaw::RowsRepeated)
+            }
+            _ if self.view.has_turned && (state.records == 0 || !shows_its_range(state)) => self.flaw(Flaw::ShortPage),
+            _ => Ok(()),
         }
     }
 
-    pub async fn collect(&mut self, collected: &mut Collected) -> Result<Shortfall> {
-        let mut state = self.state().await?;
-        if !self.request.all {
-            let shortfall = self.read(&state, collected).await?;
-            let has_more = [state.back, state.forward, state.more].iter().any(Option::is_some) || state.is_unclear;
-            let is_part = has_more || state.is_virtual || lacks_declared_rows(&state, collected);
-            return if is_part {
-                short("These are only the rows on show. Give all for the rest.")
-            } else {
-                Ok(shortfall)
-            };
-        }
-        self.driver.call.note_input();
-        while let Some(back) = state.back {
-            match self.turn(back, &state).await? {
+    async fn rewind(&mut self, mut state: TableState) -> Result<TableState> {
+        let mut is_spent = false;
+        while let Some(back) = state.back.filter(|_| !is_spent) {
+            // Many a first page has a "previous" that does nothing.
+            let may_be_first = state.counts.page.or(state.counts.from).is_none();
+            match self.view.turn(back, &state, may_be_first).await? {
                 Some(earlier) => state = earlier,
-                // Many a first page has a "previous" that does nothing.
-                None if state.page == 0 => break,
-                None => {
-                    return self.read(&state, collected).await.and(short("The pager would not go to its first page."));
-                }
+                None if may_be_first => is_spent = true,
+                None => return self.flaw(Flaw::NoFirstPage).map(|()| state),
             }
         }
-        let mut pages_seen = HashSet::new();
+        self.evidence.saw_first_row = state.is_first || is_spent;
+        Ok(state)
+    }
+
+    /// Gives the table where showing its end has brought more rows.
+    async fn look_at_end(&mut self, before: &TableState) -> Result<Option<TableState>> {
+        let now = self.view.after_showing_end(before).await?;
+        self.evidence.note(&now);
+        let has_grown = match now.virtual_height {
+            Some(_) => now.virtual_height > before.virtual_height,
+            None => now.count > before.count && now.head == before.head,
+        };
+        if has_grown || now.more.is_some() {
+            return Ok(Some(now));
+        }
+        self.evidence.saw_last_row = true;
+        let flaws = [
+            (now.counts.page != before.counts.page, Flaw::PagerStuck),
+            (now.is_loading, Flaw::StillLoading),
+            (self.view.is_fetching(), Flaw::PendingRequest),
+            (now.virtual_height.is_none() && now.sample != before.sample, Flaw::RowsChanged),
+        ];
+        self.evidence.flaws.extend(flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw));
+        self.evidence.lead = now.lead;
+        Ok(None)
+    }
+
+    async fn collect_on_show(&mut self, state: TableState) -> Result<()> {
+        self.read(&state).await?;
+        self.evidence.saw_first_row = state.is_first;
+        let has_more =
+            [state.back, state.forward, state.more].iter().any(Option::is_some) || state.virtual_height.is_some();
+        if has_more || (!self.is_over() && self.look_at_end(&state).await?.is_some()) {
+            self.evidence.flaws.insert(0, Flaw::NotAskedForAll);
+        }
+        Ok(())
+    }
+
+    pub async fn collect(&mut self) -> Result<()> {
+        self.view.driver.call.note_input();
+        let state = self.view.at_rest().await?;
+        if !self.request.all {
+            return self.collect_on_show(state).await;
+        }
+        let mut state = self.rewind(state).await?;
+        let (mut pages_seen, mut page) = (HashSet::new(), 1);
         loop {
-            if let shortfall @ Some(_) = self.read(&state, collected).await? {
-                return Ok(shortfall);
-            }
-            if collected.rows.len() > self.request.max_rows {
-                return Ok(None);
+            self.left_at = Some(format!("page {}", state.counts.page.unwrap_or(page))).filter(|_| self.view.has_turned);
+            self.read(&state).await?;
+            if self.is_over() {
+                return Ok(());
             }
             // Scrolling has changed which rows are drawn.
-            let read = if state.is_virtual { self.state().await? } else { state };
-            state = match read.forward.or(read.more) {
-                Some(control) => match self.turn(control, &read).await? {
-                    Some(next) => next,
-                    None => return short("The pager was pressed, and the rows did not change."),
-                },
-                None => match self.after_showing_end(&read).await? {
+            let read = if state.virtual_height.is_some() { self.view.at_rest().await? } else { state };
+            let turned = match read.forward.or(read.more) {
+                Some(control) => self.view.turn(control, &read, read.is_last_number).await?,
+                None => None,
+            };
+            let is_new_page = turned.is_some() && read.forward.is_some();
+            state = match turned {
+                Some(next) => next,
+                // Many a last page has a "next" that does nothing.
+                None if read.forward.or(read.more).is_some() && !read.is_last_number => {
+                    return self.flaw(Flaw::PagerStuck);
+                }
+                None => match self.look_at_end(&read).await? {
                     Some(grown) => grown,
-                    None if read.is_unclear => {
-                        return short(
-                            "Page numbers or a \"Next\" may lead to more rows, and were too unclear to press.",
-                        );
-                    }
-                    None if lacks_declared_rows(&read, collected) => {
-                        return short("The table says that it has more rows.");
-                    }
-                    None => return Ok(None),
+                    None => return Ok(()),
                 },
             };
-            let has_grown =
-                read.forward.is_none() && (state.is_virtual || (state.head == read.head && state.count >= read.count));
-            if has_grown {
+            if !is_new_page {
+                if state.virtual_height.is_none() && (state.head != read.head || state.count < read.count) {
+                    return self.flaw(Flaw::RowsChanged);
+                }
                 continue;
             }
-            if read.forward.is_none() && read.more.is_none() {
-                return short("The rows changed while they were read.");
-            }
-            self.taken = 0;
-            pages_seen.insert((read.page, read.sample));
-            if pages_seen.contains(&(state.page, state.sample.clone()))
-                || (state.page != 0 && read.page != 0 && state.page != read.page + 1)
-            {
-                return short("The pager did not lead to the next page.");
+            (self.taken, page) = (0, page + 1);
+            self.former_page_records = std::mem::take(&mut self.page_records);
+            pages_seen.insert(read.sample.clone());
+            if !follows(&read, &state) || (pages_seen.contains(&state.sample) && !state.are_alike) {
+                return self.flaw(Flaw::PagerJumped);
             }
         }
     }
-
-    /// Some lists load more once their end is in view. None where this one does not.
-    async fn after_showing_end(&mut self, before: &TableState) -> Result<Option<TableState>> {
-        self.driver.call.unless_stalled(self.table.script.show_table_end()).await?;
-        settle(self.driver, Some(&self.table.script)).await;
-        let deadline = self.driver.call.progress.after(self.driver.call.limits.timeout);
-        while self.is_fetching() && Instant::now() < deadline {
-            self.driver.call.pause().await?;
-        }
-        self.driver.call.next_frame().await?;
-        let now = self.state().await?;
-        let has_grown =
-            now.count > before.count || now.more.is_some() || (now.is_virtual && now.sample != before.sample);
-        Ok(has_grown.then_some(now))
-    }
-}
-
-fn lacks_declared_rows(state: &TableState, collected: &Collected) -> bool {
-    /// A declared count takes in the headings.
-    const MAX_HEADING_ROWS: usize = 3;
-    state.declared > collected.rows.len() + MAX_HEADING_ROWS
 }

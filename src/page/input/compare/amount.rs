@@ -4,18 +4,67 @@ const SIGNS: &str = "$¢£¥￥€₹₩₽₺₫฿₪%‰°元円";
 const GROUPING: &str = ",.' \u{a0}\u{202f}’";
 
 /// In digits, since an id or an account number is too long for a float.
-#[derive(Clone, PartialEq)]
 pub struct Amount {
     is_negative: bool,
+    leading_zeros: usize,
     whole: String,
     fraction: String,
+    unit: Unit,
 }
 
-/// A currency's sign or three-letter code, as in `US$` and `CNY`.
-fn is_currency(affix: &str) -> bool {
-    let letters = affix.replace(|c: char| SIGNS.contains(c) || c.is_whitespace() || "+-−".contains(c), "");
-    let is_code = letters.len() == 3 || affix.contains('$');
-    letters.is_empty() || (is_code && letters.bytes().all(|byte| byte.is_ascii_uppercase()))
+/// Currencies that a page may write beside an amount. Other letters, as in `INV1001`, are a part of the value.
+const CURRENCIES: [(&str, &str); 24] = [
+    ("USD", "$"),
+    ("CAD", "$"),
+    ("AUD", "$"),
+    ("NZD", "$"),
+    ("HKD", "$"),
+    ("SGD", "$"),
+    ("TWD", "$"),
+    ("MXN", "$"),
+    ("BRL", "$"),
+    ("CNY", "¥"),
+    ("RMB", "¥"),
+    ("JPY", "¥"),
+    ("EUR", "€"),
+    ("GBP", "£"),
+    ("INR", "₹"),
+    ("KRW", "₩"),
+    ("RUB", "₽"),
+    ("TRY", "₺"),
+    ("VND", "₫"),
+    ("THB", "฿"),
+    ("CHF", ""),
+    ("SEK", ""),
+    ("NOK", ""),
+    ("PLN", ""),
+];
+
+/// What stands beside the digits: a sign such as `$` or `%`, and letters such as `USD` or the `US` of `US$`.
+#[derive(Clone, Default, PartialEq)]
+struct Unit {
+    sign: String,
+    letters: String,
+}
+
+impl Unit {
+    fn read(affix: &str) -> Option<Self> {
+        let sign: String = affix.chars().filter(|c| SIGNS.contains(*c)).take(1).collect();
+        let letters = affix.replace(|c: char| SIGNS.contains(c) || c.is_whitespace() || "+-−".contains(c), "");
+        let is_country = sign == "$" && letters.len() <= 2 && letters.bytes().all(|byte| byte.is_ascii_uppercase());
+        let is_known = letters.is_empty() || is_country || CURRENCIES.iter().any(|(code, _)| *code == letters);
+        is_known.then(|| Self { sign: sign.replace(['￥', '元', '円'], "¥"), letters })
+    }
+
+    /// A page may add a currency, or drop a bare sign. It may not lose letters, nor make it another.
+    fn may_become(&self, shown: &Self) -> bool {
+        let sign_of = |unit: &Self| match CURRENCIES.iter().find(|(code, _)| *code == unit.letters) {
+            Some((_, sign)) => (*sign).to_owned(),
+            None => unit.sign.clone(),
+        };
+        let signs_agree = sign_of(self).is_empty() || *shown == Self::default() || sign_of(self) == sign_of(shown);
+        signs_agree && (self.letters.is_empty() || self.letters == shown.letters)
+    }
 }
 
 /// The digits, where they are grouped as thousands or as lakhs.
@@ -36,9 +85,7 @@ impl Amount {
         let (first, last) = (text.find(|c: char| c.is_ascii_digit())?, text.rfind(|c: char| c.is_ascii_digit())?);
         let first = first - usize::from(text[..first].ends_with('.'));
         let (before, figure, after) = (&text[..first], &text[first..=last], text[last + 1..].trim_start_matches('.'));
-        if !is_currency(before) || !is_currency(after) || after.contains(['+', '-']) {
-            return None;
-        }
+        let unit = Unit::read(&format!("{before}{after}")).filter(|_| !after.contains(['+', '-']))?;
         let (usual, other) = if decimal_comma { (',', '.') } else { ('.', ',') };
         let split_at = |mark: char| {
             let (whole, fraction) = figure.split_once(mark).unwrap_or((figure, ""));
@@ -47,9 +94,19 @@ impl Amount {
         let (whole, fraction) = split_at(usual).or_else(|| split_at(other))?;
         Some(Self {
             is_negative: before.contains(['-', '−']),
+            // The zero of 0.5 is none.
+            leading_zeros: whole.len().saturating_sub(whole.trim_start_matches('0').len().max(1)),
+            unit,
             whole: whole.trim_start_matches('0').into(),
             fraction: fraction.trim_end_matches('0').into(),
         })
+    }
+
+    /// Outside a number field, leading zeros are a part of a code.
+    pub fn is_shown_as(&self, shown: &Self, is_number: bool) -> bool {
+        (self.is_negative, &self.whole, &self.fraction) == (shown.is_negative, &shown.whole, &shown.fraction)
+            && (is_number || shown.leading_zeros >= self.leading_zeros)
+            && self.unit.may_become(&shown.unit)
     }
 
     /// Mere digits, which may be a phone's or a card's as well.

@@ -2,6 +2,11 @@
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
+const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+/// With any other word it is a code that holds a date, such as `INV-2026-03-09`.
+const DATE_WORDS: [&str; 11] = ["t", "z", "am", "pm", "st", "nd", "rd", "th", "of", "at", "utc"];
+const CHINESE_DATE_WORDS: &str = "年月日号时分秒星期周一二三四五六天";
+
 pub struct Date {
     year: u32,
     month: u32,
@@ -17,6 +22,13 @@ impl Date {
         let text = text.to_lowercase();
         let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
         let named = words.iter().find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
+        let is_date_word =
+            |word: &&str| DATE_WORDS.contains(word) || MONTHS.iter().chain(&DAYS).any(|name| word.starts_with(name));
+        let has_other_letters =
+            text.contains(|c: char| c.is_alphabetic() && !c.is_ascii() && !CHINESE_DATE_WORDS.contains(c));
+        if has_other_letters || !words.iter().all(is_date_word) {
+            return None;
+        }
         let runs: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
         let (date, clock) = runs.split_at_checked(if named.is_some() { 2 } else { 3 })?;
         let number = |run: &str| run.parse::<u32>().ok();

@@ -25,7 +25,7 @@ pub enum Spelling {
     /// An editor spells blank lines and the ends of lines as it pleases, but not indentation.
     Editor,
     /// A one-line field. `decimal_comma` says that the page's language writes 1.234,5.
-    Value { decimal_comma: bool },
+    Value { decimal_comma: bool, is_number: bool },
 }
 
 fn editor_lines(text: &str) -> impl Iterator<Item = String> {
@@ -40,12 +40,14 @@ pub fn compare(expected: &str, readback: &str, spelling: Spelling) -> Option<Mat
         Spelling::Exact => false,
         Spelling::Lines if expected.trim().contains('\n') => expected.trim_end() == readback.trim_end(),
         Spelling::Lines => expected.trim() == readback.trim(),
-        Spelling::Value { decimal_comma } => is_same_value(expected.trim(), readback.trim(), decimal_comma),
+        Spelling::Value { decimal_comma, is_number } => {
+            is_same_value(expected.trim(), readback.trim(), decimal_comma, is_number)
+        }
     };
     is_same_value.then_some(Match::Reformatted)
 }
 
-/// For a value that no longer matches: whether it is gone, or has become another number or date.
+/// For a value that no longer matches: whether it is gone or has become another, and was not only completed.
 pub fn is_emptied_or_other_value(held: &str, now: &str, spelling: Spelling) -> bool {
     let has_content = |value: &str| value.contains(char::is_alphanumeric);
     let is_figure = |value: &str| {
@@ -54,17 +56,17 @@ pub fn is_emptied_or_other_value(held: &str, now: &str, spelling: Spelling) -> b
             || Date::read(value).is_some()
             || (digits > 0 && !value.contains(char::is_alphabetic))
     };
-    (has_content(held) && !has_content(now))
-        || (matches!(spelling, Spelling::Value { .. }) && is_figure(held) && is_figure(now))
+    let is_completed = content(now).contains(&content(held)) && has_content(held);
+    !is_completed || (matches!(spelling, Spelling::Value { .. }) && is_figure(held) && is_figure(now))
 }
 
-fn is_same_value(expected: &str, readback: &str, decimal_comma: bool) -> bool {
+fn is_same_value(expected: &str, readback: &str, decimal_comma: bool, is_number: bool) -> bool {
     if let (Some(wanted), Some(shown)) = (Date::read(expected), Date::read(readback)) {
         return wanted.may_equal(&shown);
     }
     let wanted = [Amount::read(expected, false), Amount::read(expected, true).filter(|_| decimal_comma)];
     match Amount::read(readback, decimal_comma) {
-        Some(shown) if wanted.contains(&Some(shown.clone())) => true,
+        Some(shown) if wanted.iter().flatten().any(|wanted| wanted.is_shown_as(&shown, is_number)) => true,
         Some(_) if wanted[0].is_some() => has_other_country_code(expected, readback),
         // A point or a sign is part of a number, and no separator.
         _ if wanted[0].as_ref().is_some_and(|wanted| !wanted.is_natural()) => false,
@@ -123,7 +125,7 @@ fn has_other_country_code(expected: &str, readback: &str) -> bool {
 mod tests {
     use super::*;
 
-    const LINE: Spelling = Spelling::Value { decimal_comma: false };
+    const LINE: Spelling = Spelling::Value { decimal_comma: false, is_number: false };
 
     #[test]
     fn the_same_value_in_another_spelling_matches() {
@@ -145,6 +147,9 @@ mod tests {
             ("8", "8.00元"),
             ("50", "50 %"),
             ("$1,200", "1200"),
+            ("100", "100.00 USD"),
+            ("¥8", "8.00元"),
+            ("0.5", ".50"),
             (".5", "0.50"),
             ("2026-03-09", "2026年3月9日"),
             ("2026-03-09", "03/09/2026"),
@@ -158,7 +163,14 @@ mod tests {
         ] {
             assert_eq!(compare(expected, readback, LINE), Some(Match::Reformatted), "{expected} as {readback}");
         }
-        assert_eq!(compare("1234", "1.234", Spelling::Value { decimal_comma: true }), Some(Match::Reformatted));
+        assert_eq!(
+            compare("1234", "1.234", Spelling::Value { decimal_comma: true, is_number: false }),
+            Some(Match::Reformatted)
+        );
+        assert_eq!(
+            compare("007", "7", Spelling::Value { decimal_comma: false, is_number: true }),
+            Some(Match::Reformatted)
+        );
         assert_eq!(compare("a\n\nb", "a\nb\n", Spelling::Editor), Some(Match::Exact));
     }
 
@@ -177,6 +189,14 @@ mod tests {
             ("1.005", "1.01"),
             ("12345678901234567890", "12345678901234567891"),
             ("5", "5k"),
+            ("INV1001", "1001"),
+            ("1001", "INV1001"),
+            ("02134", "2134"),
+            ("100 USD", "100 EUR"),
+            ("100 USD", "100"),
+            ("$100", "100 €"),
+            ("50%", "$50"),
+            ("INV-2026-03-09", "2026-03-09"),
             ("2026-03-09", "2026-09-03"),
             ("2026-03-09", "20/26/0309"),
             ("2026-03-09", "Sep 3, 2026"),
@@ -200,12 +220,14 @@ mod tests {
     }
 
     #[test]
-    fn only_an_emptied_value_or_another_figure_is_undone() {
+    fn a_value_that_was_only_completed_is_not_undone() {
         for (held, now, is_undone) in [
             ("6800.5", "5000.00", true),
             ("2026-12-26", "2026-12-28", true),
             ("2026-12-26", "____-__-__", true),
             ("bei", "Beijing", false),
+            ("Ann", "Bob", true),
+            ("abcdef", "abc", true),
             ("a.test", "https://a.test", false),
             ("100", "100 Main Street, Leeds", false),
         ] {

@@ -16,15 +16,15 @@ use super::{
     target::{self, Found},
 };
 use crate::{
-    error::{Code, Error, Result},
+    error::{Code, Error, Origin, Result},
     page::{
         op::{Entry, Place, Write},
-        report::Recovered,
         script::{
             FrameScript,
             answers::{ControlKind, Field},
         },
     },
+    progress::InputEvent,
     sync::OnDrop,
 };
 
@@ -35,19 +35,18 @@ pub async fn open(driver: Driver<'_>, write: &Write) -> Result<Written> {
     let open_field = |script: &FrameScript, id, highlight| {
         call.unless_stalled(script.open_field(id, text, &write.place, write.entry.name(), highlight))
     };
-    let (script, recovered, field): (_, Option<Recovered>, Field) = match &write.target {
+    let (found, field) = match &write.target {
         Some(target) => {
             let step = |found: Found, _| open_field(&found.script, Some(found.id), target.highlight);
-            let (found, field) = target::retry(driver, target, step).await?;
-            (found.script, found.recovered, field)
+            target::retry(driver, target, step).await?
         }
         None => {
             let (script, _) = keyboard::focused(driver).await?;
             let field = open_field(&script, None, false).await?;
-            (script, None, field)
+            (Found::new(script, field.id), field)
         }
     };
-    let written = Written::new(Found { script, id: field.id, recovered }, field, write);
+    let written = Written::new(found.leading_to(field.id), field, write);
     if written.field.is_password {
         driver.tab.secrets().add(&written.expected());
     }
@@ -61,6 +60,24 @@ pub async fn send(driver: Driver<'_>, written: &Written, write: &Write) -> Resul
         return Ok(());
     }
     driver.call.note_input();
+    driver.call.progress.input(InputEvent::Dispatched);
+    let sent = send_by_kind(driver, written, write).await;
+    match &sent {
+        Ok(()) => driver.call.progress.input(InputEvent::Arrived),
+        // The script or the guard kept the text from the page.
+        Err(error)
+            if error.origin == Origin::Script
+                || matches!(error.code, Code::FocusLost | Code::FocusStolen | Code::InvalidArgument) =>
+        {
+            driver.call.progress.input(InputEvent::Stopped)
+        }
+        Err(_) => {}
+    }
+    sent
+}
+
+async fn send_by_kind(driver: Driver<'_>, written: &Written, write: &Write) -> Result<()> {
+    let script = &*written.found.script;
     let Field { kind, around, .. } = &written.field;
     match (kind, write.entry) {
         (ControlKind::Slider, _) => slider::slide(driver, written).await?,

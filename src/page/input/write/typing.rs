@@ -13,6 +13,7 @@ use crate::{
         script::answers::{ControlKind, FocusCheck},
         watch::MASK,
     },
+    progress::InputEvent,
 };
 
 /// Left of a call's time, to say how far the typing got and what came of it.
@@ -67,6 +68,9 @@ pub async fn type_text(driver: Driver<'_>, written: &Written, delay: Duration) -
                 (at, Some(Code::FocusUnverifiable.because(message)))
             }
         };
+        if typed > 0 {
+            call.progress.input(InputEvent::Arrived);
+        }
         match error {
             _ if typed == text.len() => break,
             Some(error) => return Err(stopped(error, typed)),

@@ -12,7 +12,7 @@ use crate::{
         },
         op::{Entry, Place, Write},
         report::{Detail, Known, WriteReport},
-        script::answers::{Around, ControlKind, Field},
+        script::answers::{Around, ControlKind, Field, WatchKind},
         watch::{MASK, TabWatch},
     },
 };
@@ -25,6 +25,8 @@ const MAX_TYPED_FILL: usize = 100;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
     Holds(Match),
+    /// It holds the text, and tags besides.
+    HoldsMore,
     /// The page took the text for itself.
     Consumed,
     /// Nothing could be read back.
@@ -36,6 +38,8 @@ pub struct Written {
     pub found: Found,
     pub field: Field,
     pub readback: Option<String>,
+    /// The tags that the field holds beside its text.
+    pub tags: Vec<String>,
     /// A typed final newline in a one-line field is pressed only once the text before it is known to be right.
     pub holds_back_enter: bool,
     echoes_a_part: bool,
@@ -48,6 +52,7 @@ impl Written {
             holds_back_enter: is_typed && field.is_single_line && field.text.ends_with('\n'),
             echoes_a_part: write.entry == Entry::Paste || matches!(write.place, Place::Edit { .. }),
             readback: None,
+            tags: Vec::new(),
             found,
             field,
         }
@@ -85,21 +90,18 @@ impl Written {
             _ if self.field.is_password => Spelling::Exact,
             ControlKind::Rich | ControlKind::Drawn => Spelling::Editor,
             ControlKind::Native if !self.field.is_single_line => Spelling::Lines,
-            _ => Spelling::Value { decimal_comma: self.field.uses_decimal_comma },
+            _ => Spelling::Value {
+                decimal_comma: self.field.uses_decimal_comma,
+                is_number: self.field.is_number || self.field.kind == ControlKind::Slider,
+            },
         }
     }
 
-    /// None where what it held before or holds now is not known.
+    /// None where what it held before is not known.
     pub fn to_watch(&self) -> Option<Watched> {
-        Some(Watched {
-            script: self.found.script.clone(),
-            id: self.found.id,
-            target: self.field.description.clone(),
-            previous: self.previous()?,
-            held: self.readback.clone()?,
-            written: self.expected(),
-            spelling: self.spelling(),
-        })
+        let written = Some((self.expected(), self.previous()?, self.spelling()));
+        let (script, target) = (self.found.script.clone(), self.field.description.clone());
+        Some(Watched { script, id: self.found.id, kind: WatchKind::Text, target, written })
     }
 
     fn compare(&self, readback: &str) -> Option<Match> {
@@ -129,12 +131,16 @@ impl Written {
         (left.is_empty() || gone.ends_with(|c: char| !c.is_alphanumeric())).then(|| gone.to_owned())
     }
 
-    pub async fn judge(&self, driver: Driver<'_>, entry: Entry) -> Result<Verdict> {
+    pub async fn judge(&mut self, driver: Driver<'_>, entry: Entry) -> Result<Verdict> {
+        if self.field.is_single_line {
+            let script = &self.found.script;
+            self.tags = driver.call.unless_left(script, script.read_tags()).await?.unwrap_or_default();
+        }
         let Some(readback) = &self.readback else {
             return Ok(if self.field.kind == ControlKind::Sink { Verdict::Consumed } else { Verdict::Unread });
         };
         if let Some(found) = self.compare(readback) {
-            return Ok(Verdict::Holds(found));
+            return Ok(if self.tags.is_empty() { Verdict::Holds(found) } else { Verdict::HoldsMore });
         }
         if self.field.around.is_none() {
             return Ok(Verdict::Unread);
@@ -151,7 +157,7 @@ impl Written {
     pub async fn left_no_trace(&self, driver: Driver<'_>) -> Result<bool> {
         let script = &self.found.script;
         let effects = driver.call.unless_left(script, script.effects_of_write("")).await?;
-        Ok(self.readback == self.previous() && effects.is_some_and(|effects| !effects.has_changed_page))
+        Ok(self.readback == self.previous() && effects.is_some_and(|effects| !effects.has_set_going))
     }
 
     /// As much of a value as a result shows: all of it, or the part around the write.
@@ -204,6 +210,7 @@ impl Written {
                 tab.note("This control keeps no text to read back. See changes for what it made of it.")
             }
             Verdict::Consumed => tab.note("The page took the text out of the field. Do not write it again."),
+            Verdict::HoldsMore => tab.note("The field also holds the tags in readback. To replace those, use select."),
             Verdict::Unread => {
                 tab.note("The text was sent once, but could not be read back: the control is gone, or does not tell.")
             }
@@ -211,7 +218,10 @@ impl Written {
         }
         self.found.done(&self.field.description).with(Detail::Wrote(WriteReport {
             written: self.shown(&self.expected()),
-            readback: self.readback.as_ref().map(|readback| self.shown(readback)),
+            readback: self.readback.as_ref().map(|text| {
+                let text = Some(self.shown(text)).filter(|text| !text.is_empty());
+                self.tags.iter().cloned().chain(text).collect::<Vec<_>>().join(", ")
+            }),
             matches: if matches!(verdict, Verdict::Holds(_)) { Known::Is(true) } else { Known::Unknown },
             reformatted: verdict == Verdict::Holds(Match::Reformatted),
             consumed: verdict == Verdict::Consumed,

@@ -6,22 +6,35 @@ import { focusForKey, focusHolder } from "./act/focus.js";
 import {
   guardHover,
   guardPress,
+  guardRelease,
   hoverLanded,
   hoverMiss,
   liftGuard,
   liftKeyGuard,
   nextLanding,
+  observePress,
   pressVerdict,
   withholdClick,
 } from "./act/guard.js";
 import { resolveRef } from "./act/ladder.js";
-import { beginChoice, findOption, findTagRemover, leaveList, listState, pressBesideList } from "./act/lists.js";
+import { leaveList, pressBesideList } from "./act/list-popups.js";
+import {
+  actedOnChoice,
+  beginChoice,
+  findOption,
+  findTagRemover,
+  listState,
+  noteSearch,
+  readyOption,
+  restoreSearch,
+} from "./act/lists.js";
 import { isRefShown, isShown, locate, nearestMatches } from "./act/locate.js";
 import { aim, aimDrop, describePoint, dropLanded, expectDrop } from "./act/pointer.js";
 import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
+import { noteInvalid, submitErrors } from "./act/submission.js";
 import { expectFiles, filesReceived, findFileInput, giveFiles } from "./act/upload.js";
 import { Refusal } from "./facts/refusal.js";
 import { hiddenInMainPane } from "./model/scroller.js";
@@ -38,16 +51,26 @@ import {
 } from "./snapshot/article.js";
 import { capture, noteListeners, noteShadowChildren, shadowChildCount } from "./snapshot/capture.js";
 import { boxesOfRefs, drawMarks } from "./snapshot/marks.js";
-import { findTables, openTable, scanTable, scannedRows, showTableEnd, tableState } from "./table/collect.js";
+import {
+  closeTable,
+  findTables,
+  openTable,
+  scanTable,
+  scannedRows,
+  showTableEnd,
+  tableState,
+} from "./table/collect.js";
 import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
 import { knownById } from "./watch/refs.js";
 import { listenToPageWorld, mayPoll, noteIdle } from "./watch/timers.js";
 import { nextFrame } from "./watch/waiting.js";
 import { walk } from "./watch/walk.js";
-import { effectsOfWrite, noteEffectsOfWrites, reviewField, watchField } from "./write/aftermath.js";
+import { effectsOfWrite, noteEffectsOfWrites } from "./write/aftermath.js";
+import { guardSubmitKey, isSubmitHeld, liftSubmitGuard } from "./write/enter.js";
 import { openField } from "./write/opening.js";
 import { approachSlider } from "./write/slider.js";
-import { checkFocus, enterText, readField, readNewBlocks, selectAllAgain } from "./write/typing.js";
+import { checkFocus, enterText, readField, readNewBlocks, readTags, selectAllAgain } from "./write/typing.js";
+import { listenForWatched, reviewWatches, unwatch, watchControl } from "./write/watching.js";
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {
@@ -82,6 +105,19 @@ const methods = {
   giveFiles,
   guardHover,
   guardPress,
+  guardRelease,
+  guardSubmitKey,
+  isSubmitHeld,
+  liftSubmitGuard,
+  observePress,
+  submitErrors,
+  unwatch,
+  readTags,
+  readyOption,
+  restoreSearch,
+  actedOnChoice,
+  noteSearch,
+  closeTable,
   hiddenInMainPane,
   hoverLanded,
   hoverMiss,
@@ -114,7 +150,7 @@ const methods = {
   readSelect,
   readText,
   resolveRef,
-  reviewField,
+  reviewWatches,
   scanTable,
   scannedRows,
   scrollPane,
@@ -129,7 +165,7 @@ const methods = {
   tableState,
   textSettles,
   toggleState,
-  watchField,
+  watchControl,
   withholdClick,
 };
 
@@ -137,6 +173,8 @@ const methods = {
 export function startEngine(signal) {
   listenToPageWorld(signal);
   watchDocument();
+  listenForWatched();
+  addEventListener("invalid", noteInvalid, true);
   onMutations(noteSignsOfWork);
   onMutations(noteEffectsOfWrites);
   return {

@@ -4,9 +4,10 @@ import { elementAt, hoveredElement } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
 import { roleOf } from "../facts/role.js";
 import { hasBox } from "../facts/visible.js";
+import { isButton } from "../model/control.js";
 import { describe } from "../model/describe.js";
 import { element, liveElement } from "../model/identity.js";
-import { howReached, positionOf } from "../model/surface.js";
+import { firstBoxOf, howReached } from "../model/surface.js";
 import { beginAction } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
 import { knownById } from "../watch/refs.js";
@@ -14,8 +15,20 @@ import { closedRoots } from "../watch/shadow-roots.js";
 import { ownTimer } from "../watch/timers.js";
 import { ring } from "./align.js";
 import { describeCover } from "./cover.js";
+import { noteSubmission } from "./submission.js";
 
-/** @typedef {{id: number, seen: boolean, miss: string, clicked: boolean, position: string}} Press */
+/** @import {Point} from "../facts/geometry.js" */
+
+/**
+ * @typedef {object} Press
+ * @property {number} id 0 where no element of this frame is meant
+ * @property {boolean} isAimed a press on anything else is swallowed; one by position is only watched
+ * @property {boolean} seen
+ * @property {string} miss why it was swallowed
+ * @property {boolean} clicked
+ * @property {Point} point where the button went down
+ * @property {DOMRect | null} box where the element was then
+ */
 
 const PRESS_EVENTS = [
   "pointerdown",
@@ -29,7 +42,7 @@ const PRESS_EVENTS = [
 ];
 
 /** A guard lifts itself, so that a caller that died cannot leave the page deaf to its user. */
-const GUARD_MS = 3000;
+export const GUARD_MS = 3000;
 
 export const liftGuard = () => running.guard?.abort();
 
@@ -64,57 +77,87 @@ export function nextLanding() {
 /** @param {{id?: number | null}} request */
 export const guardPress = ({ id }) => watchPress(id ?? 0, false);
 
-/** Checks the real press and swallows a miss. With id 0, every press in this frame is one. @param {number} id @param {boolean} highlight */
-export function watchPress(id, highlight) {
+/** @param {MouseEvent} event */
+function hitBy(event) {
+  const first = /** @type {Element} */ (event.composedPath()[0]);
+  return closedRoots.has(first) ? elementAt(event.clientX, event.clientY) : first;
+}
+
+/** Why a press that begins on `hit` must not reach the page. @param {Element | null} hit @param {number} id @param {Element | null} target */
+function missOf(hit, id, target) {
+  if (!target) return `its frame is covered by ${hit ? describe(hit) : "another element"}`;
+  if (!liveElement(id) || isDisabled(target)) return "the element changed as it was pressed";
+  if (howReached(hit, target)) return "";
+  return hit ? describeCover(hit, target) : "the element moved away";
+}
+
+/** Follows the rest of a press whose first event has been judged. @param {MouseEvent} event @param {Element | null} target */
+function followPress(event, target) {
+  const { press } = running;
+  if (press.miss) return swallow(event);
+  if (press.clicked || !/click|contextmenu/.test(event.type)) return;
+  press.clicked = !press.isAimed || (!!target && !!howReached(hitBy(event), target));
+  if (!press.clicked && event.type === "click") swallow(event);
+}
+
+/**
+ * Checks the real press and swallows a miss. With id 0, every press in this frame is one, unless it is only watched.
+ * @param {number} id @param {boolean} highlight
+ */
+export function watchPress(id, highlight, isAimed = true) {
   beginAction();
-  running.press = { id, seen: false, miss: "", clicked: false, position: "" };
-  const state = running.press;
   const target = id ? element(id) : null;
-  const hitBy = (/** @type {MouseEvent} */ event) => {
-    const first = /** @type {Element} */ (event.composedPath()[0]);
-    return closedRoots.has(first) ? elementAt(event.clientX, event.clientY) : first;
-  };
+  /** @type {Press} */
+  const press = { id, isAimed, seen: false, miss: "", clicked: false, point: { x: 0, y: 0 }, box: null };
   const tellLanding = running.landing?.resolve ?? (() => {});
-  const life = startGuard(PRESS_EVENTS, (event) => {
-    const hit = hitBy(/** @type {MouseEvent} */ (event));
-    if (!state.seen) {
-      state.seen = true;
-      if (!target) state.miss = `its frame is covered by ${hit ? describe(hit) : "another element"}`;
-      else if (!liveElement(id) || isDisabled(target)) state.miss = "the element changed as it was pressed";
-      else if (!howReached(hit, target)) state.miss = hit ? describeCover(hit, target) : "the element moved away";
-      else state.position = positionOf(target);
-      tellLanding(!state.miss);
+  running.press = press;
+  running.submission.by = null;
+  const life = startGuard(PRESS_EVENTS, (each) => {
+    const event = /** @type {MouseEvent} */ (each);
+    if (!press.seen) {
+      const hit = hitBy(event);
+      press.seen = true;
+      press.miss = isAimed ? missOf(hit, id, target) : "";
+      press.point = { x: event.clientX, y: event.clientY };
+      press.box = target && firstBoxOf(target);
+      tellLanding(!press.miss);
+      if (hit && !press.miss && isButton(hit)) noteSubmission(hit);
       // Drawn any earlier, the ring would make the press wait for a frame of its own.
-      if (highlight && target && !state.miss) ring(target);
+      if (highlight && target && !press.miss) ring(target);
     }
-    if (state.miss) return swallow(event);
-    if (!target || state.clicked || !/click|contextmenu/.test(event.type)) return;
-    state.clicked = !!howReached(hit, target);
-    if (!state.clicked && event.type === "click") swallow(event);
+    followPress(event, target);
   });
   life.addEventListener("abort", () => tellLanding(false));
+}
+
+/** For a press by position, which goes to whatever is there. */
+export const observePress = () => watchPress(0, false, false);
+
+/**
+ * Asked while the button is down, however long that is. Guards the release, and says how far the element has moved
+ * from under the pointer, which then follows it: a press is never sent again.
+ */
+export function guardRelease() {
+  const { id, seen, miss, point, box } = running.press;
+  const target = knownById.get(id)?.el.deref() ?? null;
+  if (seen) startGuard(PRESS_EVENTS, (event) => followPress(/** @type {MouseEvent} */ (event), target));
+  const now = target?.isConnected && !miss ? firstBoxOf(target) : null;
+  const shift = now && box ? { x: now.x - box.x, y: now.y - box.y } : { x: 0, y: 0 };
+  const isAt = (/** @type {Point} */ { x, y }) => !!target && !!howReached(elementAt(x, y), target);
+  const follows = (shift.x || shift.y) && !isAt(point) && isAt({ x: point.x + shift.x, y: point.y + shift.y });
+  return { hasLanded: seen && !miss, shift: follows ? shift : { x: 0, y: 0 } };
 }
 
 /** Lifts the guard and tells what became of the press. */
 export function pressVerdict() {
   liftGuard();
-  const { press } = running;
-  const el = press.id ? liveElement(press.id) : null;
+  const { id, seen, clicked, miss, box } = running.press;
+  const el = id ? liveElement(id) : null;
   // A listener older than the guard can hide the events from it; the hover state still shows where they went.
-  const hidden = !press.seen && !!el && !!howReached(hoveredElement(), el);
-  const slipped =
-    press.seen &&
-    !press.miss &&
-    !press.clicked &&
-    !!el &&
-    !el.matches("[aria-haspopup],[aria-expanded]") &&
-    hasBox(el) &&
-    positionOf(el) !== press.position;
-  return {
-    seen: press.seen || hidden,
-    clicked: press.clicked || hidden,
-    miss: slipped ? "the element moved between press and release" : press.miss || null,
-  };
+  const isHidden = !seen && !!el && !!howReached(hoveredElement(), el);
+  const now = el && !el.matches("[aria-haspopup],[aria-expanded]") && hasBox(el) ? firstBoxOf(el) : null;
+  const hasSlipped = !miss && !clicked && !!now && !!box && (now.x !== box.x || now.y !== box.y);
+  return { seen: seen || isHidden, clicked: clicked || isHidden, miss: miss || null, hasSlipped };
 }
 
 /** @param {{id: number}} request @returns {{cover: string | null} | null} null where the pointer is over the element */

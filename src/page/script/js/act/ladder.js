@@ -19,6 +19,11 @@ const RESCAN_WAIT_MS = 250;
 /** @param {Known} lost @returns {Known[]} the elements on the page that could be its redrawn self */
 function twinsOf(lost) {
   walkPage(false);
+  return twinsInLastWalk(lost);
+}
+
+/** @param {Known} lost */
+export function twinsInLastWalk(lost) {
   const peers = [...knownById.values()].filter((known) => known !== lost && known.role === lost.role);
   const wasAlongside = (/** @type {Known} */ known) =>
     known.firstWalk <= lost.lastWalk && known.lastWalk >= lost.firstWalk;

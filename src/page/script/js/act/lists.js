@@ -1,158 +1,62 @@
 // Custom lists, cascaders and trees. The engine does the clicking and typing; this finds what to click, and reads the result.
 
-import {
-  childrenOf,
-  classOf,
-  closest,
-  focusedElement,
-  hasFocus,
-  innermost,
-  isInside,
-  parentOf,
-  styleOf,
-} from "../facts/dom.js";
+import { focusedElement, isInside, precedes, styleOf } from "../facts/dom.js";
 import { isDisabled, looksDisabled } from "../facts/enabled.js";
-import { canScroll, floats, isBeside } from "../facts/geometry.js";
-import { LIST_ROLES, POPUP_ROLES, isNativeField } from "../facts/kinds.js";
-import { matchersFor } from "../facts/matching.js";
-import { contentText } from "../facts/name.js";
+import { canScroll, isBeside } from "../facts/geometry.js";
+import { FIELDS, isNativeField } from "../facts/kinds.js";
+import { piecesOf } from "../facts/matching.js";
 import { Refusal, notYet } from "../facts/refusal.js";
-import { quote, shorten, squeeze } from "../facts/strings.js";
+import { quoteBriefly, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
-import { hasBox } from "../facts/visible.js";
-import {
-  BRANCH_ARROW_CLASS,
-  CHECKBOX_CLASS,
-  OWN_ACTION,
-  REMOVES,
-  TAG_SELECTOR,
-  TREE_NODE_SELECTOR,
-  VALUE_ATTRIBUTE,
-} from "../facts/vocabulary.js";
+import { hasBox, isRendered } from "../facts/visible.js";
+import { TAG_SELECTOR } from "../facts/vocabulary.js";
 import { isChosen } from "../model/chosen.js";
 import { describe } from "../model/describe.js";
-import { isReadable } from "../model/hover.js";
 import { element, idOf } from "../model/identity.js";
-import { choiceHolders, hangsOutside, shownChoices } from "../model/list.js";
-import { popupOpenedAround } from "../model/popup.js";
-import { holdersOfText } from "../model/text-search.js";
+import { choiceHolders, inputOnShow, isAlwaysOpen, removerOf, textOfChoice } from "../model/list.js";
+import { errorMessages } from "../model/message.js";
+import { OPTION_ROWS, branchPartsOf, choicesOf, optionTexts, optionsNamed } from "../model/options.js";
+import { MAX_NAME } from "../snapshot/naming.js";
 import { running } from "../watch/operations.js";
 import { nextFrame } from "../watch/waiting.js";
+import { walk } from "../watch/walk.js";
+import { recordEffects, showsElsewhere } from "../write/aftermath.js";
+import { leaveWatched } from "../write/watching.js";
 import { ring } from "./align.js";
 import { requireUncovered, requireUsable } from "./cover.js";
-import { writtenElement } from "./ladder.js";
+import { currentList, layersOfOthers, popupsOfList } from "./list-popups.js";
+import { SCREEN_STEP } from "./scroll.js";
 import { describeOptions, listFor, nativeOptions, setSelection } from "./select.js";
 
 /** @import {Shell} from "../model/list.js" */
+/** @import {ListOption} from "../model/options.js" */
 /** @import {Choice} from "./select.js" */
 
-/**
- * @typedef {object} OpenList
- * @property {Shell} shell
- * @property {number} id its control's
- * @property {Set<Element>} layersBefore what floated on the page before it was opened
- * @property {Element | null} parent the option of the last step of a path
- */
-
-const OPTION_ROWS =
-  "[role=option],[role=treeitem],[role=menuitem],[role=menuitemcheckbox],[role=menuitemradio],[role=radio],li,dd,label";
-
 const LIST_SEARCH_MS = 1000;
-
-function currentList() {
-  if (!running.list) throw new Refusal("stale_snapshot", "The list's document was replaced. Take a new snapshot.");
-  const control = running.list.shell.control.isConnected ? null : writtenElement(running.list.id);
-  if (control) {
-    const redrawn = listFor(control);
-    if (!(redrawn instanceof HTMLSelectElement)) running.list.shell = redrawn;
-  }
-  return running.list;
-}
-
-/** Everything on show that could be a list's popup. @param {Element} el @param {Element[]} layers */
-function floatingLayers(el = document.documentElement, layers = []) {
-  for (const child of childrenOf(el)) {
-    if (!(child instanceof Element) || (!child.checkVisibility() && styleOf(child).display !== "contents")) continue;
-    const isLayer =
-      (floats(child) || child.matches(LIST_ROLES)) &&
-      child.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-    if (isLayer && child.clientHeight > 12 && child.clientWidth > 20) layers.push(child);
-    floatingLayers(child, layers);
-  }
-  return layers;
-}
-
-/** @param {Shell} shell */
-const isAlwaysOpen = ({ control }) =>
-  control.matches(`${LIST_ROLES},[role=radiogroup]`) && !control.hasAttribute("aria-haspopup");
-
-/** @param {Shell} shell */
-function declaredPopups({ box, control }) {
-  const root = /** @type {Document | ShadowRoot} */ (control.getRootNode());
-  const ids = [control, box].flatMap((el) =>
-    ["controls", "owns"].flatMap((name) => el.getAttribute(`aria-${name}`)?.split(/\s+/) ?? []),
-  );
-  return ids
-    .flatMap((id) => root.getElementById(id) ?? [])
-    .filter((el) => hasBox(el) && el.clientHeight > 12 && !isBeside(el, box, -12));
-}
-
-/** Where the list's options are on show. Empty while it is closed. */
-function popupsOfList() {
-  const { shell, layersBefore } = currentList();
-  if (isAlwaysOpen(shell)) return [shell.control];
-  const isPart = (/** @type {Element} */ el) =>
-    isInside(shell.control, el) || (isInside(el, shell.box) && !hangsOutside(el, shell.box));
-  const opened = floatingLayers().filter(
-    (el) => !layersBefore.has(el) && !isPart(el) && (!!el.textContent?.trim() || !!el.querySelector("input")),
-  );
-  const near = opened.filter(
-    (el) => isBeside(el, shell.box, 60) || el.matches(LIST_ROLES) || el.querySelector(LIST_ROLES),
-  );
-  const all = [
-    ...new Set([
-      ...(near.length ? opened.filter((el) => near.some((other) => isBeside(el, other))) : []),
-      ...declaredPopups(shell),
-    ]),
-  ];
-  return all.filter((el) => !all.some((other) => other !== el && isInside(el, other)));
-}
+/** In pixels. A pane with less to scroll shows all of its options. */
+const MIN_SCROLL = 20;
+const LISTED_AMBIGUOUS = 5;
 
 /** @param {Shell} shell @param {Choice} choice */
 function beginList(shell, choice) {
   const { box, control, hiddenSelect } = shell;
   if (isDisabled(control) || looksDisabled(box)) throw notYet(`${describe(control)} is disabled`);
   // A hidden select knows which label a value has, unless its options come from a search.
+  const known = [...(hiddenSelect?.options ?? [])];
   const labelOf = (/** @type {string} */ text) =>
-    squeeze([...(hiddenSelect?.options ?? [])].find((option) => option.value === text)?.label || text);
-  const isLabel = (/** @type {string} */ text) =>
-    [...(hiddenSelect?.options ?? [])].some((option) => squeeze(option.label) === squeeze(text));
+    known.some((option) => squeeze(option.label) === squeeze(text))
+      ? text
+      : squeeze(known.find((option) => option.value === text)?.label || text);
   const labels =
-    choice.options?.map((text) => (isLabel(text) ? text : labelOf(text))) ??
+    choice.options?.map(labelOf) ??
     (hiddenSelect ? describeOptions(nativeOptions(hiddenSelect, choice)).labels : [choice.label ?? choice.value ?? ""]);
-  const isDeclaredOpen = [control, box].some((el) => el.getAttribute("aria-expanded") === "true");
-  const isOwn = (/** @type {Element} */ el) =>
-    (isDeclaredOpen || hasFocus(box)) &&
-    isBeside(el, box, 20) &&
-    !isInside(control, el) &&
-    !!popupOpenedAround(el, control) &&
-    !isBeside(el, box, -12);
-  const own = floatingLayers().filter(isOwn);
-  running.list = {
-    shell,
-    id: idOf(control),
-    layersBefore: new Set(floatingLayers().filter((el) => !own.some((popup) => isInside(el, popup)))),
-    parent: null,
-  };
-  return {
-    id: running.list.id,
-    description: describe(control),
-    labels,
-    hiddenSelect: hiddenSelect && idOf(hiddenSelect),
-  };
+  const id = idOf(control);
+  running.list = { shell, id, layersBefore: layersOfOthers(shell), parent: null, search: null };
+  leaveWatched(control);
+  return { id, description: describe(control), labels, hiddenSelect: hiddenSelect && idOf(hiddenSelect) };
 }
 
-/** Sets a native select here and now. A custom list is only made ready for `lists.js`. @param {{id: number, choice: Choice, highlight: boolean}} request */
+/** Sets a native select here and now. A custom list is only made ready. @param {{id: number, choice: Choice, highlight: boolean}} request */
 export function beginChoice({ id, choice, highlight }) {
   const list = listFor(element(id));
   const isNative = list instanceof HTMLSelectElement;
@@ -160,218 +64,173 @@ export function beginChoice({ id, choice, highlight }) {
   if (!isNative) return { custom: beginList(list, choice) };
   requireUncovered(list);
   const chosen = nativeOptions(list, choice);
+  const selection = () => describeOptions([...list.selectedOptions]);
+  const native = { id: idOf(list), description: describe(list), before: selection(), wanted: describeOptions(chosen) };
   if (highlight) ring(list);
-  const listId = idOf(list);
-  const description = describe(list);
+  leaveWatched(list);
+  recordEffects(list, walk.items);
   setSelection(list, chosen);
-  return {
-    native: {
-      id: listId,
-      description,
-      wanted: describeOptions(chosen),
-      atOnce: describeOptions([...list.selectedOptions]),
-    },
-  };
+  return { native: { ...native, atOnce: selection() } };
+}
+
+/** Whether the choice in a native select has made the page act: it shows new controls, or the option's words elsewhere. @param {{label: string}} request */
+export function actedOnChoice({ label }) {
+  const { effects } = running;
+  if (
+    !effects ||
+    errorMessages().some(({ el }) => [...effects.changed].some((node) => node.contains(el) || el.contains(node)))
+  )
+    return false;
+  const bringsControls = [...effects.changed].some(
+    (node) => node instanceof Element && (node.matches(FIELDS) || node.querySelector(FIELDS)),
+  );
+  return bringsControls || showsElsewhere(effects, label);
 }
 
 /** What the control shows as chosen, and what to click to open it. */
 export function listState() {
-  const { shell } = currentList();
-  const isOpen = popupsOfList().length > 0;
-  const rows = isAlwaysOpen(shell) ? [...shell.control.querySelectorAll(OPTION_ROWS)].filter(isChosen) : null;
-  const shown = rows ? innermost(rows).map((row) => squeeze(contentText(row, row))) : shownChoices(shell);
-  // A tag in the middle of the box would take the click for itself.
-  const opener =
-    choiceHolders(shell).length > 1 || shell.box.querySelector(TAG_SELECTOR)
-      ? [...shell.box.querySelectorAll("svg,i,input")].findLast(
-          (el) =>
-            hasBox(el) &&
-            !OWN_ACTION.test(
-              `${classOf(el)} ${classOf(parentOf(el) ?? el)} ${el.closest("[aria-label]")?.ariaLabel}`,
-            ) &&
-            styleOf(el).pointerEvents !== "none",
-        )
-      : null;
+  const { shell, search } = currentList();
+  const typed = search && search.input.value === search.text && search.text ? search.input : null;
+  const input = inputOnShow(shell);
+  const entry = [...shell.box.querySelectorAll("input")].findLast(
+    (el) => hasBox(el) && styleOf(el).pointerEvents !== "none",
+  );
+  const hasTags = choiceHolders(shell).length > 1 || !!shell.box.querySelector(TAG_SELECTOR);
   return {
-    isOpen,
-    staysOpen: !!rows,
-    shown: shell.control.isConnected ? shown : null,
-    opener: idOf(opener?.matches("input") ? opener : shell.box),
+    isOpen: popupsOfList().length > 0,
+    staysOpen: isAlwaysOpen(shell),
+    shown: shell.control.isConnected ? choicesOf(shell, typed) : null,
+    showsFreeText: !!input && input !== typed && !input.readOnly,
+    showsSearch: !!typed && input === typed,
+    opener: idOf((hasTags && entry) || shell.box),
   };
 }
 
-/** @param {Element} holder @param {Element[]} popups */
-const rowOfOption = (holder, popups) =>
-  closest(holder, (at) => at.matches(OPTION_ROWS) || popups.includes(at))?.closest(OPTION_ROWS) ?? holder;
+/** From now on, what the search box holds is our own text. */
+export function noteSearch() {
+  const input = running.write?.control.el;
+  if (isNativeField(input)) currentList().search = { input, text: input.value };
+}
 
-/** @param {string} label @param {Element[]} popups @param {Element | null} parent */
-function optionsNamed(label, popups, parent) {
-  const { exact, loose } = matchersFor(label);
-  const hasValue = (/** @type {Element} */ el) =>
-    [...el.attributes].some(({ name, value }) => VALUE_ATTRIBUTE.test(name) && value === label) && !el.matches("input");
-  const searches = [
-    () => holdersOfText(label, exact, popups),
-    () => holdersOfText(label, loose, popups),
-    () => popups.flatMap((popup) => [...popup.querySelectorAll("*")]).filter((el) => hasValue(el) && isReadable(el)),
-  ];
-  const follows = (/** @type {Element} */ el) =>
-    !parent?.isConnected ||
-    (el !== parent && !!(parent.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING));
-  for (const search of searches) {
-    const found = search().filter(
-      (el) => follows(el) && (!!el.closest(OPTION_ROWS) || !el.closest("[aria-live],[role=status]")),
-    );
-    const rows = found.filter((el) => el.closest(OPTION_ROWS));
-    if (found.length) return rows.length ? rows : found;
-  }
-  return [];
+/** A page that takes the option writes its label into the search box, which may be the very text that is there. A space after ours tells the two apart. */
+export function readyOption() {
+  const { search } = currentList();
+  if (search?.text && search.input.value === search.text && !search.text.endsWith(" "))
+    search.input.value = search.text += " ";
+}
+
+/** Takes that space away again, where the page has left our text as it was. */
+export function restoreSearch() {
+  const search = running.list?.search;
+  if (search?.text && search.input.value === search.text) search.input.value = search.text = search.text.trimEnd();
 }
 
 /** @param {Element[]} popups */
 function searchBoxOf(popups) {
-  const { box } = currentList().shell;
-  const inputs = [...popups, box].flatMap((part) => [part, ...part.querySelectorAll("input,textarea")]);
+  const focused = focusedElement();
+  // A search box may stand above its list and outside it. Opening the list has then given it the focus.
+  const above =
+    focused &&
+    popups.some((popup) => isBeside(popup, focused)) &&
+    focused.matches("[type=search],[role=searchbox],[aria-controls]")
+      ? [focused]
+      : [];
+  const inputs = [...popups, currentList().shell.box, ...above].flatMap((part) => [
+    part,
+    ...part.querySelectorAll("input,textarea"),
+  ]);
   return (
     inputs.find(
-      (el) =>
-        isNativeField(el) &&
-        !el.readOnly &&
-        !el.disabled &&
-        el.checkVisibility() &&
-        el.getAttribute("inputmode") !== "none",
+      (el) => isNativeField(el) && !el.readOnly && !el.disabled && isRendered(el) && el.inputMode !== "none",
     ) ?? null
   );
 }
 
-/** Scrolls a virtual list from its top until `find` finds something. @template T @param {Element[]} popups @param {() => T[]} find @param {boolean} fromTop */
-async function scrollThrough(popups, find, fromTop) {
-  const panes = popups
-    .flatMap((popup) => [popup, ...popup.querySelectorAll("*")])
-    .filter((el) => canScroll(el, false) && el.scrollHeight > el.clientHeight + 20);
-  const pane = panes.at(-1);
-  if (!pane) return { found: [], isAtEnd: true };
+/** Scrolls a virtual list until `isFound`. False where the time ran out before its end. @param {Element[]} popups @param {() => boolean} isFound @param {boolean} fromTop */
+async function scrollThrough(popups, isFound, fromTop) {
+  const scrolls = (/** @type {Element} */ el) => canScroll(el, false) && el.scrollHeight > el.clientHeight + MIN_SCROLL;
+  const pane = popups.flatMap((popup) => [popup, ...popup.querySelectorAll("*")]).findLast(scrolls);
+  if (!pane) return true;
   if (fromTop) pane.scrollTop = 0;
   for (
     const end = performance.now() + LIST_SEARCH_MS;
     performance.now() < end;
-    pane.scrollTop += pane.clientHeight * 0.9
+    pane.scrollTop += pane.clientHeight * SCREEN_STEP
   ) {
     await nextFrame();
     await nextFrame();
-    const found = find();
-    if (found.length || pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1) return { found, isAtEnd: true };
+    if (isFound() || pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1) return true;
   }
-  return { found: [], isAtEnd: false };
+  return false;
+}
+
+/** What to click for an option. Null for a branch that is open already. @param {ListOption} option @param {Element[]} popups @param {boolean} opens */
+function partToClick(option, popups, opens) {
+  const { holder } = option;
+  const { arrow, checkbox } = branchPartsOf(option);
+  if (!opens) return checkbox ?? holder;
+  const branch = holder.closest("[aria-expanded]");
+  const isOwn =
+    !!branch &&
+    popups.some((popup) => isInside(branch, popup)) &&
+    branch.textContent?.trim().startsWith(holder.textContent?.trim() ?? "");
+  return isOwn && branch.ariaExpanded === "true" ? null : (arrow ?? holder);
 }
 
 /**
  * Looks for one option in the open list. A step that `opens` is a branch on the way to another.
- * @param {{label: string, isFirst: boolean, opens: boolean, scroll?: "start" | "on" | null}} request
+ * @param {{label: string, isFirst: boolean, opens: boolean, exact: boolean, scroll?: "start" | "on" | null}} request
  */
-export async function findOption({ label, isFirst, opens, scroll }) {
+export async function findOption({ label, isFirst, opens, exact, scroll }) {
   const list = currentList();
   if (isFirst) list.parent = null;
+  const { parent } = list;
   const popups = popupsOfList();
-  const find = () => optionsNamed(label, popups, list.parent);
-  const { found, isAtEnd } =
-    find().length || !scroll ? { found: find(), isAtEnd: true } : await scrollThrough(popups, find, scroll === "start");
-  if (!found.length) {
-    const rows = innermost(
-      popups
-        .flatMap((popup) => [...popup.querySelectorAll(OPTION_ROWS)])
-        .filter(isReadable)
-        .slice(0, 200),
-    );
-    const onShow = rows.length ? rows.map((row) => lineOf(row)) : popups.flatMap((popup) => textOf(popup).split("\n"));
+  const find = () => {
+    const found = optionsNamed(label, popups, (el) => !parent?.isConnected || (el !== parent && precedes(parent, el)));
+    return exact && found.isPartial ? { options: [], isPartial: false } : found;
+  };
+  const isAtEnd =
+    !scroll ||
+    find().options.length > 0 ||
+    (await scrollThrough(popups, () => find().options.length > 0, scroll === "start"));
+  const { options, isPartial } = find();
+  const onShow = optionTexts(popups).map((text) => shorten(text, MAX_NAME));
+  if (!options.length) {
     const search = searchBoxOf(popups);
-    return {
-      missing: {
-        isAtEnd,
-        searchBox: search && idOf(search),
-        onShow: onShow
-          .filter(Boolean)
-          .slice(0, 20)
-          .map((text) => shorten(text, 40)),
-      },
-    };
+    return { missing: { isAtEnd, searchBox: search && idOf(search), onShow } };
   }
-  const holder = found[0];
-  const row = rowOfOption(found[0], popups);
-  if (isFirst && !opens && new Set(found.map((el) => rowOfOption(el, popups).textContent)).size > 1)
+  const rows = [...new Set(options.map(({ row }) => lineOf(row)))];
+  if (isFirst && !opens && rows.length > 1) {
+    const listed = rows.slice(0, LISTED_AMBIGUOUS).map(quoteBriefly).join(", ");
     throw new Refusal(
       "ambiguous_target",
-      `${found.length} options say ${quote(shorten(label, 60))}. Give more of the text: ${found
-        .slice(0, 5)
-        .map((el) => quote(shorten(lineOf(rowOfOption(el, popups)), 60)))
-        .join(", ")}.`,
+      `${options.length} options say ${quoteBriefly(label)}. Give more of the text: ${listed}.`,
     );
+  }
+  const [option] = options;
+  const { holder, row } = option;
   if (!opens && (looksDisabled(holder) || looksDisabled(row)))
-    throw new Refusal("not_actionable", `The option ${quote(shorten(label, 60))} is disabled.`);
+    throw new Refusal("not_actionable", `The option ${quoteBriefly(label)} is disabled.`);
   list.parent = holder;
-  const branch = holder.closest("[aria-expanded]");
-  const isExpanded =
-    !!branch &&
-    popups.some((popup) => isInside(branch, popup)) &&
-    branch.getAttribute("aria-expanded") === "true" &&
-    branch.textContent?.trim().startsWith(holder.textContent?.trim() ?? "");
-  const parts = [...(holder.closest(TREE_NODE_SELECTOR) ?? row).querySelectorAll("*")].filter(
-    (el) =>
-      hasBox(el) &&
-      isBeside(el, holder, 200) &&
-      Math.abs(el.getBoundingClientRect().top - holder.getBoundingClientRect().top) < 16,
-  );
-  // In a tree, the words choose a branch and only its arrow opens it; and only its checkbox may choose it.
-  const arrow = parts.find((el) => BRANCH_ARROW_CLASS.test(classOf(el)) && !el.textContent?.trim());
-  const checkbox = parts.find(
-    (el) => CHECKBOX_CLASS.test(classOf(el)) && !el.textContent?.trim() && !el.matches("input"),
-  );
-  const target = opens ? (isExpanded ? null : (arrow ?? holder)) : (checkbox ?? holder);
-  return { found: { click: target && idOf(target), label: lineOf(holder), isChosen: !opens && isChosen(row) } };
+  const target = partToClick(option, popups, opens);
+  const own = [lineOf(holder), lineOf(row)];
+  return {
+    found: {
+      click: target && idOf(target),
+      label: own[0],
+      spellings: [...own, ...(row.querySelector(OPTION_ROWS) ? [] : piecesOf(textOf(row)))],
+      others: onShow.filter((text) => !own.includes(text)),
+      isChosen: !opens && isChosen(row),
+      isPartial,
+    },
+  };
 }
 
 /** The button that takes a chosen tag away. @param {{label: string}} request */
 export function findTagRemover({ label }) {
   const { shell } = currentList();
-  const holders = choiceHolders(shell);
-  const holder = holders.find((el) => (el.textContent ?? "").includes(label));
-  const removes = (/** @type {Element} */ el) =>
-    hasBox(el) &&
-    (REMOVES.test(
-      `${classOf(el)} ${el.getAttribute("aria-label")} ${el.getAttribute("title")} ${el.getAttribute("data-testid")}`,
-    ) ||
-      el.textContent?.trim() === "×");
-  for (
-    let tag = holder ?? null;
-    tag && tag !== shell.box && holders.filter((el) => tag?.contains(el)).length === 1;
-    tag = parentOf(tag)
-  ) {
-    const remover = [...tag.querySelectorAll("*")].find(
-      (el) => el !== holder && !el.contains(holder ?? null) && removes(el),
-    );
-    if (remover) return idOf(remover);
-  }
-  return null;
-}
-
-/** Leaves the list as a click beside it would. True where Escape may be tried next: inside a dialog, it could close that too. */
-export async function leaveList() {
-  const { box } = currentList().shell;
-  const beside = parentOf(box) ?? document.body;
-  const focused = focusedElement();
-  const isInLayer = !!closest(beside, (at) => at.matches(POPUP_ROLES) || styleOf(at).position === "fixed");
-  if (!isInLayer) return true;
-  if (focused instanceof HTMLElement) focused.blur();
-  pressBesideList();
-  await nextFrame();
-  return false;
-}
-
-export function pressBesideList() {
-  const { box } = currentList().shell;
-  const beside =
-    closest(parentOf(box), (at) => at.clientHeight > box.clientHeight + 8 || at.clientWidth > box.clientWidth + 8) ??
-    document.body;
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
-    if (!beside.closest("label,a,button,tr[onclick]"))
-      beside.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+  const holder = choiceHolders(shell).find((el) => textOfChoice(el) === label);
+  const remover = holder && removerOf(holder, shell.box);
+  return remover ? idOf(remover) : null;
 }

@@ -1,19 +1,25 @@
 // Finds the one element that a target means: within its row or dialog, and the likeliest of several.
 
-import { HOVERED, innermost, isInside, parentOf } from "../facts/dom.js";
+import { HOVERED, closest, innermost, isInside, parentOf, styleOf } from "../facts/dom.js";
 import { isNativeField } from "../facts/kinds.js";
-import { likeness, matchersFor } from "../facts/matching.js";
+import { holdsAsWords, likeness, matchersFor } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
 import { isPassword } from "../facts/passwords.js";
-import { CONTROL_ROLES, roleOf } from "../facts/role.js";
+import { CONTROL_ROLES, LABELLED_ROLES, roleOf } from "../facts/role.js";
 import { quote, shorten, squeeze } from "../facts/strings.js";
+import { lineOf } from "../facts/text.js";
+import { shownValue } from "../facts/value.js";
 import { hasBox } from "../facts/visible.js";
+import { isAtRest } from "../model/activity.js";
 import { isOfOtherMonth } from "../model/calendar.js";
+import { valueInCell } from "../model/cell.js";
 import { rowThatReveals } from "../model/hover.js";
 import { element, idOf, liveElement } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
+import { shellAround, shownChoices } from "../model/list.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
 import { ROW_SELECTOR, isRow, shapeOf, surroundingsOf } from "../model/row.js";
+import { probe } from "../model/surface.js";
 import { isUnderPinnedCopy, tableRowOf } from "../model/table-layout.js";
 import { holdersOfText } from "../model/text-search.js";
 import { encodeLines } from "../snapshot/encode.js";
@@ -21,10 +27,12 @@ import { newItem } from "../snapshot/item.js";
 import { SHORT_NAME } from "../snapshot/naming.js";
 import { walkPage } from "../snapshot/walker.js";
 import { lookAfresh } from "../watch/look.js";
+import { running } from "../watch/operations.js";
 import { walk } from "../watch/walk.js";
-import { findAll } from "./search.js";
+import { byCss, findAll } from "./search.js";
 
-/** @import {Query, Scope, Wanted} from "./search.js" */
+/** @import {Item} from "../watch/walk.js" */
+/** @import {Matches, Query, Scope, Wanted} from "./search.js" */
 
 const LISTED_MATCHES = 10;
 
@@ -43,42 +51,77 @@ function inside(container) {
   return (el) => parts.some((part) => isInside(el, part));
 }
 
-/** What shows a text, or is named by it. @param {string} text */
-function anchorsOf(text) {
-  for (const matches of Object.values(matchersFor(text))) {
-    const named = walk.items.filter(
-      (item) => matches(item.name) || (isNativeField(item.el) && !isPassword(item.el) && matches(item.el.value)),
-    );
-    const anchors = innermost([...holdersOfText(text, matches), ...named.map((item) => item.el)]);
-    if (anchors.length) return anchors.slice(0, MAX_ANCHORS);
-  }
-  return [];
+/**
+ * A highlighted piece of a longer text is judged with its line: "<b>Order 1</b>2" shows no Order 1.
+ * @param {Element} el @param {string} text
+ */
+function standsAlone(el, text) {
+  const line = closest(el, (at) => styleOf(at).display !== "inline");
+  return !line || line === el || !lineOf(line).includes(text) || holdsAsWords(lineOf(line), text);
 }
 
-/** The matches nearest to `anchor`, and never those of another row. @param {Element} anchor @param {(inScope: Scope) => Element[]} search */
+/** What shows a text, or is named by it. @param {string} text @returns {Matches} */
+function anchorsOf(text) {
+  for (const [closeness, matches] of Object.entries(matchersFor(text))) {
+    const holdsIt = (/** @type {Item} */ { el, role }) => {
+      const shell = role === "combobox" ? shellAround(el) : null;
+      if (shell) return shownChoices(shell).some(matches);
+      return (isNativeField(el) || el instanceof HTMLSelectElement) && !isPassword(el) && matches(shownValue(el) ?? "");
+    };
+    const named = walk.items.filter(
+      (item) => (item.role !== "option" || item.id) && (matches(item.name) || holdsIt(item)),
+    );
+    const holders = holdersOfText(text, matches).filter((el) => standsAlone(el, squeeze(text)));
+    const anchors = innermost([...holders, ...named.map((item) => item.el)]);
+    if (anchors.length) return { found: anchors.slice(0, MAX_ANCHORS), isPartial: closeness === "partial" };
+  }
+  return { found: [], isPartial: false };
+}
+
+/** The rows that lie beside `row`, if it is one. @param {Element} row */
+function rowsBeside(row) {
+  const isDeclared = row.matches(ROW_SELECTOR);
+  if (!isDeclared && !(isRow(row) && row.firstElementChild)) return [];
+  const shape = shapeOf(row);
+  const isLike = (/** @type {Element} */ other) =>
+    isDeclared ? other.localName === row.localName : shapeOf(other) === shape;
+  return [...(row.parentElement?.children ?? [])].filter((other) => other !== row && isLike(other));
+}
+
+/**
+ * The matches nearest to `anchor`, never those of another row, and the box that holds both.
+ * @param {Element} anchor @param {(inScope: Scope) => Matches} search @returns {(Matches & {box: Element}) | null}
+ */
 function nearestTo(anchor, search) {
-  /** @type {Element[]} */ const otherRows = [];
+  /** @type {Element[]} */
+  const otherRows = [];
   for (let at = /** @type {Element | null} */ (anchor); at && at !== document.body; at = parentOf(at)) {
     const isInBox = inside(at);
+    const isWholeRow = at.matches(SEMANTIC_ROWS);
     // The anchor's own words, such as a dialog's title "Delete this?", are not its button "Delete".
-    const found = search((el) => isInBox(el) && !otherRows.some((row) => isInside(el, row))).filter(
-      (el) => el !== anchor || CONTROL_ROLES.has(roleOf(el)) || at?.matches(SEMANTIC_ROWS),
-    );
-    if (found.length || at.matches(SEMANTIC_ROWS)) return found;
-    const shape = shapeOf(at);
-    if (at.matches(ROW_SELECTOR) || (isRow(at) && at.firstElementChild))
-      otherRows.push(
-        ...[...(at.parentElement?.children ?? [])].filter(
-          (other) =>
-            other !== at && (at?.matches(ROW_SELECTOR) ? other.localName === at.localName : shapeOf(other) === shape),
-        ),
-      );
+    const isOwnWords = (/** @type {Element} */ el) => el === anchor && !isWholeRow && !CONTROL_ROLES.has(roleOf(el));
+    const matches = search((el) => isInBox(el) && !isOwnWords(el) && !otherRows.some((row) => isInside(el, row)));
+    if (matches.found.length) return { ...matches, box: at };
+    if (isWholeRow) break;
+    otherRows.push(...rowsBeside(at));
   }
-  return [];
+  return null;
 }
 
-/** Of several matches, those that a person would mean: not a covered copy, nor what lies behind a dialog or a popup. @param {Element[]} found @param {boolean} isSelector */
-function likeliest(found, isSelector) {
+/** Links to one address do the same. One to "#" or to a script does what its listener does. @param {Element[]} found */
+function leadToOneAddress(found) {
+  const addressOf = (/** @type {Element} */ el) =>
+    el instanceof HTMLAnchorElement &&
+    !/^(#?|javascript:.*)$/.test(el.getAttribute("href") ?? "") &&
+    !el.hasAttribute("onclick")
+      ? `${el.href} ${el.target} ${JSON.stringify(el.dataset)} ${tableRowOf(el.closest("tr,[role=row]") ?? el)?.el.textContent}`
+      : null;
+  return !!addressOf(found[0]) && found.every((el) => addressOf(el) === addressOf(found[0]));
+}
+
+/** Of several matches, those that a person would mean: not a covered copy, nor what lies behind a dialog or a popup. @param {Element[]} found @param {boolean} isSelector @param {Wanted} wanted */
+function likeliest(found, isSelector, wanted) {
+  const isField = (/** @type {Element} */ el) => LABELLED_ROLES.has(roleOf(el));
   const modal = found.length > 1 ? topModal() : null;
   /** @type {Scope[]} */ const preferences = [(el) => !isUnderPinnedCopy(el)];
   if (!isSelector)
@@ -86,10 +129,12 @@ function likeliest(found, isSelector) {
       (el) => !!modal && isInside(el, modal),
       (el) => !!popupOpenedAround(el, null),
       (el) => !isOfOtherMonth(el),
+      (el) => wanted === "pressable" && /^(button|link|menuitem|tab)$/.test(roleOf(el)) && found.some(isField),
     );
   for (const isPreferred of preferences)
     if (found.length > 1 && found.some(isPreferred)) found = found.filter(isPreferred);
-  return found;
+  if (isSelector || found.length < 2 || !leadToOneAddress(found)) return found;
+  return [found.find((el) => probe(el).point) ?? found[0]];
 }
 
 /** @param {Element[]} found */
@@ -106,34 +151,57 @@ function encodeMatches(found) {
   return encodeLines(items).join("\n");
 }
 
-/** @param {{query: Query, wanted: Wanted, withinId?: number | null, withinText?: string | null}} request */
-export function locate({ query, wanted, withinId, withinText }) {
+/** The row that may show a missing target once it is hovered. @param {Element[]} anchors @param {boolean} isRef */
+function rowToHover(anchors, isRef) {
+  if (anchors.length !== 1) return null;
+  const [anchor] = anchors;
+  const row = isRef || anchor.matches(ROW_SELECTOR) ? anchor : rowThatReveals(anchor.firstElementChild ?? anchor);
+  return row && !row.matches(HOVERED) ? idOf(row) : null;
+}
+
+/** @param {string} text @param {(inScope: Scope) => Matches} search @param {boolean} exact */
+function searchWithin(text, search, exact) {
+  const scope = anchorsOf(text);
+  const anchors = exact && scope.isPartial ? [] : scope.found;
+  const all = anchors.flatMap((anchor) => nearestTo(anchor, search) ?? []);
+  const best = all.some((each) => !each.isPartial) ? all.filter((each) => !each.isPartial) : all;
+  const isPartial = scope.isPartial || best.some((each) => each.isPartial);
+  const boxOf = (/** @type {Element} */ el) => best.find(({ found }) => found.includes(el))?.box;
+  return { found: best.flatMap(({ found }) => found), isPartial, anchors, boxOf };
+}
+
+/** @param {{query: Query, wanted: Wanted, exact: boolean, withinId?: number | null, withinText?: string | null}} request */
+export function locate({ query, wanted, exact, withinId, withinText }) {
   if (query.at || (query.css !== undefined && !withinText)) lookAfresh();
   else walkPage();
-  const anchors = withinId ? [element(withinId)] : withinText ? anchorsOf(withinText) : [];
-  const search = (/** @type {Scope} */ inScope) => findAll(query, wanted, inScope);
-  const all = withinText
-    ? anchors.flatMap((anchor) => nearestTo(anchor, search))
-    : search(withinId ? inside(anchors[0]) : () => true);
-  const found = likeliest([...new Set(all)], query.css !== undefined);
-  if (found.length === 1) return { one: { id: idOf(found[0]) } };
-  if (found.length) return { several: { count: found.length, lines: encodeMatches(found) } };
-  // The target may appear only once its row is hovered.
-  const row =
-    anchors.length === 1
-      ? withinId || anchors[0].matches(ROW_SELECTOR)
-        ? anchors[0]
-        : rowThatReveals(anchors[0].firstElementChild ?? anchors[0])
-      : null;
+  const search = (/** @type {Scope} */ inScope) => {
+    const matches = findAll(query, wanted, inScope);
+    return exact && matches.isPartial ? { found: [], isPartial: false } : matches;
+  };
+  const scope = withinId ? [element(withinId)] : [];
+  const matches = withinText
+    ? searchWithin(withinText, search, exact)
+    : { ...search(withinId ? inside(scope[0]) : () => true), anchors: scope, boxOf: () => undefined };
+  const { isPartial, anchors } = matches;
+  const found = likeliest([...new Set(matches.found)], query.css !== undefined, wanted);
+  if (!found.length)
+    return { none: { hover: rowToHover(anchors, !!withinId), lacksScope: !!withinText && !anchors.length } };
+  const partial = isPartial ? { isAtRest: isAtRest() } : undefined;
+  if (found.length > 1) return { several: { count: found.length, lines: encodeMatches(found), partial } };
+  const [el] = found;
+  const text = query.text ?? query.any;
+  const box = matches.boxOf(el);
+  running.pointedText = text ? { el, text: squeeze(text) } : null;
+  const within = box && shorten(lineOf(box, { instead: valueInCell }), SHOWN_ROW);
   return {
-    none: { hover: row && !row.matches(HOVERED) ? idOf(row) : null, lacksScope: !!withinText && !anchors.length },
+    one: { id: idOf(el), partial, within, isFrame: !!text && roleOf(el) === "iframe" && !byCss(text)?.includes(el) },
   };
 }
 
 /** @param {{query: Query}} request */
 export function isShown({ query }) {
   lookAfresh();
-  return findAll(query).some(hasBox);
+  return findAll(query).found.some(hasBox);
 }
 
 /** @param {{id: number}} request */

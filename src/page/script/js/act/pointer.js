@@ -11,7 +11,7 @@ import { isButton } from "../model/control.js";
 import { describe, wrongKind } from "../model/describe.js";
 import { rowThatReveals } from "../model/hover.js";
 import { element } from "../model/identity.js";
-import { SAMPLES, pointsOn, positionOf, probe, surfacesOf } from "../model/surface.js";
+import { SAMPLES, firstBoxOf, pointsOn, probe, surfacesOf } from "../model/surface.js";
 import { beginAction, changes, takeMutations } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
 import { knownById } from "../watch/refs.js";
@@ -36,10 +36,11 @@ async function isMoving(el) {
   const animated = closest(el, (at) => at.getAnimations().some(movesThings));
   takeMutations();
   if (!animated && performance.now() - changes.lastAt > RECENT_CHANGE_MS) return false;
-  const before = positionOf(el);
+  const position = () => JSON.stringify(firstBoxOf(el));
+  const before = position();
   await nextFrame();
-  if (animated && positionOf(el) === before) await nextFrame();
-  return positionOf(el) !== before;
+  if (animated && position() === before) await nextFrame();
+  return position() !== before;
 }
 
 /** @param {{id: number, attempt: number, waitedMs: number, intent: "click" | "grab" | "point", highlight: boolean}} request */

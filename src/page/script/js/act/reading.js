@@ -1,9 +1,11 @@
 // Reads text for `wait`, `text` and a snapshot's `find`.
 
+import { isPassword } from "../facts/passwords.js";
 import { excerpt, quote, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { shownValue } from "../facts/value.js";
 import { concealmentOf } from "../facts/visible.js";
+import { valueInCell } from "../model/cell.js";
 import { controlAround } from "../model/control.js";
 import { drawnText } from "../model/drawn-text.js";
 import { element } from "../model/identity.js";
@@ -17,7 +19,12 @@ const LIVE_REGIONS = "[aria-live],[role=alert],[role=status]";
 export function showsText({ text }) {
   const wanted = squeeze(text);
   const announced = [...document.querySelectorAll(LIVE_REGIONS)].filter((el) => concealmentOf(el) === "clipped");
-  const says = (/** @type {Element} */ el) => lineOf(el, { asStyled: true }).includes(wanted);
+  // A snapshot shows a text as it is written, and a field's value; a person reads it in the capitals of its style.
+  const readings = [
+    { asStyled: true },
+    { instead: (/** @type {Element} */ el) => (isPassword(el) ? "" : valueInCell(el)) },
+  ];
+  const says = (/** @type {Element} */ el) => readings.some((reading) => lineOf(el, reading).includes(wanted));
   return !!document.body && [document.body, ...announced].some(says);
 }
 

@@ -18,7 +18,7 @@ import { requireUsable } from "./cover.js";
 /** @import {Point} from "../facts/geometry.js" */
 
 /** A step is a little less than a screen, so that nothing is passed over. */
-const SCREEN_STEP = 0.9;
+export const SCREEN_STEP = 0.9;
 const SEEK_SLICE_MS = 1000;
 /** A virtual list may draw its rows this many frames after it hears of the scrolling. */
 const LATE_FRAMES = 3;

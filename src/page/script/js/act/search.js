@@ -1,13 +1,14 @@
 // Finds the elements that a selector, a role or a text names.
 
-import { closest, elementAt, innermost, parentOf, queryAll } from "../facts/dom.js";
-import { matchersFor } from "../facts/matching.js";
+import { closest, elementAt, innermost, parentOf, queryAll, styleOf } from "../facts/dom.js";
+import { holdsAsWords, matchersFor } from "../facts/matching.js";
 import { ownNameOf } from "../facts/name.js";
 import { Refusal } from "../facts/refusal.js";
 import { LABELLED_ROLES, roleOf } from "../facts/role.js";
-import { bareLabel, quoteBriefly, squeeze } from "../facts/strings.js";
+import { bareLabel, hasWords, quoteBriefly, squeeze } from "../facts/strings.js";
+import { lineOf } from "../facts/text.js";
 import { clipsAway, hasBox } from "../facts/visible.js";
-import { labelBeside } from "../model/label.js";
+import { labelBeside, labelOfReplaced } from "../model/label.js";
 import { holdersOfText } from "../model/text-search.js";
 import { walk } from "../watch/walk.js";
 import { isOptionOnOffer } from "./select.js";
@@ -18,7 +19,7 @@ import { isOptionOnOffer } from "./select.js";
 
 /** @typedef {{css?: string, role?: {role: string, name?: string}, text?: string, any?: string, at?: Point}} Query */
 
-/** @typedef {"any" | "field" | "list" | "toggle" | "file"} Wanted the kind of control that the action can use */
+/** @typedef {"any" | "pressable" | "field" | "list" | "toggle" | "file"} Wanted the kind of control that the action can use */
 
 /** @typedef {(el: Element) => boolean} Scope */
 
@@ -32,7 +33,9 @@ import { isOptionOnOffer } from "./select.js";
  * @property {Item[]} controls all that has a ref
  * @property {Item[]} fields those whose label is looked for beside them
  * @property {Item[]} options
+ * @property {Item[]} frames
  */
+/** @typedef {{found: Element[], isPartial: boolean}} Matches */
 /** @typedef {(among: Candidates, matches: Matcher) => Element[]} Search */
 
 /** Finding the label beside a field is slow, so it is done for no more than this. */
@@ -41,6 +44,7 @@ const MAX_LABELLED_FIELDS = 300;
 /** @type {Record<Wanted, RegExp | null>} */
 const WANTED_ROLES = {
   any: null,
+  pressable: null,
   field: /^(textbox|searchbox|spinbutton|combobox|slider)$/,
   list: /^(combobox|listbox|textbox|searchbox|tree|radiogroup)$/,
   toggle: /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/,
@@ -48,7 +52,7 @@ const WANTED_ROLES = {
 };
 
 /** @param {string} selector @returns {Element[] | null} null for a selector that does not parse */
-function byCss(selector) {
+export function byCss(selector) {
   try {
     return queryAll(selector);
   } catch {
@@ -87,6 +91,21 @@ function byRole(role, name, inScope) {
 const named = (items, names, matches) =>
   innermost(items.filter((item) => names(item).some(matches)).map((item) => item.el));
 
+/**
+ * A piece of a control's name is not the whole of it: the bold "Save" in "Don't <b>Save</b>" is judged with the rest.
+ * @param {Element} holder @param {string} text
+ */
+function isWholeName(holder, text) {
+  const control = holder.closest("a[href],button,[role=button],[role=menuitem],[role=option],[role=tab]");
+  return (
+    !control ||
+    control === holder ||
+    holdsAsWords(lineOf(control), bareLabel(text) || text) ||
+    !hasWords(text) ||
+    styleOf(holder).display !== "inline"
+  );
+}
+
 /** @type {Record<string, Search>} */
 const BY = {
   usableName: ({ usable }, matches) => named(usable, (item) => [item.name], matches),
@@ -95,7 +114,13 @@ const BY = {
   controlName: ({ controls }, matches) => named(controls, (item) => [item.name], matches),
   controlAlias: ({ controls }, matches) => named(controls, namesOf, matches),
   label: ({ fields }, matches) => named(fields, (item) => [labelBeside(item.el)].filter(Boolean), matches),
-  text: ({ text, inScope }, matches) => holdersOfText(text, matches).filter(inScope),
+  text: ({ text, inScope }, matches) =>
+    holdersOfText(text, matches)
+      .filter(inScope)
+      .filter((el) => isWholeName(el, text)),
+  // An editor in a frame stands in for a hidden field, and has its label.
+  editorFrame: ({ frames }, matches) => named(frames, (item) => [labelOfReplaced(item.el)].filter(Boolean), matches),
+  frame: ({ frames }, matches) => named(frames, namesOf, matches),
   option: ({ options }, matches) => named(options, namesOf, matches),
   // Plain words are no selector, though "Menu" and "Details" are tag names too.
   selector: ({ text, maybeSelector, inScope }) =>
@@ -108,6 +133,7 @@ const RULES = [
   [BY.usableAlias, "exact"],
   [BY.usableAlias, "loose"],
   [BY.usableLabel, "loose"],
+  [BY.editorFrame, "loose"],
   [BY.controlName, "exact"],
   [BY.selector, "exact"],
   [BY.controlAlias, "exact"],
@@ -118,6 +144,7 @@ const RULES = [
   [BY.label, "loose"],
   [BY.text, "loose"],
   [BY.option, "loose"],
+  [BY.frame, "loose"],
   [BY.usableAlias, "partial"],
   [BY.controlName, "partial"],
   [BY.text, "partial"],
@@ -126,33 +153,39 @@ const RULES = [
 /** @param {Element} el */
 const isNamedByNeighbour = (el) => LABELLED_ROLES.has(roleOf(el)) && !ownNameOf(el, roleOf(el));
 
-/** @param {string} text @param {boolean} maybeSelector @param {Wanted} wanted @param {Scope} inScope */
+/** @param {string} text @param {boolean} maybeSelector @param {Wanted} wanted @param {Scope} inScope @returns {Matches} */
 function byText(text, maybeSelector, wanted, inScope) {
-  const items = walk.items.filter((item) => item.role !== "iframe" && inScope(item.el));
+  const takesAny = !WANTED_ROLES[wanted];
+  const items = walk.items.filter((item) => inScope(item.el));
   const usable = items.filter((item) => WANTED_ROLES[wanted]?.test(item.role));
-  const controls = items.filter((item) => item.id);
-  const fields = (wanted === "any" ? controls.filter((item) => LABELLED_ROLES.has(item.role)) : usable).slice(
+  const controls = items.filter((item) => item.id && item.role !== "iframe");
+  const fields = (takesAny ? controls.filter((item) => LABELLED_ROLES.has(item.role)) : usable).slice(
     0,
     MAX_LABELLED_FIELDS,
   );
   const options = items.filter((item) => item.el instanceof HTMLOptionElement);
+  const frames = items.filter((item) => item.role === "iframe");
   const matchers = matchersFor(text);
   for (const [search, closeness] of RULES) {
-    const found = search({ text, maybeSelector, inScope, usable, controls, fields, options }, matchers[closeness]);
+    const found = search(
+      { text, maybeSelector, inScope, usable, controls, fields, options, frames },
+      matchers[closeness],
+    );
     if (!found.length) continue;
     // The words beside a field name it, but where they can be pressed themselves, that is meant.
-    const pressable = wanted === "any" && search !== BY.selector ? found.filter((el) => !isNamedByNeighbour(el)) : [];
-    return pressable.length ? pressable : found;
+    const pressable = takesAny && search !== BY.selector ? found.filter((el) => !isNamedByNeighbour(el)) : [];
+    return { found: pressable.length ? pressable : found, isPartial: closeness === "partial" };
   }
-  return [];
+  return { found: [], isPartial: false };
 }
 
-/** @param {Query} query @param {Wanted} wanted @param {Scope} inScope */
+/** @param {Query} query @param {Wanted} wanted @param {Scope} inScope @returns {Matches} */
 export function findAll({ css, role, text, any, at }, wanted = "any", inScope = () => true) {
-  if (at) return [elementAt(at.x, at.y) ?? []].flat();
-  if (role) return byRole(role.role, role.name, inScope);
+  const exactly = (/** @type {Element[]} */ found) => ({ found, isPartial: false });
+  if (at) return exactly([elementAt(at.x, at.y) ?? []].flat());
+  if (role) return exactly(byRole(role.role, role.name, inScope));
   if (css === undefined) return byText(text ?? any ?? "", any !== undefined, wanted, inScope);
   const found = byCss(css);
   if (!found) throw new Refusal("invalid_argument", `css: ${quoteBriefly(css)} is not a valid CSS selector.`);
-  return found.filter(inScope);
+  return exactly(found.filter(inScope));
 }

@@ -1,6 +1,6 @@
 // Native selects, and telling them from custom lists.
 
-import { closest } from "../facts/dom.js";
+import { ancestorsOf, closest, isInside, precedes } from "../facts/dom.js";
 import { LIST_ROLES } from "../facts/kinds.js";
 import { matchersFor } from "../facts/matching.js";
 import { Refusal, notYet } from "../facts/refusal.js";
@@ -9,7 +9,9 @@ import { hasBox } from "../facts/visible.js";
 import { describe, wrongKind } from "../model/describe.js";
 import { frameOf, isHiddenSelect, shellAround } from "../model/list.js";
 import { controlFor } from "../model/toggle.js";
+import { MAX_FIELD_HEIGHT } from "../snapshot/naming.js";
 import { beginAction } from "../watch/mutations.js";
+import { walk } from "../watch/walk.js";
 import { requireUncovered, requireUsable } from "./cover.js";
 import { announce } from "./focus.js";
 import { writtenElement } from "./ladder.js";
@@ -89,6 +91,23 @@ export function chooseOnClick(select, option) {
     throw new Refusal("not_actionable", `The page undid the choice in ${describe(select)}.`);
 }
 
+/** A label and its control share a box at most this many levels up. */
+const MAX_ITEM_WRAPPERS = 4;
+
+/** The control without a role that stands after a text which is only its label. @param {Element} text */
+function controlAfterLabel(text) {
+  const controls = walk.items.filter((item) => item.id && item.role !== "iframe").map((item) => item.el);
+  const isOwnControl = controls.some(
+    (el) => isInside(text, el) && !el.matches("label") && el.clientHeight < MAX_FIELD_HEIGHT,
+  );
+  if (isOwnControl) return null;
+  for (const box of ancestorsOf(text, MAX_ITEM_WRAPPERS)) {
+    const next = controls.find((el) => box.contains(el) && precedes(text, el) && !el.matches("a[href]"));
+    if (next) return next;
+  }
+  return null;
+}
+
 /** @param {Element} target @returns {Shell | HTMLSelectElement} */
 export function listFor(target) {
   const labelled = target.closest("label")?.control;
@@ -98,9 +117,12 @@ export function listFor(target) {
     controlFor(target, "select") ??
     controlFor(target, "[role=combobox]") ??
     controlFor(target, "input") ??
+    controlAfterLabel(target) ??
     target;
   const found = shellAround(inner) ?? (inner instanceof HTMLSelectElement ? inner : null);
   if (found) return found;
+  if (inner.matches("th,[role=columnheader]") || inner.closest("thead"))
+    throw wrongKind(inner, "a list", "Name the list's row with within.");
   if (inner.matches("a[href],textarea,input[type=submit],input[type=checkbox],input[type=radio],input[type=file]"))
     throw wrongKind(target, "a list", "Use click, check or fill for other controls.");
   const control = target.matches(`${LIST_ROLES},[role=radiogroup]`) ? target : inner;

@@ -86,7 +86,8 @@ export function ancestorsOf(el, limit) {
 export const isInside = (inner, outer) => closest(inner, (el) => el === outer) !== null;
 
 /** Whether `later` comes after `earlier` in the document, or inside it. @param {Element} earlier @param {Element} later */
-const precedes = (earlier, later) => !!(earlier.compareDocumentPosition(later) & Node.DOCUMENT_POSITION_FOLLOWING);
+export const precedes = (earlier, later) =>
+  !!(earlier.compareDocumentPosition(later) & Node.DOCUMENT_POSITION_FOLLOWING);
 
 /** @param {Element} el */
 export const rootOf = (el) => /** @type {Document | ShadowRoot} */ (el.getRootNode());

@@ -5,7 +5,7 @@ import { parentOf, shadowOf, styleOf } from "./dom.js";
 /** @typedef {{x: number, y: number}} Point */
 
 /** Two things this far apart, in pixels, still belong together. */
-const NEARBY = 40;
+export const NEARBY = 40;
 /** An area's coordinates are three numbers where it is a circle. */
 const CIRCLE_NUMBERS = 3;
 

@@ -39,3 +39,7 @@ export const isNativeField = (el) =>
 
 /** @param {Element} el @returns {{selectionStart: number, selectionEnd: number} | null} */
 export const editContextOf = (el) => /** @type {any} */ (el).editContext ?? null;
+
+/** @param {Element} el */
+export const isSubmitButton = (el) =>
+  (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && !!el.form && /submit|image/.test(el.type);

@@ -1,14 +1,52 @@
 // Pure rules for whether a name is the one that was asked for.
 
-import { bareLabel, squeeze, withoutNumbers } from "./strings.js";
+import { bareLabel, hasWords, squeeze, withoutNumbers } from "./strings.js";
+import { NEGATES_NEXT, NEGATES_PREVIOUS } from "./vocabulary.js";
 
 /** @typedef {(name: string) => boolean} Matcher */
 
 /** Longer names are compared by their beginnings. */
 const COMPARED_CHARS = 100;
 
+/** A letter or a digit of a script that puts spaces between its words. */
+const WORD_PART = "(?:(?![\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}])[\\p{L}\\p{N}\\p{M}])";
+const ENDS_IN_WORD = new RegExp(`${WORD_PART}$`, "u");
+const BEGINS_IN_WORD = new RegExp(`^${WORD_PART}`, "u");
+
+/** Whether a cut between two texts would split a word ("re-send") or a number ("1.5"). @param {string} before @param {string} after */
+function splitsWord(before, after) {
+  const joins = (/** @type {string} */ left, /** @type {string} */ right) =>
+    ENDS_IN_WORD.test(left) && BEGINS_IN_WORD.test(right);
+  const joint = `${before.slice(-2)}\0${after.slice(0, 2)}`;
+  if (/\d(?:[.,/:]\0|\0[.,/:])\d/.test(joint)) return true;
+  return joins(before.replace(/[-_'’]$/, ""), after) || joins(before, after.replace(/^[-_'’]/, ""));
+}
+
+/** Where `name` holds `part` as whole words, with nothing beside them that negates them; -1 where it does not. @param {string} name @param {string} part */
+export function indexOfWords(name, part) {
+  const whole = name.toLowerCase();
+  const wanted = part.toLowerCase();
+  for (let at = whole.indexOf(wanted); wanted && at >= 0; at = whole.indexOf(wanted, at + 1)) {
+    const before = whole.slice(Math.max(0, at - COMPARED_CHARS), at);
+    const after = whole.slice(at + wanted.length);
+    if (splitsWord(before, wanted) || splitsWord(wanted, after)) continue;
+    if (!NEGATES_NEXT.test(before) && !NEGATES_PREVIOUS.test(after)) return at;
+  }
+  return -1;
+}
+
+/** @param {string} name @param {string} part */
+export const holdsAsWords = (name, part) => indexOfWords(name, part) >= 0;
+
+/** The parts of an option's text that could each stand for it: "Task #15: Paint" and "Ann <ann@a.test>" have two. @param {string} text */
+export const piecesOf = (text) =>
+  text
+    .split(/[\n\t()<>[\]（）【】|·]|[:：] | [-–—] | (?=\S+@)/)
+    .map(squeeze)
+    .filter(hasWords);
+
 /**
- * `exact` wants the very text, `loose` also takes another case and a label's star or colon, and `partial` a part.
+ * `exact` wants the very text, `loose` also takes another case and a label's star or colon, and `partial` whole words of a longer name.
  * @param {string} raw @returns {{exact: Matcher, loose: Matcher, partial: Matcher}}
  */
 export function matchersFor(raw) {
@@ -17,7 +55,7 @@ export function matchersFor(raw) {
   return {
     exact: (name) => name === text,
     loose: (name) => name.toLowerCase() === text.toLowerCase() || (!!bare && bareLabel(name).toLowerCase() === bare),
-    partial: (name) => name.toLowerCase().includes(text.toLowerCase()),
+    partial: (name) => holdsAsWords(name, text),
   };
 }
 

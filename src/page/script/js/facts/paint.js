@@ -6,6 +6,9 @@ const WHITE = [255, 255, 255];
 /** Text that differs less from its background, as a mean over the channels, is as pale as #717171 on white, or paler. */
 const FAINT_CONTRAST = 142;
 const OPAQUE = 0.9;
+/** An error's background is a pale tint of its text. */
+const RED_LEAD = { text: 60, background: 10 };
+const ORANGE_SHARE = 0.6;
 
 const MOVING_PROPERTIES =
   /transform|translate|scale|rotate|opacity|visibility|display|height|width|top|left|right|bottom|margin|inset|grid/i;
@@ -47,3 +50,17 @@ export function movesThings(animation) {
     effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVING_PROPERTIES.test(key)))
   );
 }
+
+/** A colour is red where that channel leads both others by `lead`, and they are close: orange is a warning, not an error. @param {string} color @param {number} lead */
+function isRed(color, lead) {
+  const {
+    channels: [red, green, blue],
+    alpha,
+  } = parseColor(color);
+  return alpha > 0 && red - Math.max(green, blue) >= lead && green - blue < (red - green) * ORANGE_SHARE;
+}
+
+/** @param {Element} el */
+export const isRedText = (el) => isRed(styleOf(el).color, RED_LEAD.text);
+/** @param {Element} el */
+export const hasRedBackground = (el) => isRed(styleOf(el).backgroundColor, RED_LEAD.background);

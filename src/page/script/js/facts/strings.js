@@ -1,7 +1,7 @@
 // Pure functions on text.
 
 /** As much of a name as a message quotes. */
-const QUOTED_CHARS = 60;
+export const QUOTED_CHARS = 60;
 const HEX = 16;
 const ESCAPE_DIGITS = 4;
 

@@ -11,7 +11,7 @@ export const hasManyLines = (text) => text.split("\n", MANY_LINES + 1).length > 
 /** Splits off the last character that is no line break, which is then sent as real input. @param {string} text */
 export function splitLastCharacter(text) {
   const end = text.replace(/\n{1,100}$/, "").length;
-  const at = Math.max(0, end - (/[\udc00-\udfff]/.test(text[end - 1]) ? 2 : 1));
+  const at = new Intl.Segmenter().segment(text).containing(end - 1)?.index ?? 0;
   return [text.slice(0, at), text.slice(at)];
 }
 
@@ -36,4 +36,14 @@ export function changedPart(old, text) {
   while (tail && !(a.at(-1 - tail)?.trim() && b.at(-1 - tail)?.trim())) tail--;
   const middle = (/** @type {string[]} */ words) => words.slice(head, words.length - tail).join("");
   return { skipped: a.slice(0, head).join("").length, length: middle(a).length, text: middle(b) };
+}
+
+/** Where `part` stands in `whole` without splitting what a person sees as one character. @param {string} whole @param {string} part @param {number} limit */
+export function placesOf(whole, part, limit) {
+  const characters = new Intl.Segmenter().segment(whole);
+  const isBoundary = (/** @type {number} */ at) => at === whole.length || characters.containing(at)?.index === at;
+  const places = [];
+  for (let at = whole.indexOf(part); at >= 0 && places.length < limit; at = whole.indexOf(part, at + 1))
+    if (isBoundary(at) && isBoundary(at + part.length)) places.push(at);
+  return places;
 }

@@ -22,7 +22,7 @@ export const CHOSEN_CLASS = {
 };
 /** A calendar fills its first and last weeks with days of other months, which have the same numbers as its own. */
 export const OTHER_MONTH_CLASS =
-  /(?:prev|next|last|other|outside|adjacent)[-_]?mo[nu]th|day-(?:prev|next)|(?:^|\s)(?:old|new)(?=$|\s)/i;
+  /(?:prev|next|last|other|outside|adjacent)[-_]?month|day-(?:prev|next)|(?:^|\s)(?:old|new)(?=$|\s)/i;
 /** Messages come first in `changes`, and few pages give them the role `alert`. */
 export const URGENT_CLASS = havingPart(
   "error|invalid|danger|warning|notice|toast|alert|flash|snackbar|msg|notification|success",
@@ -81,6 +81,31 @@ export const REMOVES = /close|remove|delete|cancel|clear/i;
 /** The name of the button that an error message advises, to close a popup that is in the way. */
 export const CLOSES = /^(close|cancel|×|关闭|取 ?消)/i;
 
+// What a name means.
+
+/** A word that turns what follows into its opposite: "Don't save" is no "Save". "No." before a number is none. */
+export const NEGATES_NEXT =
+  /(?:^|[^\p{L}])(?:do ?n[o'’]?t|\p{L}+n['’]t|not|no(?![.\s]*\d|\.)|non|never|without|cancel|undo|discard|stop|nicht|keine?\p{L}?|ohne|pas|sans|sin|não|sem|niet|не|без)(?:[^\p{L}\p{N}]+(?:\p{L}+[^\p{L}\p{N}]+){0,2})$|(?:[不未非无無别別勿没沒反免]|取消|撤销|撤銷|放弃|放棄|禁止|停止|拒绝)\p{Script=Han}{0,2}\s*$/iu;
+/** The same for languages that put it after. */
+export const NEGATES_PREVIOUS = /^\s*(?:nicht\b|abbrechen|しない|せず|なし|하지|안\s)/i;
+/** A button that sends a form or gives it up. What the page does to the fields after that is meant. */
+export const ENDS_FORM =
+  /\b(?:save|submit|send|create|update|apply|confirm|ok|done|finish|pay|order|post|publish|search|filter|log ?in|sign|next|continue|reset|clear|cancel|close|discard|speichern|senden|enregistrer|envoyer|guardar|enviar)\b|保存|提交|发送|创建|确[定认]|完成|支付|付款|发布|搜索|查询|登录|下一步|重置|清[空除]|取消|关闭/i;
+
+// Messages.
+
+/** A box whose only purpose is an error. "danger" is also the colour of hints and of amounts, so it is not here. */
+export const ERROR_CLASS = /error(?!-?(?:free|bound))|(?:^|[\s_-])(?:err|invalid-feedback|alert-danger)(?=$|[\s_-])/i;
+/** What tells a refusal from a confirmation, where an alert has neither a telling class nor a colour. */
+export const ERROR_WORDS =
+  /\b(?:errors?|invalid|required|wrong|incorrect|fail(?:ed|ure)?|must|cannot|can't|could not|unable|denied|rejected|already (?:exists|taken|in use)|not (?:valid|allowed|found)|too (?:short|long|high|low|large|small)|please (?:enter|fill|select|choose|correct)|fehler\w*|ungültig|erreur|obligatoire|obligatorio)\b|错误|失败|无效|必填|必须|不能|不正确|不合法|已存在|请(?:输入|填写|选择)|エラー|ошибк/i;
+/** Text that stands in for what has not come yet. */
+export const LOADING_TEXT =
+  /^(?:(?:loading|please wait|fetching|lädt|laden|wird geladen|chargement|cargando|carregando|caricamento|загрузка)(?: \p{L}+){0,3}|.{0,4}(?:加载中|載入中|正在加载|读取中|読み込み中|로딩).{0,6}|…|\.\.\.)[\s.…]*$/iu;
+/** A spinner or a grey bar that does the same. */
+export const LOADING_SELECTOR =
+  "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),[class*=skeleton],[class*=loading],[class*=spinner]";
+
 // Editors.
 
 /** Code is known by its font, in an editor and in an article. */
@@ -99,22 +124,52 @@ export const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "
 /** "3月" and "三月" name a month; "上月" and "下月" are the arrows beside it. */
 export const CHINESE_MONTH = /^(?![上下]).+月$/;
 
-// Pagers.
+// Pagers. Their words only say which button to try: what was read is judged by numbers.
 
-/** The box around a pager. */
+/** The class, id or label of the box around a pager. */
 export const PAGER_CLASS =
   /pag(?:er|ina|ing)|page-?(?:nav|list|num|bar|link|item|box)|(?:^|[\s_-])pages?(?:$|\s)|分页/i;
-/** What its buttons say. */
-
+/** The word "page". A button that says it is no step of a wizard. */
+export const PAGE_WORD = /\bpages?\b|seite|p[áa]gina|stron|sayfa|страниц|[页頁]|ページ|페이지/i;
+/** What a pager's buttons say, once the word "page" and any arrows are taken away. */
 export const PAGER_WORDS = {
-  first: /^(?:(?:go to )?(?:the )?first(?: page)?|begin|首页|第一页|首頁)$/i,
-  previous: /^(?:(?:go to )?(?:the )?prev(?:ious)?(?: page)?|newer|上一?[页頁])$/i,
-  next: /^(?:(?:go to )?(?:the )?next(?: page)?|older|下一?[页頁])$/i,
+  first: /^(?:first|begin|erste|anfang|premi[eè]re?|primer[oa]|prima|primeira|eerste|первая|首|第一|最初|처음)$/i,
+  previous:
+    /^(?:prev(?:ious)?|newer|zurück|vorherige|précédente?|anterior|precedente|indietro|vorige|poprzednia|назад|предыдущая|上一?|前[への]?|이전)$/i,
+  next: /^(?:next|older|weiter|nächste|vor|suivante?|siguiente|successiv[ao]|avanti|próxim[oa]|seguinte|volgende|następna|далее|вперёд|следующая|下一?|后一?|次[への]?|다음)$/i,
+  last: /^(?:last|end|letzte|ende|derni[eè]re?|[úu]ltim[oa]|laatste|последняя|[尾末]|最后一?|最後|마지막)$/i,
 };
-
-export const PAGER_SIGNS = { first: /^(?:<<|«|⏮|\|<)$/, previous: /^[<‹←]$/, next: /^[>›→]$/ };
-
-/** The button that adds rows at the end. */
-
+/** Words around those that change nothing: "Go to the next page". */
+export const PAGER_FILLER = /\b(?:go to|the|zur|aller à la|ir a la)\b/gi;
+/** The arrows that stand for them. A double one may also mean the next page, where there is no single one. */
+export const PAGER_SIGNS = {
+  first: /^(?:<<|«|⏮|\|[<‹◀])$/,
+  previous: /^[<‹←◀◄❮〈⟨]$/,
+  next: /^[>›→▶►❯〉⟩]$/,
+  last: /^(?:>>|»|⏭|[>›▶]\|)$/,
+};
+/** The same in a class or an icon's name. A button that jumps several pages has such a word too. */
+export const PAGER_ICONS = {
+  first: havingPart("first"),
+  previous: havingPart("prev|previous|left|before"),
+  next: havingPart("next|right"),
+  last: havingPart("last"),
+};
+export const JUMP_CLASS = /jump|quick|more|double/i;
+/** The button that adds rows at the end, in a sentence of its own. */
 export const LOAD_MORE =
-  /^(?:(?:load|show|view|see) (?:\d+ )?more(?: (?:results|rows|items|\w+s))?|more results|(?:点击)?(?:加载|查看|显示|載入)更多)$/i;
+  /^(?:(?:load|show|view|see) (?:\d+ )?more(?: \w+s)?|more results|(?:点击)?(?:加载|查看|显示|載入)更多|(?:mehr|weitere) (?:laden|anzeigen)|(?:charger|afficher|voir) plus|(?:cargar|mostrar|ver) más|(?:carregar|mostrar) mais|(?:carica|mostra) altr[io]|meer laden|(?:показать|загрузить) ещ[её]|もっと見る|さらに(?:表示|読み込む)|더 ?보기)$/i;
+/** A button that is not pressed, though it may bring more rows. */
+export const MAY_SHOW_MORE =
+  /\b(?:more|retry|try again|(?:show|view|see) all|mehr|plus|más|mais)\b|更多|重试|(?:显示|查看)全部/i;
+/** A button under a table that says one of these, or ends a form, does not lead to more rows. Any other may. */
+export const OTHER_ACTION =
+  /\b(?:add|new|edit|delete|remove|export|import|download|upload|print|copy|share|refresh|back|previous|select|buy|checkout|help|csv|excel|pdf)\b|新[增建]|添加|编辑|删除|导[出入]|下载|上传|打印|复制|刷新|返回|上一/i;
+/** Numbers and "Next" beside these are the steps of a wizard, or a rating. */
+export const NO_PAGER =
+  /\b(?:steps?|stepper|wizard|schritt|étape|paso|passo|rat(?:e|ing)|stars?|score|bewert\w*)\b|шаг|步骤|第.步|评分|星级|ステップ/i;
+/** What a total counts. */
+export const ROW_NOUNS =
+  "results?|items?|rows?|records?|entries|matches|einträgen?|ergebnissen?|résultats|resultados|registros|записей|[条條项筆件]|개";
+/** What leads up to a total. */
+export const TOTAL_LEAD = "total:?|insgesamt|всего|共|共计|总计|总数|合计|全";

@@ -1,6 +1,6 @@
 // Whether something is the chosen one: checked, selected or current. What a page declares comes before what a class says.
 
-import { classOf } from "../facts/dom.js";
+import { classOf, ownText } from "../facts/dom.js";
 import { TOGGLES, isToggleInput } from "../facts/kinds.js";
 import { CHOSEN_CLASS } from "../facts/vocabulary.js";
 import { drawnByClass } from "../watch/marks.js";
@@ -53,9 +53,18 @@ export function isCurrent(el, role) {
   const declared = el.getAttribute("aria-current");
   if (declared) return declared !== "false";
   if (!/^(link|generic|listitem|button|cell|gridcell)$/.test(role) || el.hasAttribute("aria-selected")) return false;
-  const parent = el.parentElement;
-  return (
-    CHOSEN_CLASS.current.test(classOf(el)) ||
-    (parent?.localName === "li" && parent.childElementCount === 1 && CHOSEN_CLASS.current.test(classOf(parent)))
-  );
+  const marked = [
+    el,
+    el.parentElement?.localName === "li" && el.parentElement.childElementCount === 1 ? el.parentElement : el,
+  ].find((at) => CHOSEN_CLASS.current.test(classOf(at)));
+  if (!marked) return false;
+  // Only one of its kind is the current one. A class that several have says something else, as of an account that is active.
+  const isTwin = (/** @type {Element} */ other) =>
+    other !== marked && other.localName === marked.localName && classOf(other) === classOf(marked);
+  const isInSentence =
+    role === "link" &&
+    !!marked.parentElement &&
+    /\p{L}{2}/u.test(ownText(marked.parentElement)) &&
+    !/^\s*\d+\s*$/.test(el.textContent ?? "");
+  return !isInSentence && ![...(marked.parentElement?.children ?? [])].some(isTwin);
 }

@@ -1,16 +1,17 @@
 // The name that a person gives an element: its own, or the label beside it where the markup ties none to it.
 
-import { ancestorsOf, classOf, closest, isShadowedForm } from "../facts/dom.js";
-import { FIELDS, isToggleInput } from "../facts/kinds.js";
+import { ancestorsOf, classOf, isShadowedForm } from "../facts/dom.js";
+import { FIELDS, isEditable, isToggleInput } from "../facts/kinds.js";
 import { ownNameOf } from "../facts/name.js";
 import { CHECKABLE_ROLES, LABELLED_ROLES, roleOf } from "../facts/role.js";
-import { bareLabel, squeeze, withoutGlyphs } from "../facts/strings.js";
+import { bareLabel, hasWords, squeeze, withoutGlyphs } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isOutOfSight } from "../facts/visible.js";
 import { ASKING_PLACEHOLDER, SWITCH_CLASS } from "../facts/vocabulary.js";
 import { look } from "../watch/look.js";
+import { headingOver } from "./cell.js";
 import { shellAround } from "./list.js";
-import { TABLES, holdsData, tableAround } from "./table.js";
+import { holdsData, tableAround } from "./table.js";
 import { drawingOf } from "./toggle.js";
 
 export const MAX_LABEL = 60;
@@ -18,6 +19,7 @@ export const MAX_LABEL = 60;
 /** Hidden parts and white space may make a label's markup this much longer than its text. */
 const MAX_LABEL_MARKUP = 240;
 const MAX_SIBLINGS = 6;
+const PRESSED = "a[href],button,[role=button],[role=tab]";
 const MAX_LABEL_WRAPPERS = 7;
 /** A box with more fields than this is a form, and not one item of it. */
 const MAX_FIELDS_IN_ITEM = 6;
@@ -31,7 +33,13 @@ function textAsLabel(node) {
     return "";
   const isControl = node.matches(`${FIELDS},button,a[href],table,form,hr`) || !!node.querySelector(`${FIELDS},table`);
   if (isControl || (node instanceof HTMLLabelElement && node.control && !isOutOfSight(node.control))) return null;
-  return (node.textContent ?? "").length > MAX_LABEL_MARKUP ? null : bareLabel(lineOf(node) || node.innerText);
+  if ((node.textContent ?? "").length > MAX_LABEL_MARKUP) return node.querySelector("a,button") ? "" : null;
+  // The tabs and buttons of an editor's toolbar are not its label.
+  const isToolbar =
+    !node.matches("label,legend") &&
+    !!node.querySelector(PRESSED) &&
+    !hasWords(lineOf(node, { instead: (el) => (el.matches(PRESSED) ? "" : null) }));
+  return isToolbar ? "" : bareLabel(lineOf(node) || node.innerText);
 }
 
 /** @param {Node} start @param {"previousSibling" | "nextSibling"} way @returns {string | null} */
@@ -49,15 +57,39 @@ function nearestText(start, way) {
 /** In a table of data, the cell before is another column's value. @param {Element} el */
 function isDataCell(el) {
   const table = el.matches("td,[role=gridcell],[role=cell]") ? tableAround(el) : null;
-  return !!table && el.closest(TABLES) === closest(el, (at) => table.parts.includes(at))
-    ? holdsData(table)
-    : table?.kind === "grid";
+  return (
+    !!table && holdsData(table) && (table.kind === "grid" || table.parts.some((part) => part === el.closest("table")))
+  );
+}
+
+/** The label of the hidden textarea that an editor has taken the place of. @param {Element} editor */
+export function labelOfReplaced(editor) {
+  for (const at of [editor, ...ancestorsOf(editor, MAX_LABEL_WRAPPERS)]) {
+    const replaced = [at.previousElementSibling, at.nextElementSibling].find(
+      (other) => other?.matches("textarea") && isOutOfSight(other),
+    );
+    if (replaced) return bareLabel(ownNameOf(replaced, "textbox")) || labelBefore(replaced);
+    if (
+      at.matches("body,form") ||
+      (at.parentElement?.querySelectorAll("iframe,[contenteditable=true]").length ?? 0) > 1
+    )
+      break;
+  }
+  return "";
+}
+
+/** Whether `box` has a label of its own, and the box before it is another item of the form. @param {Element} box */
+function followsOtherItem(box) {
+  const before = box.previousElementSibling;
+  return !!before && [before, box].every((item) => item.querySelector("label")) && classOf(before) === classOf(box);
 }
 
 /** The text before a field in its own line, cell or form item. @param {Element} el */
 export function labelBefore(el) {
   for (const at of [el, ...ancestorsOf(el, MAX_LABEL_WRAPPERS - 1)]) {
-    if (at.matches("body,form,tr,li,fieldset,dialog,[role=dialog],[role=row]") || isDataCell(at)) break;
+    if (isDataCell(at)) return bareLabel(headingOver(at));
+    if (at.matches("body,form,tr,li,fieldset,dialog,[role=dialog],[role=row]")) break;
+    if (followsOtherItem(at)) break;
     const text = nearestText(at, "previousSibling");
     if (text) return text;
     const parent = at.parentElement;
@@ -77,6 +109,8 @@ function labelOfToggle(el) {
 
 /** @param {Element} el */
 function findLabel(el) {
+  const replaced = isEditable(el) ? labelOfReplaced(el) : "";
+  if (replaced) return replaced;
   const shell = shellAround(el);
   const hidden = shell?.hiddenSelect;
   if (hidden)
@@ -84,7 +118,16 @@ function findLabel(el) {
       ownNameOf(hidden, "combobox") ||
       labelBefore(hidden.parentElement === shell.box.parentElement ? hidden : shell.box)
     );
-  return isToggleInput(el) || CHECKABLE_ROLES.has(roleOf(el)) ? labelOfToggle(el) : labelBefore(shell?.box ?? el);
+  return isToggleInput(el) || CHECKABLE_ROLES.has(roleOf(el))
+    ? labelOfToggle(el)
+    : labelBefore(shell?.box ?? el) || labelOfGroup(el);
+}
+
+/** The name of the group whose only field `el` is. @param {Element} el */
+function labelOfGroup(el) {
+  const group = el.closest("fieldset,[role=group]");
+  const others = [...(group?.querySelectorAll(FIELDS) ?? [])].filter((other) => other !== el && !isOutOfSight(other));
+  return group && !others.length ? bareLabel(ownNameOf(group, "group")) : "";
 }
 
 /** @param {Element} el */

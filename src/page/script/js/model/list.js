@@ -1,11 +1,12 @@
 // Custom selects: the box that is drawn as one control, and the choices that it shows.
 
-import { ancestorsOf, classOf, closest, ownText, parentOf, rootOf, styleOf } from "../facts/dom.js";
+import { ancestorsOf, classOf, closest, isInside, ownText, parentOf, precedes, rootOf, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
-import { FIELDS, LIST_ROLES, isNativeField } from "../facts/kinds.js";
+import { FIELDS, LIST_ROLES, TEXT_FIELDS, isNativeField } from "../facts/kinds.js";
 import { hasBackground, hasFrame, isFaint } from "../facts/paint.js";
 import { MASK, isPassword } from "../facts/passwords.js";
 import { hasWords, squeeze } from "../facts/strings.js";
+import { lineOf } from "../facts/text.js";
 import { hasBox, isOutOfSight, isRendered, isSpeck, isTransparent } from "../facts/visible.js";
 import {
   ICON_FONT,
@@ -20,6 +21,7 @@ import { look } from "../watch/look.js";
 /** @typedef {{box: Element, control: Element, hiddenSelect: HTMLSelectElement | null}} Shell `control` is the part that gets the ref */
 
 const MAX_FRAME_WRAPPERS = 7;
+const TAG_BOX_WRAPPERS = 2;
 /** In pixels. A select's box grows with its tags, up to this height. */
 const MAX_BOX_HEIGHT = 200;
 /** A higher background is a panel's, and not one field's. */
@@ -78,7 +80,20 @@ export function frameOf(control) {
     isFramed ||= hasFrame(at) || (hasBackground(at) && outer.height < MAX_FILLED_HEIGHT) || at.role === "combobox";
     if (isFramed || styleOf(at).cursor !== "auto") box = at;
   }
-  return box;
+  return box === control ? (tagBoxAround(control) ?? box) : box;
+}
+
+/** A frame around an input that has one of its own, and holds nothing else but tags. @param {Element} control */
+function tagBoxAround(control) {
+  const box = ancestorsOf(control, TAG_BOX_WRAPPERS).find(hasFrame);
+  if (
+    !box ||
+    box.matches("body,form,td,fieldset") ||
+    box.clientHeight > MAX_BOX_HEIGHT ||
+    box.querySelectorAll(FIELDS).length > 1
+  )
+    return null;
+  return choiceHolders({ box }).every((holder) => removerOf(holder, box)) ? box : null;
 }
 
 /** Some kits declare no role at all: a framed line with an arrow, which takes the focus. @param {Element} box */
@@ -150,7 +165,7 @@ function isPlaceholder(el, box) {
 export const hangsOutside = (el, box) =>
   styleOf(el).position !== "static" && el.getBoundingClientRect().height > 0 && !isBeside(el, box, -WRAPPER_SLACK);
 
-/** The elements that show what is chosen: one, or a tag for each. @param {Shell} shell */
+/** The elements that show what is chosen: one, or a tag for each. @param {Pick<Shell, "box">} shell */
 export function choiceHolders({ box }) {
   /** @type {Element[]} */ const holders = [];
   const search = (/** @type {Element} */ el) => {
@@ -173,15 +188,80 @@ export function choiceHolders({ box }) {
   return holders;
 }
 
-/** @param {Shell} shell @returns {string[]} */
-export function shownChoices(shell) {
-  const tags = choiceHolders(shell).map((el) =>
-    squeeze(el.querySelector("button,a") ? ownText(el) : (el.textContent ?? "")).replace(/^× ?| ?×$/g, ""),
+/** @param {Shell} shell */
+export const isAlwaysOpen = ({ control }) =>
+  control.matches(`${LIST_ROLES},[role=radiogroup]`) && !control.hasAttribute("aria-haspopup");
+
+/** @param {Element} holder */
+export const textOfChoice = (holder) =>
+  squeeze(holder.querySelector("button,a") ? ownText(holder) : (holder.textContent ?? "")).replace(/^× ?| ?×$/g, "");
+
+/** @param {Element} el */
+function isRemover(el) {
+  const names = ["class", "aria-label", "title", "data-testid"].map((name) => el.getAttribute(name) ?? "");
+  return REMOVES.test(names.join(" ")) || /^[×✕✖⨯]$/.test(el.textContent?.trim() ?? "");
+}
+
+/** The box that is drawn around one choice, with a background, a frame or a button of its own. @param {Element} holder @param {Element} box */
+function tagAround(holder, box) {
+  const text = textOfChoice(holder);
+  const isTag = (/** @type {Element} */ el) =>
+    (hasBackground(el) || hasFrame(el) || [...el.children].some(isRemover)) &&
+    el.getBoundingClientRect().width < box.getBoundingClientRect().width - WRAPPER_SLACK;
+  let tag = null;
+  for (
+    let at = /** @type {Element | null} */ (holder);
+    at && at !== box && !at.querySelector(TEXT_FIELDS);
+    at = parentOf(at)
+  ) {
+    if (
+      hasWords(
+        lineOf(at)
+          .replace(text, "")
+          .replace(/^\s*x\s*$/i, ""),
+      )
+    )
+      break;
+    if (isTag(at)) tag = at;
+  }
+  return tag;
+}
+
+/** What takes a tag away: what says so, or else its only icon. @param {Element} holder @param {Element} box */
+export function removerOf(holder, box) {
+  const parts = [...(tagAround(holder, box)?.querySelectorAll("*") ?? [])].filter(
+    (el) => !el.contains(holder) && hasBox(el),
   );
-  const input = [shell.control, ...shell.box.querySelectorAll("input")].find(
-    (el) => isNativeField(el) && el.value && hasBox(el) && (el === shell.control || !isOutOfSight(el)),
+  const icons = parts.filter((el) => el.matches("svg,i,button,a") && !hasWords(el.textContent ?? ""));
+  return parts.find(isRemover) ?? icons.findLast((icon) => precedes(holder, icon)) ?? null;
+}
+
+/** Whether a press on `hit` would take a choice away, where it is meant to open the list. @param {Element} hit @param {Shell} shell */
+export const removesChoice = (hit, shell) =>
+  hit !== shell.box &&
+  isInside(hit, shell.box) &&
+  choiceHolders(shell).some((holder) => removerOf(holder, shell.box)?.contains(hit));
+
+/** The choices that can be taken away one by one. Other text beside an input is its prefix or its unit. @param {Shell} shell */
+export const tagsOf = (shell) =>
+  choiceHolders(shell)
+    .filter((holder) => removerOf(holder, shell.box))
+    .map(textOfChoice);
+
+/** The input whose text the control shows. @param {Shell} shell */
+export function inputOnShow({ box, control }) {
+  const input = [control, ...box.querySelectorAll("input")].find(
+    (el) => isNativeField(el) && el.value && hasBox(el) && (el === control || !isOutOfSight(el)),
   );
-  // Text beside an input that holds the value is only its prefix or unit.
-  if (isNativeField(input)) return [isPassword(input) ? MASK : input.value];
-  return tags;
+  return isNativeField(input) ? input : null;
+}
+
+/** @param {Shell} shell @param {Element | null} ignored an input whose text is no choice @returns {string[]} */
+export function shownChoices(shell, ignored = null) {
+  const input = inputOnShow(shell);
+  if (!input || input === ignored) return choiceHolders(shell).map(textOfChoice);
+  const tags = tagsOf(shell);
+  const text = isPassword(input) ? MASK : input.value;
+  // An input may hold all of the tags again, for its form.
+  return tags.length && tags.every((tag) => text.includes(tag)) ? tags : [...tags, text];
 }

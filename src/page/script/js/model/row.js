@@ -72,10 +72,14 @@ export function surroundingsOf(el) {
     : [];
 }
 
+/** A number that names a record, where a count or an amount would have a unit or decimals. @param {string} text */
+const isIdentifier = (text) =>
+  /^(?:[\p{L}#. _-]*[\p{L}#][ _-]?\d+|\d{4,})(?:-\d+)*$/u.test(text) && !/^\d{4}-\d\d-\d\d$/.test(text);
+
 /**
- * Whether a row still stands for the same thing. Its key is its first text that its neighbours do not share;
- * a status or a quantity further on may change.
- * @param {string[]} before @param {Row} row @param {boolean} strict forbids a changed number inside the key
+ * Whether a row still stands for the same thing. Its key is its first text that its neighbours do not share, and its
+ * first identifier; a status or a quantity further on may change.
+ * @param {string[]} before @param {Row} row @param {boolean} strict forbids a changed count inside the key
  */
 function isSameRow(before, row, strict) {
   const now = row.texts;
@@ -83,12 +87,13 @@ function isSameRow(before, row, strict) {
   const others = neighboursOf(row.el).flatMap(textsOf);
   const keys = before.filter((text) => !(now.includes(text) && others.includes(text)));
   // A short number may be no more than the row's position.
-  const needed = /^#?\d{1,3}\.?$/.test(keys[0] ?? "") ? keys.slice(0, 2) : keys.slice(0, 1);
+  const isPosition = /^#?\d{1,3}\.?$/.test(keys[0] ?? "");
+  const needed = [...keys.slice(0, isPosition ? 2 : 1), ...keys.filter(isIdentifier).slice(0, 1)];
   return needed.every((key) => {
     if (now.includes(key)) return true;
     const stem = withoutNumbers(key);
     const sharesStem = (/** @type {string} */ text) => withoutNumbers(text) === stem;
-    return !strict && stem !== "" && now.some(sharesStem) && !others.some(sharesStem);
+    return !strict && stem !== "" && !isIdentifier(key) && now.some(sharesStem) && !others.some(sharesStem);
   });
 }
 

@@ -2,9 +2,12 @@
 
 import { closest, elementAt, isInside, styleOf } from "../facts/dom.js";
 import { boxesOf, clippersOf, overlap, viewportBox } from "../facts/geometry.js";
-import { NESTED_CONTROLS, isFileInput, isToggleInput } from "../facts/kinds.js";
+import { NESTED_CONTROLS, isEditable, isFileInput, isToggleInput } from "../facts/kinds.js";
+import { indexOfWords } from "../facts/matching.js";
 import { labelsOf } from "../facts/name.js";
-import { shellAround } from "./list.js";
+import { CONTROL_ROLES, roleOf } from "../facts/role.js";
+import { running } from "../watch/operations.js";
+import { removesChoice, shellAround } from "./list.js";
 import { drawingOf } from "./toggle.js";
 
 /** @import {Point} from "../facts/geometry.js" */
@@ -40,9 +43,28 @@ export function surfacesOf(el) {
 export function howReached(hit, el) {
   const surface = surfacesOf(el).find((candidate) => isInside(hit, candidate));
   if (!surface) return null;
+  const shell = running.list?.shell.box === el ? running.list.shell : shellAround(el);
+  if (shell && hit && removesChoice(hit, shell)) return null;
   const control = closest(hit, (at) => at === surface || at === el || at.matches(NESTED_CONTROLS));
   if (control === surface || control === el || (control && control === shellAround(el)?.control)) return "direct";
   return surface === el ? "nested" : null;
+}
+
+/** Where the text by which `el` was found is drawn in it. A control is pressed in its middle. @param {Element} el */
+function boxesOfPointedText(el) {
+  if (running.pointedText?.el !== el || (CONTROL_ROLES.has(roleOf(el)) && !isEditable(el))) return [];
+  const wanted = running.pointedText.text.toLowerCase();
+  const nodes = document.createTreeWalker(el, NodeFilter.SHOW_TEXT);
+  for (let node; (node = nodes.nextNode());) {
+    const text = node.nodeValue ?? "";
+    const at = indexOfWords(text, wanted);
+    if (at < 0 || at + wanted.length > text.length) continue;
+    const range = new Range();
+    range.setStart(node, at);
+    range.setEnd(node, at + wanted.length);
+    return [...range.getClientRects()];
+  }
+  return [];
 }
 
 /** @param {Element} el @returns {Generator<Point>} */
@@ -50,7 +72,7 @@ export function* pointsOn(el) {
   const viewport = viewportBox();
   for (const surface of surfacesOf(el)) {
     const clips = clippersOf(surface).map((clipper) => clipper.getBoundingClientRect());
-    for (const box of boxesOf(surface).slice(0, MAX_BOXES)) {
+    for (const box of [...boxesOfPointedText(surface), ...boxesOf(surface)].slice(0, MAX_BOXES)) {
       const inView = overlap(box, viewport);
       if (!inView) continue;
       const area = clips.reduce((part, clip) => overlap(part, clip) ?? part, inView);
@@ -76,4 +98,4 @@ export function probe(el, skip = 0) {
 }
 
 /** @param {Element} el */
-export const positionOf = (el) => JSON.stringify(surfacesOf(el).flatMap(boxesOf)[0]);
+export const firstBoxOf = (el) => surfacesOf(el).flatMap(boxesOf).at(0) ?? null;

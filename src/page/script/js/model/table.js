@@ -20,7 +20,7 @@ export const TABLES = `table,${GRIDS}`;
 /** In pixels. Parts whose tops differ by less are level, and those that are less apart touch. */
 const LEVEL = 3;
 /** Whether a table holds data is judged by this many rows. */
-const SAMPLED_ROWS = 200;
+const JUDGED_ROWS = 200;
 
 /** @param {Element} table */
 const hasOnlyHeadings = (table) => !table.querySelector("td") && !!table.querySelector("th");
@@ -87,7 +87,7 @@ export function holdsData({ parts, kind }) {
   if (kind === "grid" || parts.length > 1 || !(table instanceof HTMLTableElement) || table.matches("[role=grid]"))
     return true;
   if (table.querySelector("table") || /presentation|none/.test(table.role ?? "")) return false;
-  const rows = Array.from({ length: Math.min(table.rows.length, SAMPLED_ROWS) }, (_, at) => table.rows[at]);
+  const rows = Array.from({ length: Math.min(table.rows.length, JUDGED_ROWS) }, (_, at) => table.rows[at]);
   if (rows.slice(0, 2).some((row) => row.querySelectorAll("th").length > 1)) return true;
   const isGap = (/** @type {HTMLTableCellElement} */ cell) =>
     cell.rowSpan > 1 ||

@@ -20,7 +20,7 @@ export const MAX_NAME = 300;
 /** As much of a longer name as is shown. */
 export const SHORT_NAME = 80;
 /** In pixels. A lower box around a field is that field's own frame. */
-const MAX_FIELD_HEIGHT = 80;
+export const MAX_FIELD_HEIGHT = 80;
 
 const KEPT_UNNAMED = words(
   "alert alertdialog banner complementary contentinfo dialog grid iframe main menu navigation search status table tablist tree treegrid",

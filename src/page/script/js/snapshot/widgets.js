@@ -6,7 +6,7 @@ import { roleOf } from "../facts/role.js";
 import { shorten, squeeze } from "../facts/strings.js";
 import { hasBox } from "../facts/visible.js";
 import { drawnText, scrollsItsText } from "../model/drawn-text.js";
-import { labelBefore, nameOf } from "../model/label.js";
+import { labelBefore, labelOfReplaced, nameOf } from "../model/label.js";
 import { choiceHolders, hangsOutside } from "../model/list.js";
 import { MAX_TEXT_LINE, emit, endLine, newItem, sinkInto } from "./item.js";
 import { controlItem, valueState } from "./states.js";
@@ -41,8 +41,9 @@ export function emitAreas(image, sink) {
 /** One line for the whole editor, with the controls that it has open below it. @param {Element} box @param {Element} catcher @param {Sink} sink @param {Context} context @param {Visit} visit */
 export function visitDrawnEditor(box, catcher, sink, context, visit) {
   const text = drawnText(box);
-  const name = ownNameOf(catcher, "textbox") || labelBefore(box);
+  const name = ownNameOf(catcher, "textbox") || labelOfReplaced(box) || labelBefore(box);
   const item = newItem("textbox", name, box, valueState(text) + (text && scrollsItsText(box) ? " partial" : ""));
+  item.aliases = [labelOfReplaced(box)];
   for (const popup of box.querySelectorAll("[role=listbox],[role=menu],[role=dialog]"))
     if (hasBox(popup)) visit(popup, sinkInto(item), context);
   emit(sink, item, true);
@@ -60,7 +61,7 @@ export function visitCustomSelect({ box, control }, sink, context, visit) {
       el.matches("button") &&
       /\p{L}{2}/u.test(el.textContent ?? "") &&
       !!control.closest("input") &&
-      !choiceHolders({ box, control, hiddenSelect: null }).length;
+      !choiceHolders({ box }).length;
     if (el !== box && !el.contains(control) && (hangsOutside(el, box) || isOwnButton))
       visit(el, inner, { ...context, depth: context.depth + 1 });
     else [...el.children].forEach(search);

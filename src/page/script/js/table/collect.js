@@ -1,36 +1,56 @@
-// Collects the rows of one table, through its virtual scrolling. The engine turns the pages.
+// What the engine calls to collect a table. It turns the pages, and judges whether the rows are all there.
 
-import { closest, isInside, parentOf, styleOf } from "../facts/dom.js";
-import { canScroll } from "../facts/geometry.js";
+import { ancestorsOf, closest, isInside } from "../facts/dom.js";
+import { clippersOf, isBeside } from "../facts/geometry.js";
 import { Refusal } from "../facts/refusal.js";
 import { MAX_COLUMNS, joinHeadings } from "../facts/spans.js";
-import { shorten, squeeze } from "../facts/strings.js";
+import { shorten } from "../facts/strings.js";
+import { signsOfLoading } from "../model/activity.js";
 import { element, idOf } from "../model/identity.js";
+import { pagerOf } from "../model/pager.js";
+import { tableRowOf } from "../model/table-layout.js";
 import { tablesOnPage } from "../model/table.js";
 import { lookAfresh } from "../watch/look.js";
-import { beginAction, changes } from "../watch/mutations.js";
+import { beginAction } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
+import { untilLastTimer } from "../watch/timers.js";
 import { nextFrame } from "../watch/waiting.js";
 import { cardsIn, listsOfCards } from "./cards.js";
-import { pagerOf } from "./pager.js";
-import { bodyRows, drawnRows } from "./source.js";
+import { scrollsDown, sidewaysPaneOf, virtualPaneOf } from "./panes.js";
+import { scanVirtual } from "./scan.js";
+import { drawnRows, holdsText, isPlaceholderRow } from "./source.js";
+import { readWindow } from "./window.js";
 
+/** @import {ScanEnd} from "./scan.js" */
 /** @import {DrawnRow, Source} from "./source.js" */
+/** @import {ReadRow} from "./window.js" */
 
 /**
  * @typedef {object} Collection
  * @property {Source} source
- * @property {Map<number, string[]>} rows by their declared index, or else by how far down they lie
+ * @property {boolean} wantsLinks
+ * @property {boolean} hasTurned its pager has been pressed, and was one
  * @property {string[][]} headings
- * @property {string[][]} gathered the rows in order, once a scan is over
- * @property {boolean} isScanning
- * @property {number} seenTo how far down a scan has seen every row
+ * @property {ReadRow[]} rows those of the page on show
+ * @property {Element | null} across the pane that draws its columns as it scrolls
+ * @property {number[]} columnPlaces
+ * @property {Set<string> | null} keys the rows' texts, while no two are alike
+ * @property {number[] | null} filledColumns those in which every row so far has text
+ * @property {number} blankRows
+ * @property {number} lead how far above its view a virtual list draws
+ * @property {number} lag the longest that it has taken to draw
+ * @property {[Element, number][]} scrolled the panes that were moved to show its end, and where they were
  */
 
-const SCAN_SLICE_MS = 1000;
+const MAX_TABLES = 100;
+const MAX_CELL_CHARS = 32_000;
+/** One page is told from another by this many rows at each end. */
+const SAMPLED_ROWS = 20;
+const MAX_SAMPLE_CHARS = 20_000;
+/** A spinner or the word "Loading" speaks of a table within this many pixels, and this many boxes up. */
+const LOADING_REACH = { gap: 120, levels: 3 };
 
-/** A virtual list gets this long to draw the rows that were scrolled to. */
-const ROWS_WAIT_MS = 2500;
+const noRows = () => ({ rows: [], keys: new Set(), filledColumns: null, blankRows: 0, lead: 0, lag: 0 });
 
 /** The tables in or around an element, or else the page's. Cards count only where there is no table. @param {{id: number | null}} request */
 export function findTables({ id }) {
@@ -38,7 +58,7 @@ export function findTables({ id }) {
   const scope = id ? element(id) : null;
   const tables = tablesOnPage();
   const describeAll = (/** @type {Source[]} */ sources) =>
-    sources.slice(0, 100).flatMap((source) => {
+    sources.slice(0, MAX_TABLES).flatMap((source) => {
       const rows = drawnRows(source);
       const body = rows.filter((row) => !row.isHeading);
       const size = body.reduce((sum, row) => sum + row.cells.filter(Boolean).length, 0);
@@ -56,14 +76,30 @@ export function findTables({ id }) {
   return [...found, ...describeAll([...cards, ...around])];
 }
 
-/** @param {{id: number, isLike: boolean}} request with `isLike`, cards keep the columns of the last list */
-export function openTable({ id, isLike }) {
+/** @param {{id: number, isLike: boolean, links: boolean}} request with `isLike` it is the last table, drawn anew */
+export function openTable({ id, isLike, links }) {
   const root = element(id);
   const former = running.collection?.source;
   const fields = isLike && former?.kind === "cards" ? former.fields : [];
   /** @type {Source} */
   const source = tablesOnPage().find((each) => each.root === root) ?? { root, kind: "cards", fields };
-  running.collection = { source, rows: new Map(), headings: [], gathered: [], isScanning: false, seenTo: 0 };
+  running.collection = {
+    source,
+    wantsLinks: links,
+    hasTurned: isLike,
+    headings: [],
+    across: null,
+    columnPlaces: [],
+    scrolled: [],
+    ...noRows(),
+  };
+}
+
+/** Lets the rows go. @param {{scrollsBack: boolean}} request */
+export function closeTable({ scrollsBack }) {
+  for (const [pane, top] of scrollsBack ? (running.collection?.scrolled ?? []) : [])
+    pane.scrollTo({ top, behavior: "instant" });
+  running.collection = null;
 }
 
 /** Null where the table has been drawn anew, and must be found again. */
@@ -74,209 +110,117 @@ function currentCollection() {
   return parts?.every((part) => part.isConnected) ? running.collection : null;
 }
 
-/** @param {Element} row @param {boolean} sideways */
-const paneOf = (row, sideways) =>
-  closest(parentOf(row), (at) => canScroll(at, sideways) && (sideways || at.scrollHeight > at.clientHeight + 8));
-
-/** How much of `outer` is taken by toolbars and the like, above and below the rows. @param {DrawnRow[]} rows @param {Element} outer */
-function heightOfOthers(rows, outer) {
-  const first = rows[0].el.getBoundingClientRect();
-  const last = rows[rows.length - 1].el.getBoundingClientRect();
-  let above = first.top;
-  let below = last.bottom;
-  for (let at = parentOf(rows[0].el); at && at !== outer; at = parentOf(at))
-    for (const other of at.parentElement?.children ?? []) {
-      const box = other.getBoundingClientRect();
-      // A spacer says nothing, or only that it is loading.
-      if (!box.height || box.height > innerHeight || squeeze(other.textContent ?? "").length < 20) continue;
-      if (box.bottom <= first.top && first.top - box.bottom < 300) above = Math.min(above, box.top);
-      if (box.top >= last.bottom && box.top - below < 300) below = Math.max(below, box.bottom);
-    }
-  return first.top - above + below - last.bottom;
-}
-
-/** Whether the rows that are drawn leave room for many that are not. @param {DrawnRow[]} rows @param {Element} root */
-function isVirtual(rows, root) {
-  const declared = Number(root.getAttribute("aria-rowcount"));
-  const pane = rows.length ? paneOf(rows[0].el, false) : null;
-  if (!pane) return false;
-  if (root.contains(pane) && (declared < 0 || declared > rows.length + 5)) return true;
-  const span = rows[rows.length - 1].el.getBoundingClientRect().bottom - rows[0].el.getBoundingClientRect().top;
-  const ownLength = (rows[0].el.parentElement?.textContent ?? "").length;
-  const isRoomy = (/** @type {Element} */ at) =>
-    at.scrollHeight - span - heightOfOthers(rows, at) > 300 &&
-    (at.textContent ?? "").length < ownLength * 2 + 300 &&
-    at !== document.body;
-  return (
-    closest(parentOf(rows[0].el), (at) => at === pane || isRoomy(at)) !== pane ||
-    (pane !== document.scrollingElement && isRoomy(pane))
+/** @param {Element} root @param {DrawnRow[]} rows */
+function isLoading(root, rows) {
+  if (rows.some(isPlaceholderRow) || root.closest("[aria-busy=true]")) return true;
+  const own = new Set(rows.filter((row) => row.isRecord && holdsText(row)).map((row) => row.el));
+  const around = ancestorsOf(root, LOADING_REACH.levels).at(-1) ?? root;
+  return signsOfLoading(around).some(
+    (el) => isBeside(el, root, LOADING_REACH.gap) && !closest(el, (at) => own.has(at)),
   );
 }
 
-/** Where the table stands: what tells one page from another, and what leads to the others. */
-export function tableState() {
-  const source = currentCollection()?.source;
-  if (!source) return null;
-  const rows = bodyRows(source);
-  const { page, back, forward, more, isUnclear } = pagerOf(source);
-  const textOf = (/** @type {DrawnRow[]} */ some) => shorten(JSON.stringify(some.map((row) => row.cells)), 20_000);
-  const [backId, forwardId, moreId] = [back, forward, more].map((el) => el && idOf(el));
-  const drawn = {
-    count: rows.length,
-    head: textOf(rows.slice(0, 1)),
-    sample: textOf([...rows.slice(0, 20), ...rows.slice(-20)]),
-    firstRow: rows[0] ? idOf(rows[0].el) : null,
-  };
-  const declared = Number(source.root.getAttribute("aria-rowcount"));
+/** Where the table stands: what tells one page from another, and what leads to the others. @param {{hasTurned: boolean}} request */
+export function tableState({ hasTurned }) {
+  const collection = currentCollection();
+  if (!collection) return null;
+  collection.hasTurned ||= hasTurned;
+  const { root } = collection.source;
+  const all = drawnRows(collection.source).filter((row) => row.el !== root);
+  const body = all.filter((row) => !row.isHeading);
+  const rows = body.filter(holdsText);
+  const records = rows.filter((row) => row.isRecord).length;
+  // A pager may sit in a row of its own, at the table's foot.
+  const content = all.filter(
+    (row) => row.isRecord || (row.isHeading && row.cells.length > 1 && new Set(row.holders).size > 1),
+  );
+  const { back, forward, more, ...pager } = pagerOf(
+    root,
+    content.flatMap(({ el }) => tableRowOf(el)?.parts ?? el),
+    records,
+  );
+  const textOfRows = (/** @type {DrawnRow[]} */ some) =>
+    shorten(JSON.stringify(some.map((row) => row.cells)), MAX_SAMPLE_CHARS);
+  const pane = virtualPaneOf(body, root);
+  const declared = Number(root.getAttribute("aria-rowcount") ?? rows[0]?.el.getAttribute("aria-setsize"));
   return {
-    ...drawn,
-    page,
-    back: backId,
-    forward: forwardId,
-    more: moreId,
-    isUnclear,
-    isVirtual: isVirtual(rows, source.root),
-    declared: Math.max(0, declared),
+    ...pager,
+    back: back && idOf(back),
+    forward: forward && idOf(forward),
+    more: more && idOf(more),
+    count: rows.length,
+    records,
+    head: textOfRows(rows.slice(0, 1)),
+    sample: textOfRows([...rows.slice(0, SAMPLED_ROWS), ...rows.slice(-SAMPLED_ROWS)]),
+    areAlike: rows.every((row) => row.cells.join() === rows[0].cells.join()),
+    virtualHeight: pane?.scrollHeight ?? null,
+    isLoading: isLoading(root, body),
+    declared: Math.max(0, declared - (all.length - body.length)),
   };
 }
 
-/** Shows the last row, for a list that then loads more. */
+/** Shows the last row, for a list that then loads more. Gives the time until the last timer that this has set is due. */
 export async function showTableEnd() {
-  const source = currentCollection()?.source;
-  const last = source && bodyRows(source).at(-1)?.el;
-  if (!last) return;
+  const collection = currentCollection();
+  const last = collection && drawnRows(collection.source).findLast(holdsText)?.el;
+  if (!last) return 0;
+  const panes = [...clippersOf(last), document.scrollingElement ?? document.documentElement];
+  if (!collection.scrolled.length) collection.scrolled = panes.map((pane) => [pane, pane.scrollTop]);
   beginAction();
   last.scrollIntoView({ block: "start", behavior: "instant" });
-  paneOf(last, false)?.scrollBy({ top: 1e9, behavior: "instant" });
+  panes.find(scrollsDown)?.scrollBy({ top: panes.find(scrollsDown)?.scrollHeight, behavior: "instant" });
+  // A grid without a scrollbar of the browser's moves its rows by the wheel alone.
+  if (!panes.slice(0, -1).some(scrollsDown))
+    last.dispatchEvent(new WheelEvent("wheel", { deltaY: innerHeight, bubbles: true, cancelable: true }));
   await nextFrame();
   await nextFrame();
+  return Math.round(untilLastTimer());
 }
 
-/** Notes the rows that are drawn now. Gives how far up and down they reach in their pane. @param {Collection} into @param {Element | null} pane */
-function gather(into, pane) {
-  const all = drawnRows(into.source);
-  all
-    .filter((row) => row.isHeading)
-    .forEach((row, at) => (into.headings[at] = Object.assign(into.headings[at] ?? [], row.cells)));
-  const origin =
-    !pane || pane === document.scrollingElement ? -scrollY : pane.getBoundingClientRect().top - pane.scrollTop;
-  /** @type {{top: number, bottom: number}[]} */ const spans = [];
-  all
-    .filter((row) => !row.isHeading && row.cells.some(Boolean) && row.el.ariaBusy !== "true")
-    .forEach(({ el, index, cells }, nth) => {
-      const box = (styleOf(el).display === "contents" ? el.children[0] : el).getBoundingClientRect();
-      const top = Math.round(box.top - origin);
-      // Cards may lie side by side, and a row may be measured a pixel off the next time.
-      const place = (/** @type {number} */ y) => y * 1e4 + (into.source.kind === "cards" ? Math.round(box.left) : 0);
-      const key = !pane
-        ? nth
-        : index || ([0, -1, 1].map((off) => place(top + off)).find((near) => into.rows.has(near)) ?? place(top));
-      into.rows.set(key, Object.assign(into.rows.get(key) ?? [], cells));
-      spans.push({ top, bottom: box.bottom - origin });
-    });
-  return spans.sort((a, b) => a.top - b.top);
-}
-
-/** How far down the rows reach without a gap, from `from`. @param {{top: number, bottom: number}[]} spans @param {number} from */
-const reachOf = (spans, from) =>
-  spans.reduce(
-    (reach, { top, bottom }) => (top - reach < Math.max(8, (bottom - top) * 0.9) ? Math.max(reach, bottom) : reach),
-    from,
-  );
-
-/** Takes the table's rows; with `scrolls`, a virtual one's from its top, for a second at a time. @param {{scrolls: boolean, limit: number}} request @returns {Promise<"done" | "going" | "stuck" | "lost">} */
-export async function scanTable({ scrolls, limit }) {
+/**
+ * Takes the rows of the page on show. A virtual table's are scrolled through with `scrolls`, a second at a time.
+ * @param {{scrolls: boolean, isNewPage: boolean, limit: number}} request @returns {Promise<ScanEnd>}
+ */
+export async function scanTable({ scrolls, isNewPage, limit }) {
   const into = currentCollection();
   if (!into) return "lost";
-  const first = bodyRows(into.source)[0]?.el;
-  const pane = scrolls && first ? paneOf(first, false) : null;
-  /** @param {"done" | "going" | "stuck"} verdict */
-  const finish = (verdict) => {
-    into.isScanning = verdict === "going";
-    into.gathered = [];
-    return verdict;
-  };
-  if (!into.isScanning) into.rows.clear();
-  if (!pane) return (gather(into, null), finish("done"));
-  /** @param {number} top @param {(spans: {top: number, bottom: number}[]) => boolean} isDrawn */
-  const scrollUntil = async (top, isDrawn, patience = ROWS_WAIT_MS) => {
-    for (const end = performance.now() + patience; ;) {
-      // Each time, since a grid that keeps its own scrollbar in step may scroll back.
-      pane.scrollTo({ top, behavior: "instant" });
-      await nextFrame();
-      const spans = gather(into, pane);
-      if (isDrawn(spans) || performance.now() > end) return spans;
-    }
-  };
-  if (!into.isScanning) {
-    const wasAt = pane.scrollTop;
-    const version = changes.version;
-    const spans = await scrollUntil(0, () => !wasAt || changes.version !== version, 500);
-    into.seenTo = spans.length ? reachOf(spans, spans[0].top) : 0;
-    if (!spans.length || (pane !== document.scrollingElement && spans[0].top > pane.clientHeight))
-      return finish("stuck");
-  }
-  // A list draws some rows above its view, so a step may be longer than the view by as much.
-  let lead = 0;
-  for (const end = performance.now() + SCAN_SLICE_MS; performance.now() < end;) {
-    await gatherSideways(into, pane);
-    const isAtEnd = () => pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 2;
-    if (into.rows.size > limit || (isAtEnd() && into.seenTo >= pane.scrollHeight - 60)) return finish("done");
-    const wasAtEnd = isAtEnd();
-    const isFurther = (/** @type {{top: number, bottom: number}[]} */ spans) =>
-      reachOf(spans, into.seenTo) > into.seenTo + 1;
-    const spans = await scrollUntil(into.seenTo - 1 + lead, isFurther, lead || wasAtEnd ? 150 : ROWS_WAIT_MS);
-    if (!isFurther(spans) && !lead)
-      return finish(
-        isAtEnd() &&
-          spans.every(({ bottom }) => bottom <= into.seenTo + 1) &&
-          (pane === document.scrollingElement || pane.scrollHeight - into.seenTo < 200)
-          ? "done"
-          : "stuck",
-      );
-    lead = isFurther(spans)
-      ? Math.max(0, Math.min(pane.scrollTop - spans[0].top, pane.clientHeight * 3) - (spans[0].bottom - spans[0].top))
-      : 0;
-    into.seenTo = reachOf(spans, into.seenTo);
-  }
-  return finish("going");
+  const { root, kind } = into.source;
+  const rows = drawnRows(into.source).filter((row) => !row.isHeading);
+  const pane = scrolls ? virtualPaneOf(rows, root) : null;
+  if (isNewPage)
+    into.across =
+      kind === "cards"
+        ? null
+        : sidewaysPaneOf(
+            rows.find((row) => row.isRecord),
+            root,
+          );
+  if (isNewPage || !scrolls) Object.assign(into, noRows());
+  if (scrolls) return pane ? scanVirtual(into, pane, limit) : "stuck";
+  into.rows = (await readWindow(into, null)).filter((row) => row.key && !row.isPlaceholder);
+  return "done";
 }
 
-/** A wide grid draws only the columns in view. @param {Collection} into @param {Element} pane */
-async function gatherSideways(into, pane) {
-  const [row] = missingColumns(into, true) ? bodyRows(into.source) : [];
-  const cell =
-    row && [...into.source.root.querySelectorAll("[role=gridcell],[role=cell]")].findLast((el) => paneOf(el, true));
-  const across = cell && paneOf(cell, true);
-  if (!across) return;
-  const way = across.scrollLeft > 0 ? -1 : 1;
-  for (let before = -1; before !== across.scrollLeft; gather(into, pane)) {
-    before = across.scrollLeft;
-    across.scrollBy({ left: way * across.clientWidth * 0.9, behavior: "instant" });
-    await nextFrame();
-    await nextFrame();
-  }
+/** Whether some row lacks a column that the grid says it has, or that other rows have. @param {Collection} collection */
+function lacksColumns({ source, rows, across }) {
+  const widths = rows.filter((row) => row.isRecord).map((row) => Object.keys(row.cells).length);
+  const declared = source.root.querySelector("[aria-colindex]")
+    ? Math.min(MAX_COLUMNS, Number(source.root.getAttribute("aria-colcount")))
+    : 0;
+  return widths.length > 0 && (widths[0] < declared || (!!across && widths.some((width) => width !== widths[0])));
 }
 
-/** @param {Collection} into @param {boolean} drawnNow */
-function missingColumns({ source, rows }, drawnNow) {
-  const declared = Math.min(MAX_COLUMNS, Number(source.root.getAttribute("aria-colcount")));
-  const sample = !declared ? null : drawnNow ? bodyRows(source)[0]?.cells : rows.values().next().value;
-  return !!sample && Object.keys(sample).length < declared && !!source.root.querySelector("[aria-colindex]");
-}
-
-/** A part of what the last scan took. @param {{from: number, count: number}} request */
+/** A part of what the scans of this page have taken. @param {{from: number, count: number}} request */
 export function scannedRows({ from, count }) {
   const { collection } = running;
   if (!collection) throw new Refusal("stale_snapshot", "The table's document was replaced.");
-  const { rows, headings } = collection;
-  if (!collection.gathered.length)
-    collection.gathered = [...rows]
-      .sort(([a], [b]) => a - b)
-      .map(([, cells]) => Array.from(cells, (text) => shorten(text ?? "", 32_000)));
+  const dense = (/** @type {string[]} */ texts) => Array.from(texts, (text) => shorten(text ?? "", MAX_CELL_CHARS));
+  const rows = collection.rows
+    .slice(from, from + count)
+    .map(({ cells, links, isRecord }) => ({ cells: dense(cells), links: dense(links), isRecord }));
   return {
-    columns: joinHeadings(headings),
-    rows: collection.gathered.slice(from, from + count),
-    lacksColumns: missingColumns(collection, false),
+    columns: joinHeadings(collection.headings),
+    rows,
+    lacksColumns: rows.length < count && lacksColumns(collection),
   };
 }

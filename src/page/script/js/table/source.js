@@ -1,6 +1,8 @@
 // The rows that a table, a grid or a list of cards has drawn, as texts.
 
-import { textsOfRow } from "../model/cell.js";
+import { hasWords } from "../facts/strings.js";
+import { LOADING_SELECTOR, LOADING_TEXT } from "../facts/vocabulary.js";
+import { columnsOf, textsOfRow } from "../model/cell.js";
 import { layoutOf } from "../model/table-layout.js";
 import { look } from "../watch/look.js";
 import { rowsOfCards } from "./cards.js";
@@ -9,14 +11,48 @@ import { rowsOfCards } from "./cards.js";
 /** @import {Cards} from "./cards.js" */
 
 /** @typedef {Table | Cards} Source */
-/** @typedef {{el: Element, index: number, cells: string[], isHeading: boolean}} DrawnRow `index` is 0 where none is declared; `cells` may have gaps */
+/**
+ * @typedef {object} DrawnRow
+ * @property {Element} el
+ * @property {number} index 0 where none is declared
+ * @property {string[]} cells by column, with gaps where a grid draws none
+ * @property {Element[]} holders the element of each cell
+ * @property {boolean} isHeading
+ * @property {boolean} isRecord no group's name, notice or footer: a stated total counts it
+ */
 
 /** @param {Source} source @returns {DrawnRow[]} */
 export function drawnRows(source) {
   if (source.kind === "cards") return rowsOfCards(source);
   look.structure.layouts.delete(source);
-  return layoutOf(source).rows.map((row) => ({ ...row, cells: textsOfRow(row) }));
+  const columns = columnsOf(source);
+  return layoutOf(source).rows.map((row) => {
+    const { el, index, isHeading, cells } = row;
+    const isAcross = cells.length > 1 && cells.every((cell, at) => at === 0 || cell.isFromLeft);
+    const isRecord = !isHeading && !isAcross && !el.closest("tfoot");
+    return {
+      el,
+      index,
+      isHeading,
+      isRecord,
+      cells: textsOfRow(row, columns),
+      holders: cells.map(({ content }) => content),
+    };
+  });
 }
 
-/** @param {Source} source */
-export const bodyRows = (source) => drawnRows(source).filter((row) => !row.isHeading && row.cells.some(Boolean));
+/** A row that only holds the place of one that has not come. A lone "Loading" may be an order's status. @param {DrawnRow} row */
+export function isPlaceholderRow({ el, cells }) {
+  const texts = cells.filter(Boolean);
+  if (el.ariaBusy === "true" || (!texts.length && (el.matches(LOADING_SELECTOR) || el.querySelector(LOADING_SELECTOR))))
+    return true;
+  const loading = texts.filter((text) => LOADING_TEXT.test(text));
+  return (
+    loading.some((text) => hasWords(text) && /[.…]$/.test(text)) ||
+    (loading.length > 0 && loading.length === texts.length && hasWords(loading[0])) ||
+    (loading.length > 1 && loading.length >= texts.length - 1)
+  );
+}
+
+/** @param {DrawnRow} row */
+export const holdsText = (row) => !row.isHeading && row.cells.some(Boolean);

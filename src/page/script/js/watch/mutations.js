@@ -37,6 +37,8 @@ export const changes = {
   /** The elements that are new since the page was last scanned for listeners. @type {Set<Node>} */
   grown: new Set(),
   lastAt: -Infinity,
+  /** When something other than a ticker last changed. */
+  lastNewsAt: -Infinity,
   /** Counts the batches of mutations that were more than a ticker's. */
   bursts: 0,
   /** Counts the nodes that were taken from one place and put in another. */
@@ -111,7 +113,10 @@ function noteMutations(records) {
   walk.structure = null;
   changes.version++;
   changes.lastAt = now;
-  if (isNews) changes.bursts++;
+  if (isNews) {
+    changes.bursts++;
+    changes.lastNewsAt = now;
+  }
   for (const listener of mutationListeners) listener(records, { isNews, isIdle });
   for (const wake of changeWaiters) wake();
 }

@@ -1,17 +1,25 @@
 // What an operation keeps from one of the engine's calls to the next. One of each kind runs at a time.
 
 /** @import {Press} from "../act/guard.js" */
-/** @import {OpenList} from "../act/lists.js" */
+/** @import {OpenList} from "../act/list-popups.js" */
+/** @import {Submission} from "../act/submission.js" */
 /** @import {Point} from "../facts/geometry.js" */
 /** @import {Collection} from "../table/collect.js" */
-/** @import {Effects, Watch} from "../write/aftermath.js" */
+/** @import {Effects} from "../write/aftermath.js" */
 /** @import {Write} from "../write/current.js" */
+/** @import {Watch} from "../write/watching.js" */
 
 export const running = {
   /** Ends the listeners that check real input. @type {AbortController | null} */
   guard: null,
   /** @type {Press} */
-  press: { id: 0, seen: false, miss: "", clicked: false, position: "" },
+  press: { id: 0, isAimed: false, seen: false, miss: "", clicked: false, point: { x: 0, y: 0 }, box: null },
+  /** The text by which a target was found, which is where it is pressed. @type {{el: Element, text: string} | null} */
+  pointedText: null,
+  /** The button or field by which a form was last sent, and what the browser found invalid in it. @type {Submission} */
+  submission: { by: null, isNew: false, isExplicit: false, invalid: [], refusedBy: null },
+  /** Checks the submit that an Enter causes. @type {{life: AbortController, resume: (() => void) | null} | null} */
+  enterGuard: null,
   /** Settles with whether the next guarded press lands. @type {PromiseWithResolvers<boolean> | null} */
   landing: null,
   keys: { blocked: false },
@@ -33,5 +41,5 @@ export const running = {
   collection: null,
 };
 
-/** The fields that have been written, by id. @type {Map<number, Watch>} */
+/** The controls that have been written, chosen in or checked, by id. @type {Map<number, Watch>} */
 export const watches = new Map();

@@ -42,7 +42,7 @@ export function pageFrameCount() {
   return id - ownFrames;
 }
 
-/** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number}>} */
+/** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number, repeats: boolean}>} */
 const knownTimers = new Map();
 
 let watchEnd = 0;
@@ -73,7 +73,7 @@ function onPageWorldNews(event) {
   if (kind === "asked") return console.warn(`edge-profile-mcp asked ${subject}`);
   if (kind === "cleared") return endTimer(id);
   if (knownTimers.size >= MAX_KNOWN_TIMERS || knownTimers.has(id)) return;
-  knownTimers.set(id, { nth: id - ownTimers, due: performance.now() + ms });
+  knownTimers.set(id, { nth: id - ownTimers, due: performance.now() + ms, repeats: kind === "interval" });
   // With the same delay, ours fires just after the page's.
   if (kind === "timeout" && ms <= LATEST_TIMER_MS) ownTimer(() => endTimer(id), ms);
 }
@@ -97,6 +97,12 @@ export function watchTimers(isOn) {
 export function hasTimerDue(count, end) {
   const known = [...knownTimers.values()].filter(({ nth }) => nth > count);
   return pageTimerCount() - count > known.length || known.some(({ due }) => due <= end);
+}
+
+/** In how many milliseconds the last of the timers that the page has set during this action is due. */
+export function untilLastTimer() {
+  const dues = [...knownTimers.values()].filter(({ due, repeats }) => !repeats && due < Infinity).map(({ due }) => due);
+  return Math.max(0, Math.max(0, ...dues) - performance.now());
 }
 
 /** @param {string} name */

@@ -9,7 +9,7 @@ import { TEXT_FIELDS, isEditable } from "../facts/kinds.js";
 import { isPassword } from "../facts/passwords.js";
 import { Refusal, notYet } from "../facts/refusal.js";
 import { excerpt, quote, quoteBriefly } from "../facts/strings.js";
-import { changedPart, splitAround } from "../facts/text-changes.js";
+import { changedPart, placesOf, splitAround } from "../facts/text-changes.js";
 import { boxesOfCode, capacityOf } from "../model/code-boxes.js";
 import { classify, findControl, isButton, sinkFor } from "../model/control.js";
 import { describe, wrongKind } from "../model/describe.js";
@@ -24,6 +24,7 @@ import { hasSelection } from "./drawn.js";
 import { requireFormat } from "./native.js";
 import { requireSliderValue } from "./slider.js";
 import { guardWrite } from "./typing.js";
+import { leaveWatched } from "./watching.js";
 import { writerOf } from "./writers.js";
 
 /** @import {Around} from "../facts/text-changes.js" */
@@ -69,10 +70,13 @@ function requireWritable({ el, box, kind }) {
 /** @param {Control} control @param {string} whole @param {string} old */
 function findOnce({ box }, whole, old) {
   const wanted = isEditable(box) ? old.replaceAll("\u00a0", " ") : old;
-  const places = [];
-  for (let at = whole.indexOf(wanted); at >= 0 && places.length < PLACES.counted; at = whole.indexOf(wanted, at + 1))
-    places.push(at);
+  const places = placesOf(whole, wanted, PLACES.counted);
   if (places.length === 1) return places[0];
+  if (!places.length && whole.includes(wanted))
+    throw new Refusal(
+      "target_not_found",
+      `${describe(box)} holds old only as a part of a larger character, such as an emoji. Nothing was changed; give the whole character.`,
+    );
   if (!places.length)
     throw new Refusal(
       "target_not_found",
@@ -171,6 +175,7 @@ export async function openField({ id, text, place, entry, highlight }) {
     );
   if (highlight) ring(box);
   const controlsBefore = walk.items;
+  const leavesWatched = leaveWatched(el);
   beginAction();
   if (el !== document.body || kind !== "sink") await takeFocus(el);
   const placed = await placeSelection(control, wanted.place, wanted.text);
@@ -186,6 +191,8 @@ export async function openField({ id, text, place, entry, highlight }) {
     ...placed,
     takesOnlyKeys: kind === "native" && keyListeners.has(el),
     isPassword: isPassword(el),
+    leavesWatched,
+    isNumber: el.matches("[type=number],[role=spinbutton],[inputmode=decimal]"),
     isSingleLine: el instanceof HTMLInputElement,
     usesDecimalComma: usesDecimalComma(el),
   };

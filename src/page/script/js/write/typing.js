@@ -11,6 +11,8 @@ import { hasWords } from "../facts/strings.js";
 import { isOutOfSight } from "../facts/visible.js";
 import { classify, isKeyCatcher } from "../model/control.js";
 import { describe } from "../model/describe.js";
+import { frameOf, shellAround, tagsOf } from "../model/list.js";
+import { lookAfresh } from "../watch/look.js";
 import { running } from "../watch/operations.js";
 import { nextFrame, nextTask } from "../watch/waiting.js";
 import { readyNextBox } from "./boxes.js";
@@ -119,4 +121,12 @@ export function readNewBlocks() {
     (el) => isEditable(el) && !el.parentElement?.isContentEditable && !isOutOfSight(el),
   );
   return blocks.length ? blocks.map(editorText).join("\n") : null;
+}
+
+/** The tags that stand in one box with the field, such as a mail's earlier recipients. */
+export function readTags() {
+  const { el, kind } = openWrite().control;
+  if (kind !== "native" || !el.isConnected) return [];
+  lookAfresh();
+  return tagsOf(shellAround(el) ?? { box: frameOf(el), control: el, hiddenSelect: null });
 }

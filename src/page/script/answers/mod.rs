@@ -1,8 +1,15 @@
 //! What the page script's functions take and give, beyond plain values.
 
-use serde::{Deserialize, Serialize};
+mod table;
 
-use crate::page::{ids::ElementId, op::Rect, report::Scrolled};
+use serde::{Deserialize, Serialize};
+pub use table::*;
+
+use crate::page::{
+    ids::ElementId,
+    op::{Point, Rect},
+    report::Scrolled,
+};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -25,15 +32,41 @@ pub enum Capture {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Located {
-    One {
-        id: ElementId,
-    },
+    One(OneMatch),
     Several {
         count: usize,
         /// The first few, encoded as a snapshot's lines are.
         lines: String,
+        partial: Option<Partial>,
     },
     None(Missing),
+}
+
+impl Located {
+    pub fn partial(&self) -> Option<Partial> {
+        match self {
+            Located::One(OneMatch { partial, .. }) | Located::Several { partial, .. } => *partial,
+            Located::None(_) => None,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OneMatch {
+    pub id: ElementId,
+    pub partial: Option<Partial>,
+    /// The text of the row that `within` chose.
+    pub within: Option<String>,
+    /// It is a frame that was named by its title or label, so its content is meant.
+    pub is_frame: bool,
+}
+
+/// Only a part of a name matches.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Partial {
+    pub is_at_rest: bool,
 }
 
 #[derive(Deserialize)]
@@ -107,14 +140,26 @@ pub struct Pointed {
     pub is_button: bool,
 }
 
+/// A press whose button is still down.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Release {
+    pub has_landed: bool,
+    /// How far the pointer must follow the element.
+    pub shift: Point,
+}
+
 /// What became of a guarded press.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct PressVerdict {
     pub seen: bool,
     /// The element got a click event, and not the press alone.
     pub clicked: bool,
     /// Why the press was swallowed.
     pub miss: Option<String>,
+    /// It took the press, and had moved away by the release.
+    pub has_slipped: bool,
 }
 
 /// The pointer is not over the element that it was sent to.
@@ -178,6 +223,9 @@ pub struct Field {
     pub takes_only_keys: bool,
     pub is_password: bool,
     pub is_single_line: bool,
+    pub is_number: bool,
+    /// It has taken the focus from a field that was written, whose page may now redraw the form.
+    pub leaves_watched: bool,
     pub uses_decimal_comma: bool,
 }
 
@@ -194,17 +242,64 @@ pub struct Around {
 #[serde(rename_all = "camelCase")]
 pub struct WriteEffects {
     pub is_shown_elsewhere: bool,
-    pub has_changed_page: bool,
+    /// It has changed the page, or set a timer.
+    pub has_set_going: bool,
 }
 
-/// What has become of a watched field.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WatchKind {
+    Text,
+    Choice,
+    Toggle,
+}
+
+/// When watched controls are looked at, in an action's course.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    Before,
+    /// A press has taken the focus, and the field that had it gets a moment to be committed.
+    Pressing,
+    After,
+}
+
+/// What the page has sent since the action's input.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sent {
+    Nothing,
+    Query,
+    Data,
+}
+
+/// A control that is still watched.
+#[derive(Deserialize)]
+pub struct Review {
+    pub id: ElementId,
+    /// None where it holds what it did.
+    pub now: Option<String>,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Review {
-    pub value: String,
-    pub is_left: bool,
-    /// It is empty because the page took its text, as a tag or a message.
-    pub is_taken: bool,
+pub struct SubmitErrors {
+    pub messages: Vec<Message>,
+    /// The kind or the name of what was pressed says that it sends a form.
+    pub is_explicit: bool,
+}
+
+/// What may be an error message.
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub text: String,
+    /// Markup says that it is an error; otherwise only its colour or its words do.
+    pub is_declared: bool,
+    pub is_at_field: bool,
+    /// It is in the form or dialog of what was pressed.
+    pub is_in_form: bool,
+    pub reads_as_error: bool,
 }
 
 #[derive(Deserialize)]
@@ -255,6 +350,7 @@ pub enum List {
 pub struct NativeList {
     pub id: ElementId,
     pub description: String,
+    pub before: Selection,
     pub wanted: Selection,
     /// As the page's own change listeners left it.
     #[serde(rename = "atOnce")]
@@ -270,6 +366,7 @@ pub struct Selection {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CustomList {
+    pub id: ElementId,
     pub description: String,
     /// What to look for. A value has become its label, where a hidden select knows that.
     pub labels: Vec<String>,
@@ -283,6 +380,10 @@ pub struct ListState {
     pub stays_open: bool,
     /// The choices that the control shows. None where it is gone.
     pub shown: Option<Vec<String>>,
+    /// The last of them is the text of an input that anyone may type into.
+    pub shows_free_text: bool,
+    /// Its input still holds what we typed to search, which is not among them.
+    pub shows_search: bool,
     pub opener: ElementId,
 }
 
@@ -306,7 +407,12 @@ pub struct FoundOption {
     /// None for a branch that is open already.
     pub click: Option<ElementId>,
     pub label: String,
+    /// Its whole text, and the parts that could each stand for it.
+    pub spellings: Vec<String>,
+    /// The texts of the other options on show.
+    pub others: Vec<String>,
     pub is_chosen: bool,
+    pub is_partial: bool,
 }
 
 #[derive(Deserialize)]
@@ -346,53 +452,4 @@ pub struct InlineFile {
 pub struct Link {
     pub href: String,
     pub text: String,
-}
-
-#[derive(Deserialize)]
-pub struct FoundTable {
-    pub id: ElementId,
-    pub columns: Vec<String>,
-    pub rows: usize,
-    /// Its cells that hold text.
-    pub size: usize,
-}
-
-/// What tells one page of a table from another, and what leads to the others.
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TableState {
-    pub count: usize,
-    /// The first row's text.
-    pub head: String,
-    /// The text of the rows at both ends.
-    pub sample: String,
-    pub first_row: Option<ElementId>,
-    /// 0 where the pager shows none.
-    pub page: u32,
-    pub back: Option<ElementId>,
-    pub forward: Option<ElementId>,
-    pub more: Option<ElementId>,
-    /// There are page numbers, and no telling which is the current one; or a "Next" that may be no pager.
-    pub is_unclear: bool,
-    pub is_virtual: bool,
-    /// How many rows it says it has, headings included. 0 where it does not.
-    pub declared: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scan {
-    Done,
-    Going,
-    /// The rows that were scrolled to never came.
-    Stuck,
-    Lost,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ScannedRows {
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    pub lacks_columns: bool,
 }

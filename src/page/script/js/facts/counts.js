@@ -1,0 +1,70 @@
+// Reads what a page says of a table's size: "11–20 of 50", "Page 2 of 5", "共 50 条".
+
+import { NO_PAGER, PAGE_WORD, ROW_NOUNS, TOTAL_LEAD } from "./vocabulary.js";
+
+/** @typedef {{from?: number, to?: number, total?: number, page?: number, pages?: number}} Counts rows and pages count from 1 */
+
+const NUMBER = "(\\d{1,3}(?:[,.\\u00a0\\u202f]\\d{3})+|\\d+)";
+/** Not a piece of a date, a time or an amount. */
+const WHOLE = `(?<![\\d.,:/$€¥£-])${NUMBER}(?![\\d%]|[.,:]\\d)`;
+const RANGE = new RegExp(
+  `${WHOLE} ?(?:[-–—~～〜]|(?:条|件)? ?(?:to|bis|à|al?|tot|do|по|до|到|至|から)(?: 第)?) ?${NUMBER}(?![\\d-])`,
+  "gi",
+);
+/** Between a range and its total stand a few words at most. */
+const TOTAL_AFTER = new RegExp(`^[^\\d]{1,16}${NUMBER}(?![\\d%]|[.,:]\\d| ?/)`);
+const TOTAL_BEFORE = new RegExp(`${WHOLE}[^\\d]{1,12}$`);
+const OF = "(?:/|of|von|sur|de|di|van|z|из)";
+const PART_OF = new RegExp(`${WHOLE} ?${OF} ?${NUMBER}(?![\\d/]|[.,:]\\d)`, "i");
+const CHINESE_PAGES = /第 ?(\d+) ?[页頁]\D{0,4}共 ?(\d+) ?[页頁]/;
+/** "10 per page" and "每页 10 条" are a page's size. */
+const NOUN_TOTAL = new RegExp(
+  `(?<!(?:每[页頁]|已选择?|显示|show|top|last|first) ?)${WHOLE} ?(?:${ROW_NOUNS})(?!\\w| ?(?:/|per|pro|par|por|selected))`,
+  "i",
+);
+const LED_TOTAL = new RegExp(`(?:${TOTAL_LEAD}) ?${WHOLE}(?! ?[页頁]| pages?)`, "i");
+
+/** @param {string | undefined} digits */
+const toCount = (digits) => Number(digits?.replace(/\D/g, "") ?? NaN);
+
+/** @param {string} text @param {number} shown @returns {Counts | null} */
+function rangeIn(text, shown) {
+  for (const found of text.matchAll(RANGE)) {
+    const [from, to] = found.slice(1).map(toCount);
+    const after = text.slice(found.index + found[0].length);
+    const total = [TOTAL_AFTER.exec(after), TOTAL_BEFORE.exec(text.slice(0, found.index))]
+      .map((each) => toCount(each?.[1]))
+      .find((count) => count >= from);
+    if (from < 1 || from > to || /^0/.test(found[1])) continue;
+    const agrees = Math.min(to, total ?? to) - from + 1 === shown;
+    const saysOf = new RegExp(`^ ?(?:\\p{L}+ )?${OF}`, "iu").test(after);
+    if (total !== undefined && (agrees || saysOf)) return { from, to: Math.min(to, total), total };
+    if (agrees && saysOf) return { from, to };
+  }
+  return null;
+}
+
+/**
+ * @param {string} text one line beside the table
+ * @param {number} shown how many rows the table shows
+ * @param {boolean} isPager the line has a pager's buttons, so that its bare numbers are about the table too
+ * @returns {Counts}
+ */
+export function countsIn(text, shown, isPager) {
+  if (NO_PAGER.test(text)) return {};
+  const range = rangeIn(text, shown);
+  /** @type {Counts} */
+  const counts = { ...range };
+  const rest = range ? text.replace(RANGE, "…") : text;
+  const [part, whole] = (CHINESE_PAGES.exec(rest) ?? PART_OF.exec(rest) ?? []).slice(1).map(toCount);
+  if (part >= 1 && part <= whole && !/selected/i.test(rest)) {
+    if (PAGE_WORD.test(rest) || (isPager && (part !== shown || rest.includes("/"))))
+      Object.assign(counts, { page: part, pages: whole });
+    else if (part === shown) counts.total ??= whole;
+  }
+  const total = toCount(
+    (NOUN_TOTAL.exec(rest) ?? (isPager || /\p{Script=Han}/u.test(rest) ? LED_TOTAL.exec(rest) : null))?.[1],
+  );
+  if (total >= shown) counts.total ??= total;
+  return counts;
+}

@@ -1,0 +1,242 @@
+// Follows the controls that were written, chosen in or checked, until their form is sent. The engine judges what they
+// hold; here a watch ends when its control is changed on purpose.
+
+import { twinsInLastWalk, writtenElement } from "../act/ladder.js";
+import { describeOptions, listFor } from "../act/select.js";
+import { closest, hasFocus, isInside } from "../facts/dom.js";
+import { editorText, hidesLines } from "../facts/editor-text.js";
+import { floats, isBeside } from "../facts/geometry.js";
+import { FIELDS, isEditable, isSubmitButton } from "../facts/kinds.js";
+import { contentText } from "../facts/name.js";
+import { controlHolding, roleOf } from "../facts/role.js";
+import { squeeze } from "../facts/strings.js";
+import { isRendered } from "../facts/visible.js";
+import { checkedState } from "../model/chosen.js";
+import { choicesOf } from "../model/options.js";
+import { surfacesOf } from "../model/surface.js";
+import { toggleFor } from "../model/toggle.js";
+import { walkPage } from "../snapshot/walker.js";
+import { lookAfresh } from "../watch/look.js";
+import { running, watches } from "../watch/operations.js";
+import { knownByElement, knownById } from "../watch/refs.js";
+import { pageTimerCount } from "../watch/timers.js";
+import { awaitTimersSince } from "../watch/waiting.js";
+import { walk } from "../watch/walk.js";
+import { recordEffects, showsElsewhere } from "./aftermath.js";
+
+/** @import {Item} from "../watch/walk.js" */
+/** @import {Effects} from "./aftermath.js" */
+
+/**
+ * @typedef {object} Watch
+ * @property {Element} el
+ * @property {"text" | "choice" | "toggle"} kind
+ * @property {string} held
+ * @property {string} url
+ * @property {Effects} effects
+ * @property {boolean} isInUse nothing else has been turned to since, so a suggestion or a calendar is this control's
+ * @property {boolean} wasJustLeft
+ * @property {number} timers the page's count of timers as it was left
+ * @property {boolean} isExcused the running action may change it on purpose: its stepper was pressed, or it got Enter
+ */
+
+/** A press is held at most this long for what leaving a field has started. */
+const COMMIT_LIMIT_MS = 300;
+const MAX_WATCHES = 200;
+const SUGGESTIONS = "[role=option],[role=listbox],[role=menu],[role=menuitem],[role=treeitem]";
+
+/** @param {Pick<Watch, "el" | "kind">} watch @returns {string | null} */
+function heldBy({ el, kind }) {
+  if (kind === "toggle") return String(checkedState(el));
+  if (kind === "choice") {
+    const list = listFor(el);
+    return (
+      list instanceof HTMLSelectElement ? describeOptions([...list.selectedOptions]).labels : choicesOf(list)
+    ).join(", ");
+  }
+  if (isEditable(el)) return hidesLines(el) ? null : editorText(el);
+  return el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement
+    ? el.value
+    : el.getAttribute("aria-valuenow");
+}
+
+/** Gives what the control holds now; null where it cannot be watched. @param {{id: number, kind: Watch["kind"]}} request */
+export function watchControl({ id, kind }) {
+  const el = writtenElement(id);
+  const held = el ? heldBy({ el, kind }) : null;
+  if (!el || held === null) return null;
+  leaveWatched(el);
+  const effects = running.write?.id === id ? running.write.effects : recordEffects(el, walk.items);
+  watches.set(id, {
+    el,
+    kind,
+    held,
+    url: location.href,
+    effects,
+    isInUse: true,
+    wasJustLeft: false,
+    timers: 0,
+    isExcused: false,
+  });
+  for (const oldest of watches.keys()) if (watches.size > MAX_WATCHES) watches.delete(oldest);
+  return held;
+}
+
+/** @param {(watch: Watch) => unknown} isOver */
+function endWatches(isOver) {
+  for (const [id, watch] of watches) if (isOver(watch)) watches.delete(id);
+}
+
+/** Whether `hit` is the control itself, its drawing or label, or another radio of its group. @param {Watch} watch @param {Element} hit */
+function isOwnPart({ el, kind }, hit) {
+  if (surfacesOf(el).some((surface) => isInside(hit, surface))) return true;
+  const other = kind === "toggle" && roleOf(el) === "radio" ? toggleFor(hit) : null;
+  if (!other || roleOf(other) !== "radio") return false;
+  const group = el.closest("[role=radiogroup]");
+  return group ? group.contains(other) : other.getAttribute("name") === el.getAttribute("name");
+}
+
+/** The agent turns to `next`, which is about to get a new value. True where a watched field loses the focus to it. @param {Element} next */
+export function leaveWatched(next) {
+  const leaves = [...watches.values()].some(({ el, kind }) => kind === "text" && el !== next && hasFocus(el));
+  endWatches((watch) => isOwnPart(watch, next));
+  for (const watch of watches.values()) watch.isInUse = false;
+  return leaves;
+}
+
+/** Whether a press on `el` picks something that the write brought up. @param {Element} el @param {Watch} watch */
+function isSuggestion(el, { el: field, effects, held }) {
+  if (closest(el, (at) => at.matches(SUGGESTIONS))) return true;
+  const control = controlHolding(el) ?? el;
+  const name = squeeze(contentText(control, control));
+  const wasThere = (/** @type {Item} */ item) => item.id > 0 && (item.el === control || item.name === name);
+  if (name && effects.controlsBefore.some(wasThere)) return false;
+  const popup = closest(el, (at) => !isInside(field, at) && floats(at));
+  const repeatsValue = !!held && name.toLowerCase().includes(held.toLowerCase());
+  return (!!popup && isBeside(field, popup)) || repeatsValue || !!el.closest("li");
+}
+
+/** A stepper, or an icon that clears the field or opens its calendar. @param {Element} field @param {Element} el */
+function isHelperOf(field, el) {
+  const button = el.closest("button,a") ?? el;
+  return (
+    isBeside(field, el) && !el.matches(FIELDS) && !isSubmitButton(button) && !/\p{L}{2}/u.test(button.textContent ?? "")
+  );
+}
+
+/** @param {Element} hit what a press, the agent's or the user's, has landed on */
+function notePressOnWatched(hit) {
+  for (const [id, watch] of watches) {
+    const isOwn = isOwnPart(watch, hit);
+    if ((isOwn && watch.kind !== "text") || (!isOwn && watch.isInUse && isSuggestion(hit, watch))) watches.delete(id);
+    watch.isExcused = isHelperOf(watch.el, hit);
+    if (isOwn || watch.isExcused) watch.effects.controlsBefore = walk.items;
+    watch.isInUse = isOwn || watch.isExcused;
+  }
+}
+
+/** @param {KeyboardEvent} event @param {Element} target */
+function noteKey({ key }, target) {
+  if (/^(Tab|Shift|Control|Alt|Meta)$/.test(key)) return;
+  endWatches((watch) => isOwnPart(watch, target) && (key !== "Enter" || watch.kind !== "text"));
+  // Enter may take the text as a tag, or pick a suggestion in its place.
+  for (const watch of watches.values()) watch.isExcused ||= key === "Enter" && isOwnPart(watch, target);
+}
+
+/** @param {Element} target */
+function noteLeft(target) {
+  for (const watch of watches.values())
+    if (watch.el === target) Object.assign(watch, { wasJustLeft: true, timers: pageTimerCount() });
+}
+
+export function listenForWatched() {
+  /** @param {string} type @param {(event: any, target: Element) => unknown} listener */
+  const on = (type, listener) => {
+    const filtered = (/** @type {Event} */ event) => {
+      const [target] = event.composedPath();
+      if (watches.size && event.isTrusted && target instanceof Element) listener(event, target);
+    };
+    addEventListener(type, filtered, true);
+  };
+  on("pointerdown", (_, target) => notePressOnWatched(target));
+  on("keydown", noteKey);
+  on("beforeinput", ({ inputType }, target) =>
+    endWatches(
+      (watch) => isOwnPart(watch, target) && !(inputType === "insertLineBreak" && target instanceof HTMLInputElement),
+    ),
+  );
+  on("blur", (_, target) => noteLeft(target));
+  for (const type of ["submit", "reset"])
+    on(
+      type,
+      (event, form) =>
+        holdsBackSubmit(event) || endWatches(({ el }) => isInside(el, form) || ("form" in el && el.form === form)),
+    );
+}
+
+/** Keeps the submit that an Enter causes from the page, where that same Enter has made it change a value. @param {Event} event */
+export function holdsBackSubmit(event) {
+  const guard = running.enterGuard;
+  const { target } = event;
+  if (
+    !guard ||
+    guard.resume ||
+    ![...watches.values()].some((watch) => watch.el.isConnected && heldBy(watch) !== watch.held)
+  )
+    return false;
+  if (event.type === "submit" && target instanceof HTMLFormElement)
+    guard.resume = () => HTMLFormElement.prototype.requestSubmit.call(target);
+  else if (event.type === "click" && target instanceof HTMLElement && isSubmitButton(target))
+    guard.resume = () => target.click();
+  else return false;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  for (const watch of watches.values()) watch.isExcused = false;
+  return true;
+}
+
+/** Finds the controls that have been drawn anew. */
+function followRedraws() {
+  const lost = [...watches].filter(([, watch]) => !watch.el.isConnected);
+  if (lost.length) walkPage(false);
+  for (const [id, watch] of lost) {
+    const known = knownByElement.get(watch.el) ?? knownById.get(id);
+    const twins = known ? twinsInLastWalk(known) : [];
+    if (twins.length === 1) watch.el = twins[0].el.deref() ?? watch.el;
+  }
+}
+
+/** Gives the fields that were just left a moment to be committed. */
+async function awaitCommits() {
+  for (const watch of [...watches.values()].filter(({ wasJustLeft }) => wasJustLeft))
+    await awaitTimersSince(watch.timers, COMMIT_LIMIT_MS, () => heldBy(watch) !== watch.held);
+}
+
+/**
+ * The controls that are still watched, each with what it holds where that has changed.
+ * `pressed` says that the action was a click or a key, and `sent` what the page then sent.
+ * @param {{moment: "before" | "pressing" | "after", pressed: boolean, sent: "nothing" | "query" | "data"}} request
+ */
+export async function reviewWatches({ moment, pressed, sent }) {
+  if (moment === "pressing") await awaitCommits();
+  endWatches(({ url }) => new URL(url).pathname !== location.pathname);
+  const isButton = pressed && running.submission.isNew;
+  if (moment === "after") running.submission.isNew = false;
+  if (isButton && (sent === "data" || running.submission.isExplicit)) watches.clear();
+  followRedraws();
+  lookAfresh();
+  const reviews = [];
+  for (const [id, watch] of watches) {
+    const isThere = watch.el.isConnected && surfacesOf(watch.el).some(isRendered);
+    const now = isThere ? (heldBy(watch) ?? watch.held) : watch.held;
+    const isMeant =
+      watch.isExcused || (isButton && sent === "query") || (now === "" && showsElsewhere(watch.effects, watch.held));
+    if ((now !== watch.held && isMeant) || (!isThere && pressed)) watches.delete(id);
+    else reviews.push({ id, now: now === watch.held ? null : now });
+    if (moment === "after") Object.assign(watch, { isExcused: false, wasJustLeft: false });
+  }
+  return reviews;
+}
+
+/** The engine has let a change stand. @param {{id: number}} request */
+export const unwatch = ({ id }) => void watches.delete(id);
