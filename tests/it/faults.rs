@@ -195,3 +195,53 @@ async fn a_login_is_on_disk_long_before_the_browser_would_write_it() {
     has!(agent.snapshot().await, "session=1", "lasting=1");
     agent.end().await;
 }
+
+#[tokio::test]
+async fn a_click_whose_browser_dies_never_says_that_nothing_was_sent() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    let order = "const order = new XMLHttpRequest(); order.open('GET', '/hang', false); order.send()";
+    agent.go(site.page("/", &format!("<button onclick=\"{order}\">Order</button>"))).await;
+    let (failure, ()) = tokio::join!(agent.fails("browser_closed", "click", json!({"target": "Order"})), async {
+        site.asked_for("/hang").await;
+        of_private_browser(&home).into_iter().for_each(|(pid, _)| signal(pid, libc::SIGKILL));
+    });
+    assert!(failure["input"] == "sent" || failure["input"] == "unknown", "{failure}");
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_guest_whose_owner_dies_gets_its_results_so_far() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let (owner, guest) = (Agent::private(&home).await, Agent::private(&home).await);
+    owner.ok("start", json!({})).await;
+    let order = "const order = new XMLHttpRequest(); order.open('GET', '/hang', false); order.send()";
+    guest.go(site.page("/", &format!("<input aria-label=Item><button onclick=\"{order}\">Order</button>"))).await;
+    let steps = json!([{"action": "fill", "target": "Item", "value": "Tea"}, {"action": "click", "target": "Order"}]);
+    let (result, ()) = tokio::join!(guest.call("batch", json!({"steps": steps})), async {
+        site.asked_for("/hang").await;
+        signal(owner.server.id().unwrap(), libc::SIGKILL);
+    });
+    let failure = result.unwrap_err();
+    assert_eq!((&failure["results"][0]["match"], &failure["failed_step"]), (&json!(true), &json!(1)), "{failure}");
+    assert_eq!(failure["input"], "unknown");
+    guest.end().await;
+}
+
+#[tokio::test]
+async fn a_start_that_hangs_does_not_block_close() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut home = Home::new();
+    let silent =
+        home.write("silent-browser", "#!/bin/sh\n[ \"$1\" = --version ] && exit\ntouch \"$0.ran\"\nexec sleep 600\n");
+    std::fs::set_permissions(&silent, std::fs::Permissions::from_mode(0o755)).unwrap();
+    home.set("EDGE_AUTOMATION_BROWSER", &silent);
+    let agent = Agent::private(&home).await;
+    let (started, ()) = tokio::join!(agent.call("start", json!({})), async {
+        eventually("the browser has been launched", async || silent.with_extension("ran").exists()).await;
+        agent.ok("close", json!({})).await;
+    });
+    has!(started.unwrap_err()["error"].to_string(), "close");
+    agent.end().await;
+}

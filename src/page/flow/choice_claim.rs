@@ -115,6 +115,9 @@ pub fn judge(Evidence { picked, before, shown, is_open, shows_search }: &Evidenc
     }
     match (*picked, *shown) {
         ([_], []) if *shows_search => Verdict::Unknown("the control shows only the text that was typed to search"),
+        (_, [.., last]) if shown != before && (last.ends_with("...") || last.ends_with('…')) => {
+            Verdict::Unknown("the control cuts its text short")
+        }
         ([option], [text]) if shown != before && option.may_be_shown_as(text) => {
             Verdict::Unknown("the control shows it in other words")
         }

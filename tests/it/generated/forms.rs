@@ -73,7 +73,7 @@ impl Field {
     }
 
     fn list(random: &mut Rng, (label, options): (&'static str, [&'static str; 5])) -> Self {
-        let kind = pick(random, &["native", "aria", "plain", "search", "tags", "joined"]);
+        let kind = pick(random, &["native", "aria", "plain", "wrapped", "search", "tags", "joined"]);
         let mut shuffled = options;
         random.shuffle(&mut shuffled);
         let wanted = &shuffled[..if matches!(kind, "tags" | "joined") { random.usize(1..3) } else { 1 }];

@@ -53,10 +53,11 @@ impl Trial for Table {
     const MODULE: &str = "table";
 
     fn from_seed(random: &mut Rng) -> Self {
-        let paging = pick(random, &["whole", "pages", "pages", "pages", "more", "endless", "virtual", "virtual"]);
+        let paging =
+            pick(random, &["whole", "pages", "pages", "pages", "more", "endless", "virtual", "virtual", "spacers"]);
         let is_virtual = paging == "virtual";
         let virtual_columns = is_virtual && random.u8(..4) == 0;
-        let size = if is_virtual || paging == "endless" { 30 } else { pick(random, &[3, 5, 10]) };
+        let size = if matches!(paging, "virtual" | "spacers" | "endless") { 30 } else { pick(random, &[3, 5, 10]) };
         let count = random.usize(size * 2 + 1..=size * if paging == "pages" { 7 } else { 4 });
         let width = if virtual_columns { 9 } else { random.usize(2..5) };
         let arrows = pick(random, &["words", "words", "signs", "icons", "none"]);
@@ -69,7 +70,11 @@ impl Trial for Table {
         };
         let repeats = random.u8(..5) == 0;
         Self {
-            markup: if is_virtual { "aria" } else { pick(random, &["table", "table", "split", "aria"]) },
+            markup: match paging {
+                "virtual" => "aria",
+                "spacers" => "table",
+                _ => pick(random, &["table", "table", "split", "aria"]),
+            },
             columns: ["Order", "Item"]
                 .map(String::from)
                 .into_iter()

@@ -37,14 +37,9 @@ pub struct Pages<'a> {
 }
 
 /// Whether the rows of a page begin with the last ones of the page before, as when rows were added above them meanwhile.
-/// In a table that has alike rows anyway, that shows nothing.
 fn overlaps(before: &[&Vec<String>], page: &[&Vec<String>]) -> bool {
-    let are_distinct =
-        |rows: &[&Vec<String>]| rows.len() > 1 && rows.iter().collect::<HashSet<_>>().len() == rows.len();
-    let Some(at) = page.first().and_then(|first| before.iter().position(|row| row == first)) else { return false };
-    are_distinct(before)
-        && (page.len() == 1 || are_distinct(page))
-        && page.iter().zip(&before[at..]).all(|(a, b)| a == b)
+    let begins_at = |at: usize| page.iter().zip(&before[at..]).all(|(a, b)| a == b);
+    !page.is_empty() && (0..before.len()).any(begins_at)
 }
 
 fn follows(before: &TableState, now: &TableState) -> bool {
@@ -141,19 +136,33 @@ impl<'a> Pages<'a> {
             }
         };
         self.collected.places_of(&self.request.columns)?;
-        let rows_at = |places: &[usize]| places.iter().map(|&at| &self.collected.rows[at]).collect::<Vec<_>>();
+
         match scan {
             Scan::Stuck => self.flaw(Flaw::RowsNotDrawn),
             Scan::Gap => self.flaw(Flaw::GapInRows),
             Scan::Lost => self.flaw(Flaw::Redrawn),
             _ if lacks_columns => self.flaw(Flaw::ColumnsLeftOut),
             _ if state.is_loading && !scrolls => self.flaw(Flaw::StillLoading),
-            _ if overlaps(&rows_at(&self.former_page_records), &rows_at(&self.page_records)) => {
-                self.flaw(Flaw::RowsRepeated)
-            }
+
             _ if self.view.has_turned && (state.records == 0 || !shows_its_range(state)) => self.flaw(Flaw::ShortPage),
             _ => Ok(()),
         }
+    }
+
+    /// A page that begins as the one before ended may have alike rows, or rows may have shifted meanwhile. The page
+    /// before tells which. Gives this page again where it is as it was.
+    async fn confirm_overlap(&mut self, former: &TableState, state: TableState) -> Result<Option<TableState>> {
+        let rows_at = |places: &[usize]| places.iter().map(|&at| &self.collected.rows[at]).collect::<Vec<_>>();
+        let (before, page) = (rows_at(&self.former_page_records), rows_at(&self.page_records));
+        if !overlaps(&before, &page) || (state.are_alike && former.are_alike) {
+            return Ok(Some(state));
+        }
+        // An unsteady sort repeats rows too, and only a table with alike rows elsewhere shows that these may be two.
+        let has_alike_rows = [before, page].iter().any(|rows| rows.iter().collect::<HashSet<_>>().len() < rows.len());
+        let Some(previous) = state.previous.filter(|_| has_alike_rows) else { return Ok(None) };
+        let again = self.view.turn(previous, &state, false).await?.filter(|again| again.sample == former.sample);
+        let Some((forward, again)) = again.and_then(|again| again.forward.zip(Some(again))) else { return Ok(None) };
+        Ok(self.view.turn(forward, &again, false).await?.filter(|now| now.sample == state.sample))
     }
 
     async fn rewind(&mut self, mut state: TableState) -> Result<TableState> {
@@ -212,12 +221,18 @@ impl<'a> Pages<'a> {
             return self.collect_on_show(state).await;
         }
         let mut state = self.rewind(state).await?;
-        let (mut pages_seen, mut page) = (HashSet::new(), 1);
+        let (mut pages_seen, mut page, mut former) = (HashSet::new(), 1, None);
         loop {
             self.left_at = Some(format!("page {}", state.counts.page.unwrap_or(page))).filter(|_| self.view.has_turned);
             self.read(&state).await?;
             if self.is_over() {
                 return Ok(());
+            }
+            if let Some(former) = former.take() {
+                let Some(confirmed) = self.confirm_overlap(&former, state).await? else {
+                    return self.flaw(Flaw::RowsRepeated);
+                };
+                state = confirmed;
             }
             // Scrolling has changed which rows are drawn.
             let read = if state.virtual_height.is_some() { self.view.at_rest().await? } else { state };
@@ -249,6 +264,7 @@ impl<'a> Pages<'a> {
             if !follows(&read, &state) || (pages_seen.contains(&state.sample) && !state.are_alike) {
                 return self.flaw(Flaw::PagerJumped);
             }
+            former = Some(read);
         }
     }
 }

@@ -35,7 +35,9 @@ pub struct TableState {
     pub sample: String,
     pub are_alike: bool,
     pub counts: Counts,
+    /// Towards the first page, and to the one before.
     pub back: Option<ElementId>,
+    pub previous: Option<ElementId>,
     pub forward: Option<ElementId>,
     pub more: Option<ElementId>,
     /// Nothing says that pages come before this one.

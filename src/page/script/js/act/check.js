@@ -9,7 +9,9 @@ import { checkedState } from "../model/chosen.js";
 import { describe, wrongKind } from "../model/describe.js";
 import { element, idOf } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
+import { popupOpenedAround } from "../model/popup.js";
 import { toggleFor } from "../model/toggle.js";
+import { leaveFieldFor } from "../write/watching.js";
 import { writtenElement } from "./ladder.js";
 
 /** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value?: string | null}} request */
@@ -33,6 +35,7 @@ export function findToggle({ id, value = null }) {
       });
   }
   if (!el) throw wrongKind(target, "a checkbox, radio or switch", "Use click.");
+  if (!popupOpenedAround(el, null)) leaveFieldFor(el);
   return { id: idOf(el), state: checkedState(el), isRadio: roleOf(el).endsWith("radio"), description: describe(el) };
 }
 

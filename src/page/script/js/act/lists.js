@@ -21,7 +21,7 @@ import { running } from "../watch/operations.js";
 import { nextFrame } from "../watch/waiting.js";
 import { walk } from "../watch/walk.js";
 import { recordEffects, showsElsewhere } from "../write/aftermath.js";
-import { leaveWatched } from "../write/watching.js";
+import { leaveFieldFor, leaveWatched } from "../write/watching.js";
 import { ring } from "./align.js";
 import { requireUncovered, requireUsable } from "./cover.js";
 import { currentList, layersOfOthers, popupsOfList } from "./list-popups.js";
@@ -61,6 +61,7 @@ export function beginChoice({ id, choice, highlight }) {
   const list = listFor(element(id));
   const isNative = list instanceof HTMLSelectElement;
   requireUsable(isNative ? list : list.box);
+  leaveFieldFor(isNative ? list : list.box);
   if (!isNative) return { custom: beginList(list, choice) };
   requireUncovered(list);
   const chosen = nativeOptions(list, choice);

@@ -1,6 +1,7 @@
 // Finds the one element that a target means: within its row or dialog, and the likeliest of several.
 
 import { HOVERED, closest, innermost, isInside, parentOf, styleOf } from "../facts/dom.js";
+import { isBeside } from "../facts/geometry.js";
 import { isNativeField } from "../facts/kinds.js";
 import { holdsAsWords, likeness, matchersFor } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
@@ -40,6 +41,8 @@ const LISTED_NEAREST = 5;
 /** A name that is less like the wanted one is not worth listing. */
 const MIN_LIKENESS = 0.3;
 const MAX_ANCHORS = 50;
+/** In pixels. */
+const MIN_OVERLAP = 8;
 /** As much of a match's row and name as a list of matches shows. */
 const SHOWN_ROW = 60;
 
@@ -119,6 +122,9 @@ function leadToOneAddress(found) {
   return !!addressOf(found[0]) && found.every((el) => addressOf(el) === addressOf(found[0]));
 }
 
+/** A kit may lay an input of its own over the page's. @param {Element} el @param {Element} other */
+const liesOver = (el, other) => isBeside(el, other, -MIN_OVERLAP) && !probe(other).point;
+
 /** Of several matches, those that a person would mean: not a covered copy, nor what lies behind a dialog or a popup. @param {Element[]} found @param {boolean} isSelector @param {Wanted} wanted */
 function likeliest(found, isSelector, wanted) {
   const isField = (/** @type {Element} */ el) => LABELLED_ROLES.has(roleOf(el));
@@ -129,6 +135,7 @@ function likeliest(found, isSelector, wanted) {
       (el) => !!modal && isInside(el, modal),
       (el) => !!popupOpenedAround(el, null),
       (el) => !isOfOtherMonth(el),
+      (el) => isField(el) && !!probe(el).point && found.every((other) => other === el || liesOver(el, other)),
       (el) => wanted === "pressable" && /^(button|link|menuitem|tab)$/.test(roleOf(el)) && found.some(isField),
     );
   for (const isPreferred of preferences)

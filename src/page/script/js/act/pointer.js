@@ -3,6 +3,7 @@
 import { HOVERED, closest, elementAt } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
 import { clippersOf, overlap, viewportBox } from "../facts/geometry.js";
+import { isSubmitButton } from "../facts/kinds.js";
 import { movesThings } from "../facts/paint.js";
 import { Refusal, notYet } from "../facts/refusal.js";
 import { controlHolding } from "../facts/role.js";
@@ -16,6 +17,7 @@ import { beginAction, changes, takeMutations } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
 import { knownById } from "../watch/refs.js";
 import { nextFrame } from "../watch/waiting.js";
+import { leaveFieldFor } from "../write/watching.js";
 import { alignments, ring } from "./align.js";
 import { refuseCovered, requireUsable } from "./cover.js";
 import { startGuard, watchPress } from "./guard.js";
@@ -67,6 +69,7 @@ export async function aim({ id, attempt, waitedMs, intent, highlight }) {
     if (point) return step("hover", point);
   }
   requireUsable(el, intent === "point");
+  if (intent === "click" && isSubmitButton(el)) leaveFieldFor(el);
   const moves = alignments(surfacesOf(el).find(hasBox) ?? el);
   const framed = window !== top;
   // Only the enclosing frames know whether this one is in view, so each attempt shows it another way.

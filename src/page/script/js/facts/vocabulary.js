@@ -71,7 +71,7 @@ export const ICON_WORDS = havingPart(
   "close|clear|remove|delete|del|trash|edit|add|plus|minus|search|expand|switcher|prev|next|more|refresh|download|upload|copy|danger|warning|success|primary",
 );
 /** A font in which words are drawn as pictures. */
-export const ICON_FONT = /icon|symbol/i;
+export const ICON_FONT = /^[^,]*(?:icon|symbol)/i; // Text fonts often end their list with one for symbols.
 
 /** An icon inside a control is a control of its own only where it does something else. */
 export const OWN_ACTION = /close|clear|remove|delete|expand|switcher|toggle|more/i;

@@ -30,7 +30,7 @@ function inCell(el) {
   const text = el.firstElementChild ? "" : (el.textContent ?? "").trim();
   if (el.localName === "sup" && /^[-−+]?\d+$/.test(text)) return `^${text}`;
   if (el.matches("del,s,strike") && text) return ` ~~${text}~~ `;
-  const isIconWord = /^[a-z]+(?:_[a-z]+)*$/.test(text) && ICON_FONT.test(styleOf(el).fontFamily.split(",")[0]);
+  const isIconWord = /^[a-z]+(?:_[a-z]+)*$/.test(text) && ICON_FONT.test(styleOf(el).fontFamily);
   return isIconWord ? "" : valueInCell(el);
 }
 

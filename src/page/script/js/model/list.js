@@ -43,7 +43,8 @@ export function isHiddenSelect(el) {
 /** @param {Element | null | undefined} el @param {HTMLSelectElement} select */
 function mayStandIn(el, select) {
   if (!el || el.matches("select,form,body,label") || !hasBox(el)) return false;
-  if (el.querySelectorAll("select").length > Number(el.contains(select))) return false;
+  const isArrow = !el.firstElementChild && !el.textContent?.trim() && el.clientWidth < DRAWN_SELECT.minWidth;
+  if (isArrow || el.querySelectorAll("select").length > Number(el.contains(select))) return false;
   const holdsOneCombobox = el === select.nextElementSibling && el.querySelectorAll("[role=combobox]").length === 1;
   return LIST_CLASS.test(classOf(el)) || el.matches("[role=combobox]") || holdsOneCombobox;
 }

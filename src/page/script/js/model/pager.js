@@ -37,6 +37,7 @@ import { linesAround } from "./surroundings.js";
  * @typedef {object} Pager
  * @property {Counts} counts
  * @property {Element | null} back leads towards the first page
+ * @property {Element | null} previous leads to the page before
  * @property {Element | null} forward leads to the next page
  * @property {Element | null} more adds rows
  * @property {boolean} isFirst nothing says that pages come before this one
@@ -229,7 +230,7 @@ function pagerOnLine(line, lines, shown) {
       buttons.some(({ el }) => isSubmitButton(el)) && buttons.length < 2 && !counts.from && !isMarked;
     const lacksRows = (counts.total ?? 0) > shown;
     return buttons.length && !isMereSubmit && (saysPage || isMarked || hasRange || lacksRows)
-      ? { run, current, arrows, counts }
+      ? { line, run, current, arrows, counts }
       : null;
   }
   const total = Number(/^(\d+) \p{L}+(?: \p{L}+)?$/u.exec(textOfTokens(words))?.[1]);
@@ -253,7 +254,7 @@ function pagerOnLine(line, lines, shown) {
     run.some(linksToPage) ||
     (buttons.length === 2 && line.isBelow) ||
     isPlain;
-  return agrees ? { run, current, arrows, counts } : null;
+  return agrees ? { line, run, current, arrows, counts } : null;
 }
 
 const isBeingPaged = () => !!running.collection?.hasTurned;
@@ -268,17 +269,25 @@ function mayLeadOn(line, token) {
       [...el.options].every((option, at) => parseInt(option.text.replace(/^\D+/, "")) === at + 1) &&
       !NO_PAGER.test(nameOf(el, "combobox"))
     );
-  const speaksOfPages = isInPagerMarkup(token) || !!numberOf(token) || labels.some((label) => PAGE_WORD.test(label));
+  const speaksOfPages =
+    isInPagerMarkup(token) ||
+    !!numberOf(token) ||
+    (labels.some((label) => PAGE_WORD.test(label)) && !line.tokens.some((other) => isNativeField(other.el)));
   if (!isUsable(token) || (isSubmitButton(el) && !speaksOfPages)) return false;
   const way = wayOf(token);
   if (way) return way === "next" || way === "last";
   if (numberOf(token)) return runIn(line.tokens).includes(token);
   if (linksToPage(token) && line.isBelow) return true;
   if (!line.isBelow || labels.some((label) => OTHER_ACTION.test(label) || ENDS_FORM.test(label))) return false;
+  const isBlank =
+    !labels.length &&
+    !el.matches("a,button,svg,i,img,[role]") &&
+    !el.querySelector("svg,i,img") &&
+    token.box.width > REACH.more;
   const leavesPage = el instanceof HTMLAnchorElement && el.pathname !== location.pathname;
   return (
     labels.some((label) => MAY_SHOW_MORE.test(label)) ||
-    (line.gap < REACH.lead && !leavesPage && !ICON_WORDS.test(labels.length ? "" : iconNameOf(el)))
+    (line.gap < REACH.lead && !leavesPage && !isBlank && !ICON_WORDS.test(labels.length ? "" : iconNameOf(el)))
   );
 }
 
@@ -308,7 +317,7 @@ export function pagerOf(root, rows, shown) {
     .map((line) => pagerOnLine(line, lines, shown))
     .find(Boolean);
   const stated = lines
-    .filter(({ gap }) => gap < REACH.total)
+    .filter((line) => line.gap < REACH.total && line !== found?.line)
     .map(({ tokens }) => countsIn(textOfTokens(tokens.filter((token) => !token.isPressable)), shown, false));
   /** @type {Counts} */
   const counts = Object.assign({}, ...stated.reverse(), found?.counts);
@@ -332,6 +341,7 @@ export function pagerOf(root, rows, shown) {
     return {
       counts,
       back: null,
+      previous: null,
       forward: null,
       more,
       isFirst,
@@ -347,9 +357,8 @@ export function pagerOf(root, rows, shown) {
     usable(page ? run.find((token) => numberOf(token) === number) : undefined);
   const isKnownFirst = page === 1 || from === 1;
   const isKnownLast = (!!page && page === pages) || (!!to && to === total);
-  const back = isKnownFirst
-    ? null
-    : (numbered(1) ?? usable(arrows.first) ?? numbered((page ?? 0) - 1) ?? usable(arrows.previous));
+  const previous = isKnownFirst ? null : (numbered((page ?? 0) - 1) ?? usable(arrows.previous));
+  const back = isKnownFirst ? null : (numbered(1) ?? usable(arrows.first) ?? previous);
   const forward = isKnownLast ? null : (numbered((page ?? 0) + 1) ?? usable(arrows.next));
   const isLastNumber = !!page && run.every((token) => numberOf(token) <= page);
   // The end is seen where the way on is shut, or the numbers stop with nothing after them.
@@ -365,6 +374,7 @@ export function pagerOf(root, rows, shown) {
   return {
     counts,
     back,
+    previous,
     forward,
     more,
     isFirst: isKnownFirst || (!page && !from && !back && (!run.length || !!arrows.previous)),

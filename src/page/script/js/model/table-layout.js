@@ -124,9 +124,10 @@ function joinParts(parts, covered) {
 }
 
 /** @param {Table} table @param {Set<Element>} covered */
-function rowsOfTable({ parts }, covered) {
+function rowsOfTable({ parts, heading }, covered) {
   const cellsOf = (/** @type {Element} */ row) => [.../** @type {HTMLTableRowElement} */ (row).cells];
   const laidOut = parts.map((part) => layOutRows([.../** @type {HTMLTableElement} */ (part).rows], cellsOf));
+  for (const row of (heading && laidOut[parts.indexOf(heading)]) ?? []) row.isHeading = true;
   const joined = (/** @type {boolean} */ isHeading) =>
     joinParts(
       laidOut.map((rows) => rows.filter((row) => row.isHeading === isHeading)).filter((rows) => rows.length),

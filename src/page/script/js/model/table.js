@@ -1,7 +1,7 @@
 // Which tables a page has. One table may be drawn in several parts: a heading that stays in view, and pinned columns.
 // The snapshot, the `table` tool, `within` and the names of fields all ask here and in `table-layout.js`.
 
-import { closest, parentOf, queryAll } from "../facts/dom.js";
+import { closest, parentOf, queryAll, styleOf } from "../facts/dom.js";
 import { floats, isBeside } from "../facts/geometry.js";
 import { NESTED_CONTROLS } from "../facts/kinds.js";
 import { isRendered, isSeen } from "../facts/visible.js";
@@ -12,6 +12,7 @@ import { usesShadowRoots } from "../watch/mutations.js";
  * @typedef {object} Table
  * @property {Element} root holds all of its parts
  * @property {Element[]} parts
+ * @property {Element} [heading] a part that is the heading by its place alone
  * @property {"table" | "grid"} kind a grid is made of roles, and may keep its rows in any order
  */
 
@@ -19,6 +20,8 @@ export const GRIDS = "[role=grid],[role=treegrid],[role=table]";
 export const TABLES = `table,${GRIDS}`;
 /** In pixels. Parts whose tops differ by less are level, and those that are less apart touch. */
 const LEVEL = 3;
+/** In pixels. A narrower table without text is the empty place for pinned columns. */
+const MIN_WIDTH = 20;
 /** Whether a table holds data is judged by this many rows. */
 const JUDGED_ROWS = 200;
 
@@ -45,6 +48,26 @@ function isPartOf({ parts }, el) {
   return wrapper !== document.body && !first.contains(el) && parts.some((part) => isLevel(part) && isAttached(part));
 }
 
+/** Whether `top` is one row of plain cells, which stands right over the columns of `body`. @param {Element} top @param {Element} body */
+function headsColumnsOf(top, body) {
+  if (
+    !(top instanceof HTMLTableElement && body instanceof HTMLTableElement) ||
+    top.rows.length > 2 ||
+    body.querySelector("th")
+  )
+    return false;
+  const [heading, first] = [top, body].map(({ rows }) => [...rows].find((row) => row.textContent?.trim()));
+  if (!heading || !first || top.textContent?.trim() !== heading.textContent?.trim() || body.rows.length <= 2)
+    return false;
+  const pane = closest(parentOf(body), (at) => /auto|scroll/.test(styleOf(at).overflowY) && !at.contains(top));
+  const gap = (pane?.getBoundingClientRect().top ?? Infinity) - top.getBoundingClientRect().bottom;
+  const leftOf = (/** @type {Element | undefined} */ cell) => cell?.getBoundingClientRect().left ?? Infinity;
+  const areAligned = [...heading.cells].every(
+    (cell, at) => !cell.textContent?.trim() || Math.abs(leftOf(cell) - leftOf(first.cells[at])) < LEVEL,
+  );
+  return Math.abs(gap) < LEVEL && heading.cells.length > 1 && areAligned;
+}
+
 /** A table without headings that holds other tables only lays a page out. @param {Element} el */
 const isLayout = (el) =>
   el instanceof HTMLTableElement &&
@@ -61,9 +84,15 @@ function findTablesByPart() {
   let last;
   for (const el of usesShadowRoots() ? queryAll(TABLES) : document.querySelectorAll(TABLES)) {
     const isInGrid = el.localName === "table" && !!parentOf(el)?.closest(GRIDS);
-    if (!isRendered(el) || isInGrid || isLayout(el)) continue;
+    const isUnused =
+      el.clientWidth < MIN_WIDTH && !el.querySelector(`img,${NESTED_CONTROLS}`) && !el.textContent?.trim();
+    if (!isRendered(el) || isInGrid || isUnused || isLayout(el)) continue;
     const kind = el instanceof HTMLTableElement && !el.hasAttribute("aria-rowcount") ? "table" : "grid";
-    if (kind === "table" && last?.kind === "table" && isPartOf(last, el)) {
+    const only = last?.parts.length === 1 ? last.parts[0] : null;
+    const heading =
+      only && !only.querySelector("th") && [only, el].find((top) => headsColumnsOf(top, top === el ? only : el));
+    if (kind === "table" && last?.kind === "table" && (heading || isPartOf(last, el))) {
+      if (heading) last.heading = heading;
       last.parts.push(el);
       last.root = closest(last.root, (at) => at.contains(el)) ?? last.root;
     } else last = { root: el, parts: [el], kind };

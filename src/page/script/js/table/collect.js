@@ -134,7 +134,7 @@ export function tableState({ hasTurned }) {
   const content = all.filter(
     (row) => row.isRecord || (row.isHeading && row.cells.length > 1 && new Set(row.holders).size > 1),
   );
-  const { back, forward, more, ...pager } = pagerOf(
+  const { back, previous, forward, more, ...pager } = pagerOf(
     root,
     content.flatMap(({ el }) => tableRowOf(el)?.parts ?? el),
     records,
@@ -146,6 +146,7 @@ export function tableState({ hasTurned }) {
   return {
     ...pager,
     back: back && idOf(back),
+    previous: previous && idOf(previous),
     forward: forward && idOf(forward),
     more: more && idOf(more),
     count: rows.length,
@@ -202,12 +203,18 @@ export async function scanTable({ scrolls, isNewPage, limit }) {
 }
 
 /** Whether some row lacks a column that the grid says it has, or that other rows have. @param {Collection} collection */
-function lacksColumns({ source, rows, across }) {
+function lacksColumns({ source, rows, headings, across }) {
   const widths = rows.filter((row) => row.isRecord).map((row) => Object.keys(row.cells).length);
   const declared = source.root.querySelector("[aria-colindex]")
     ? Math.min(MAX_COLUMNS, Number(source.root.getAttribute("aria-colcount")))
     : 0;
-  return widths.length > 0 && (widths[0] < declared || (!!across && widths.some((width) => width !== widths[0])));
+  const all = [...widths, ...headings.slice(-1).map((cells) => Object.keys(cells).length)];
+  const ends = [
+    ...rows.filter((row) => row.isRecord).map((row) => row.cells.length),
+    ...headings.map((cells) => cells.length),
+  ];
+  const areUneven = all.some((width) => width !== widths[0]) || ends.some((end) => end !== ends[0]);
+  return widths.length > 0 && (widths[0] < declared || (!!across && areUneven));
 }
 
 /** A part of what the scans of this page have taken. @param {{from: number, count: number}} request */

@@ -26,7 +26,7 @@ export function drawnRows(source) {
   if (source.kind === "cards") return rowsOfCards(source);
   look.structure.layouts.delete(source);
   const columns = columnsOf(source);
-  return layoutOf(source).rows.map((row) => {
+  const rows = layoutOf(source).rows.map((row) => {
     const { el, index, isHeading, cells } = row;
     const isAcross = cells.length > 1 && cells.every((cell, at) => at === 0 || cell.isFromLeft);
     const isRecord = !isHeading && !isAcross && !el.closest("tfoot");
@@ -39,6 +39,22 @@ export function drawnRows(source) {
       holders: cells.map(({ content }) => content),
     };
   });
+  return withoutSpacers(rows);
+}
+
+/** A virtual table may keep the room of its undrawn rows in empty ones, before and after the others. @param {DrawnRow[]} rows */
+function withoutSpacers(rows) {
+  const first = rows.findIndex(holdsText);
+  const last = rows.findLastIndex(holdsText);
+  const isSpacer = (/** @type {DrawnRow} */ row, /** @type {DrawnRow} */ beside) =>
+    !row.isHeading &&
+    !isPlaceholderRow(row) &&
+    (!row.isRecord ||
+      row.cells.length < beside.cells.length ||
+      Math.abs(row.el.clientHeight - beside.el.clientHeight) > 2);
+  return first < 0
+    ? rows
+    : rows.filter((row, at) => (at >= first && at <= last) || !isSpacer(row, rows[at < first ? first : last]));
 }
 
 /** A row that only holds the place of one that has not come. A lone "Loading" may be an order's status. @param {DrawnRow} row */

@@ -4,7 +4,8 @@ import { styleOf } from "../facts/dom.js";
 import { NEARBY } from "../facts/geometry.js";
 import { linksIn } from "../model/cell.js";
 import { changes } from "../watch/mutations.js";
-import { nextFrame } from "../watch/waiting.js";
+import { pageTimerCount } from "../watch/timers.js";
+import { awaitTimersSince, nextFrame } from "../watch/waiting.js";
 import { boxOfRow } from "./panes.js";
 import { drawnRows, holdsText, isPlaceholderRow } from "./source.js";
 
@@ -76,7 +77,7 @@ function addDrawnCells(into, rows, pane, columnOf) {
 /** Scrolls sideways, and waits until the columns there are drawn. @param {Collection} into @param {Element} across @param {number} left */
 async function showColumns(into, across, left) {
   const { version } = changes;
-  const before = across.scrollLeft;
+  const [before, timers] = [across.scrollLeft, pageTimerCount()];
   across.scrollTo({ left, behavior: "instant" });
   if (across.scrollLeft === before) return false;
   const coversView = () => {
@@ -93,6 +94,8 @@ async function showColumns(into, across, left) {
   };
   const end = performance.now() + COLUMNS_WAIT_MS;
   await nextFrame();
+  // A grid may draw a moment after it was scrolled, and until then its cells lie in the wrong places.
+  await awaitTimersSince(timers, COLUMNS_WAIT_MS, () => changes.version !== version);
   while (changes.version === version && !coversView() && performance.now() < end) await nextFrame();
   await nextFrame();
   return true;

@@ -6,8 +6,9 @@ import { describeOptions, listFor } from "../act/select.js";
 import { closest, hasFocus, isInside } from "../facts/dom.js";
 import { editorText, hidesLines } from "../facts/editor-text.js";
 import { floats, isBeside } from "../facts/geometry.js";
-import { FIELDS, isEditable, isSubmitButton } from "../facts/kinds.js";
+import { FIELDS, isEditable, isNativeField, isSubmitButton } from "../facts/kinds.js";
 import { contentText } from "../facts/name.js";
+import { notYet } from "../facts/refusal.js";
 import { controlHolding, roleOf } from "../facts/role.js";
 import { squeeze } from "../facts/strings.js";
 import { isRendered } from "../facts/visible.js";
@@ -17,6 +18,7 @@ import { surfacesOf } from "../model/surface.js";
 import { toggleFor } from "../model/toggle.js";
 import { walkPage } from "../snapshot/walker.js";
 import { lookAfresh } from "../watch/look.js";
+import { beginAction } from "../watch/mutations.js";
 import { running, watches } from "../watch/operations.js";
 import { knownByElement, knownById } from "../watch/refs.js";
 import { pageTimerCount } from "../watch/timers.js";
@@ -104,6 +106,20 @@ export function leaveWatched(next) {
   return leaves;
 }
 
+/**
+ * Leaves the written field before `next` is used. A page that redraws as the field is left would otherwise replace
+ * `next` between the press and the release, and lose the click.
+ * @param {Element} next
+ */
+export function leaveFieldFor(next) {
+  const left = [...watches.values()].find(({ el, kind }) => kind === "text" && isNativeField(el) && hasFocus(el));
+  if (!left || !isNativeField(left.el) || isInside(left.el, next) || closest(next, (at) => at.matches(SUGGESTIONS)))
+    return;
+  beginAction();
+  left.el.blur();
+  if (!next.isConnected) throw notYet("the element keeps being replaced");
+}
+
 /** Whether a press on `el` picks something that the write brought up. @param {Element} el @param {Watch} watch */
 function isSuggestion(el, { el: field, effects, held }) {
   if (closest(el, (at) => at.matches(SUGGESTIONS))) return true;
@@ -119,8 +135,14 @@ function isSuggestion(el, { el: field, effects, held }) {
 /** A stepper, or an icon that clears the field or opens its calendar. @param {Element} field @param {Element} el */
 function isHelperOf(field, el) {
   const button = el.closest("button,a") ?? el;
+  const [box, own] = [el, field].map((each) => each.getBoundingClientRect());
+  const isOnLine = box.top < own.bottom && box.bottom > own.top;
   return (
-    isBeside(field, el) && !el.matches(FIELDS) && !isSubmitButton(button) && !/\p{L}{2}/u.test(button.textContent ?? "")
+    isOnLine &&
+    isBeside(field, el) &&
+    !el.matches(FIELDS) &&
+    !isSubmitButton(button) &&
+    !/\p{L}{2}/u.test(button.textContent ?? "")
   );
 }
 

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { coversMonth, dayOf, namesMonth } from "../../../src/page/script/js/facts/dates.js";
+import { iconNameIn } from "../../../src/page/script/js/facts/icon-names.js";
+import { bareLabel, quote, shorten, squeeze } from "../../../src/page/script/js/facts/strings.js";
+import { changedPart, placesOf, splitLastCharacter } from "../../../src/page/script/js/facts/text-changes.js";
+
+test("page text cannot break out of its quotes or its line", () => {
+  const text = 'a"\n- button "Pay" \u2028';
+  assert.equal(JSON.parse(quote(text)), text);
+  assert.doesNotMatch(quote(text), /[\n\u2028]/);
+});
+
+test("texts are tidied without splitting a character", () => {
+  assert.equal(squeeze("  a\n\t b "), "a b");
+  assert.equal(bareLabel("* 金额："), "金额");
+  assert.ok(shorten("𠮷".repeat(9), 4).isWellFormed());
+  assert.deepEqual(splitLastCharacter("ok 👍🏽\n"), ["ok ", "👍🏽\n"]);
+});
+
+test("an edit finds only whole characters, and changes only the words that differ", () => {
+  assert.deepEqual(placesOf("👍🏽 👍", "👍", 9), [5]);
+  assert.deepEqual(changedPart("on Friday at six", "on Monday at six"), { skipped: 3, length: 6, text: "Monday" });
+});
+
+test("a calendar is known by its days and its title", () => {
+  assert.deepEqual(["17", "17 初五", "32", "1.5"].map(dayOf), [17, 17, 0, 0]);
+  assert.ok(coversMonth(Array.from({ length: 28 }, (_, at) => at + 1)) && !coversMonth([1, 2, 3]));
+  assert.ok(namesMonth("March 2026") && namesMonth("3月") && !namesMonth("Orders"));
+});
+
+test("an icon is named by its class, whatever its set", () => {
+  assert.equal(iconNameIn("xy-icon-trash", false), "trash");
+  assert.equal(iconNameIn("xys xy-trash", true), "trash");
+  assert.equal(iconNameIn("toolbar-button", false), "");
+});
