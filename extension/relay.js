@@ -1,9 +1,11 @@
-// Relays the debugger, tabs, groups and history to the native host, which does all the thinking.
+// Relays the debugger, tabs, groups, history and the state of a download to the native host, which does all the thinking.
 import { showIcon } from "./icon.js";
 
 const HOST = "io.github.edge_profile_mcp.bridge";
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 30_000;
+/** The host names a download by this much of its address. */
+const URL_CHARS = 300;
 const RELAYED = new Set([
   "debugger.getTargets",
   "history.deleteUrl",
@@ -104,6 +106,13 @@ const commands = {
     debuggees.set(sessionId, { tabId });
   },
   "Bridge.detach": ({ tabId }) => detach(tabId),
+  /** One download, by its id or else as the latest from an address. The rest of the user's list stays here. */
+  async "Bridge.download"({ id, url, withinMs }) {
+    const startedAfter = new Date(Date.now() - withinMs).toISOString();
+    const found = await chrome.downloads.search(id ? { id } : { startedAfter, orderBy: ["-startTime"] });
+    const item = found.find((each) => id || each.url.slice(0, URL_CHARS) === url);
+    return { download: item && { id: item.id, state: item.state, filename: item.filename, error: item.error } };
+  },
   "Bridge.holders": ({ holders }) => publish({ holders }),
   "Bridge.keep": (kept) => chrome.storage.session.set({ kept }),
   "Bridge.call"({ api, args }) {

@@ -66,6 +66,8 @@ impl Bundle {
             } else if let Some(declaration) = line.strip_prefix("export ") {
                 exports.push(declared_name(declaration).ok_or_else(|| unreadable(&module, line))?);
                 body += &format!("{declaration}\n");
+            } else if line.contains("*/ export ") {
+                return Err(unreadable(&module, "an export does not begin its line"));
             } else {
                 body += &format!("{line}\n");
             }

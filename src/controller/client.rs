@@ -29,6 +29,7 @@ const RESEARCH_CRASHES: usize = 2;
 pub struct PrivateClient {
     owner: Owner,
     places: Places,
+    upload_dir: Option<PathBuf>,
     texts: TextCache,
 }
 
@@ -62,6 +63,7 @@ impl PrivateClient {
     pub fn new(settings: Settings, role: Role, memory: ClientMemory) -> Self {
         Self {
             places: settings.places.clone(),
+            upload_dir: settings.upload_dir.clone(),
             owner: Owner::spawn(settings, role, memory),
             texts: TextCache::default(),
         }
@@ -120,7 +122,8 @@ impl PrivateClient {
             if reading.url.scheme() == "file" {
                 let own_folders: Vec<_> =
                     self.owner.choices().await?.options.download_dir.into_iter().chain([cache.clone()]).collect();
-                folders::require_own_file(&reading.url.to_file_path().unwrap_or_default(), &own_folders, &self.places)?;
+                let path = reading.url.to_file_path().unwrap_or_default();
+                folders::require_readable(&path, &own_folders, self.upload_dir.as_deref(), &self.places)?;
                 return research::text_of_file(&reading).await;
             }
             match self.research(Lookup::Text(reading.clone()), progress).await.map_err(|failure| failure.error)?.body {

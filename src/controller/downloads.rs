@@ -15,7 +15,7 @@ use serde::Deserialize;
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
-    files::{self, names},
+    files::{self, kind, names},
     launch::Browser,
     page::{Download, MAX_DOWNLOAD_BYTES},
     sync::Shared,
@@ -33,7 +33,7 @@ pub struct Begun {
     pub frame_id: String,
     #[serde(default)]
     pub url: String,
-    suggested_filename: String,
+    pub suggested_filename: String,
 }
 
 #[derive(Deserialize)]
@@ -138,8 +138,11 @@ impl Downloads {
             ));
         }
         tokio::task::spawn_blocking(move || {
-            let saved = save(&staged, &folder, &download.suggested_filename)
-                .map_err(|cause| Error::io("save a download in", &folder, cause));
+            let name = &download.suggested_filename;
+            let saved = match fs::File::open(&staged).ok().and_then(|file| kind::mismatch(&file, name)) {
+                Some(mismatch) => Err(mismatch),
+                None => save(&staged, &folder, name).map_err(|cause| Error::io("save a download in", &folder, cause)),
+            };
             fs::remove_file(staged).ok();
             download.finish(saved);
         });

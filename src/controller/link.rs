@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::{Code, Error, Result},
-    files::folders,
+    files::{self, folders},
     launch::{
         Browser, Plan,
         flags::Purpose,
@@ -145,7 +145,9 @@ impl Opening<'_> {
     pub async fn open(self) -> Result<Link> {
         if let Some(folder) = &self.start.options.download_dir {
             folders::outside_daily_profiles("download_dir", folder, &self.settings.places)?;
+            files::remove_abandoned_drafts(folder);
         }
+        files::remove_abandoned_drafts(&self.start.cache_dir);
         let path = folders::profile(&self.start.profile_dir, &self.settings.places)?;
         let deadline = Instant::now() + HOLDER_WAIT;
         let headless = is_headless(self.start, self.role);

@@ -169,10 +169,17 @@ impl TabRegistry {
         self.browser.connection.session(&session_id).end();
     }
 
-    fn on_download(&self, begun: Begun) {
+    fn on_download(&self, mut begun: Begun) {
         let page = self.pages().into_iter().find(|page| page.tab.has_frame(&begun.frame_id));
         let owner = page.as_ref().map_or_else(|| self.owners().into_iter().next(), |page| self.owner_of(page));
-        let download = self.downloads.begin(&begun, owner.as_ref().and_then(|owner| owner.download_dir()));
+        let folder = match page.as_ref().and_then(|page| page.tab.take_expected_download()) {
+            Some(file) => {
+                begun.suggested_filename = file.name;
+                Some(file.folder)
+            }
+            None => owner.as_ref().and_then(|owner| owner.download_dir()),
+        };
+        let download = self.downloads.begin(&begun, folder);
         if let Some(page) = page {
             if let Err(forbidden) = page.tab.check_site(&begun.url) {
                 self.downloads.refuse(&begun, forbidden);

@@ -93,10 +93,22 @@ pub fn require_new_or_profile(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Only what lies directly in one of `own_folders` can be a file that we downloaded or saved.
-pub fn require_own_file(file: &Path, own_folders: &[PathBuf], places: &Places) -> Result<()> {
-    let refusal =
-        || Error::invalid("path", "must be the path of a file that was downloaded or saved, as its result gave it.");
+/// A file may be read where it could be uploaded, or where we put it: directly in one of `own_folders`.
+pub fn require_readable(
+    file: &Path,
+    own_folders: &[PathBuf],
+    upload_dir: Option<&Path>,
+    places: &Places,
+) -> Result<()> {
+    if upload_dir.is_some() && upload(file, upload_dir, places).is_ok() {
+        return Ok(());
+    }
+    let refusal = || {
+        Error::invalid(
+            "path",
+            "must be a file that was downloaded or saved, as its result gave it, or one in the upload folder.",
+        )
+    };
     if paths::is_network(file) && !own_folders.iter().any(|folder| is_within(file, folder, places.os)) {
         return Err(refusal());
     }

@@ -1,6 +1,7 @@
 //! Files and folders: which may be used, what they may be called, and how they are written.
 
 pub mod folders;
+pub mod kind;
 pub mod names;
 mod new_file;
 pub mod paths;
@@ -13,7 +14,7 @@ use std::{
     path::Path,
 };
 
-pub use new_file::{NewFile, Saved, publish};
+pub use new_file::{NewFile, Saved, publish, remove_abandoned_drafts};
 
 use tempfile::NamedTempFile;
 

@@ -13,6 +13,7 @@ use super::names;
 use crate::error::{Error, Result};
 
 const MAX_SAME_NAME: u32 = 10_000;
+const DRAFT_PREFIX: &str = ".edge-profile-mcp-draft-";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewFile {
@@ -42,6 +43,16 @@ pub fn publish(mut draft: TempPath, folder: &Path, name: &str) -> io::Result<Pat
     Err(io::ErrorKind::AlreadyExists.into())
 }
 
+/// Removes what a killed process was writing. A draft that is in use is locked.
+pub fn remove_abandoned_drafts(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
+        if fs::File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok()) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
 impl NewFile {
     /// In lower case, without the dot.
     pub fn extension(&self) -> String {
@@ -54,9 +65,12 @@ impl NewFile {
 
     /// It removes itself unless it is finished.
     pub fn draft(&self) -> Result<NamedTempFile> {
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| NamedTempFile::new_in(&self.folder))
-            .map_err(|cause| self.failed(cause))
+        let draft =
+            fs::create_dir_all(&self.folder).and_then(|()| NamedTempFile::with_prefix_in(DRAFT_PREFIX, &self.folder));
+        let draft = draft.map_err(|cause| self.failed(cause))?;
+        // Some network drives know no locks, and there no draft counts as abandoned either.
+        draft.as_file().try_lock().ok();
+        Ok(draft)
     }
 
     pub fn finish(&self, draft: NamedTempFile) -> Result<Saved> {

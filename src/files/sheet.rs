@@ -7,7 +7,7 @@ use std::{
 };
 
 use regex::Regex;
-use rust_xlsxwriter::{Workbook, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, XlsxError};
 
 use super::{NewFile, Saved};
 use crate::error::Result;
@@ -17,6 +17,9 @@ pub const EXTENSIONS: [&str; 3] = ["csv", "xlsx", "json"];
 const FORMULA_STARTS: [char; 7] = ['=', '@', '＝', '＠', '\t', '\r', '\n'];
 /// These do the same, unless a plain amount follows.
 const SIGNS: [char; 4] = ['+', '-', '＋', '－'];
+
+/// In characters.
+const DATE_WIDTH: f64 = 20.0;
 
 /// A number that a spreadsheet gives back digit for digit: no leading or trailing zero to lose, and not so long
 /// that it would be shown with an exponent.
@@ -57,7 +60,29 @@ fn write_csv<'a>(mut out: impl Write, rows: impl Iterator<Item = &'a [String]>) 
 }
 
 fn exact_number(cell: &str) -> Option<f64> {
-    cell.parse().ok().filter(|_| EXACT_NUMBER.as_ref().is_some_and(|number| number.is_match(cell)))
+    // In many countries 2.481 is two thousand and more.
+    let may_be_thousands = cell
+        .trim_start_matches('-')
+        .split_once('.')
+        .is_some_and(|(whole, rest)| whole != "0" && whole.len() <= 3 && rest.len() == 3);
+    cell.parse().ok().filter(|_| !may_be_thousands && EXACT_NUMBER.as_ref().is_some_and(|number| number.is_match(cell)))
+}
+
+/// Only a date with its year first can be read one way. Its format shows it as the page did.
+static EXACT_DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"^([0-9]{4})([-/年])([0-9]{1,2})([-/月])([0-9]{1,2})(日?)(?: ([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?)?$")
+        .ok()
+});
+
+fn exact_date(cell: &str) -> Option<(ExcelDateTime, String)> {
+    let parts = EXACT_DATE.as_ref()?.captures(cell)?;
+    let number = |nth| parts.get(nth).and_then(|digits| digits.as_str().parse::<u8>().ok()).unwrap_or(0);
+    let day = ExcelDateTime::from_ymd(parts[1].parse().ok()?, number(3), number(5)).ok().filter(|_| number(7) < 24)?;
+    let literal = |nth: usize| parts[nth].chars().flat_map(|sign| ['\\', sign]).collect::<String>();
+    let clock = parts.get(9).map(|_| " hh:mm:ss").or(parts.get(7).map(|_| " hh:mm")).unwrap_or_default();
+    let (month, date) = ("m".repeat(parts[3].len()), "d".repeat(parts[5].len()));
+    let format = format!("yyyy{}{month}{}{date}{}{clock}", literal(2), literal(4), literal(6));
+    Some((day.and_hms(number(7).into(), number(8), number(9)).ok()?, format))
 }
 
 fn write_xlsx<'a>(out: impl Write + Send, rows: impl Iterator<Item = &'a [String]>) -> Result<(), XlsxError> {
@@ -65,9 +90,14 @@ fn write_xlsx<'a>(out: impl Write + Send, rows: impl Iterator<Item = &'a [String
     let sheet = book.add_worksheet_with_constant_memory()?;
     for (cells, row) in rows.zip(0..) {
         for (cell, column) in cells.iter().zip(0..) {
-            match exact_number(cell) {
-                Some(number) => sheet.write_number(row, column, number)?,
-                None => sheet.write_string(row, column, cell)?,
+            match (exact_number(cell), exact_date(cell)) {
+                (Some(number), _) => sheet.write_number(row, column, number)?,
+                (_, Some((date, code))) => {
+                    // In too narrow a column, a date is drawn as ####.
+                    sheet.set_column_width(column, DATE_WIDTH)?;
+                    sheet.write_datetime_with_format(row, column, date, &Format::new().set_num_format(code))?
+                }
+                _ => sheet.write_string(row, column, cell)?,
             };
         }
     }
@@ -97,7 +127,9 @@ mod tests {
     #[test]
     fn xlsx_cells_stay_what_they_were() {
         assert_eq!(["0", "-12.5", "1299"].map(exact_number), [Some(0.0), Some(-12.5), Some(1299.0)]);
-        assert_eq!(["007", "110101199003071234", "1.50", "=A1", "1e5"].map(exact_number), [None; 5]);
+        assert_eq!(["007", "110101199003071234", "1.50", "=A1", "1e5", "2.481"].map(exact_number), [None; 6]);
+        assert_eq!(exact_date("2026-03-09 12:00").map(|(date, _)| date.to_excel()), Some(46090.5));
+        assert!(["03/09/2026", "2026-02-30", "2026-03-09 25:00"].iter().all(|text| exact_date(text).is_none()));
         let (mut file, mut sheet) = (Vec::new(), String::new());
         write_xlsx(&mut file, [&row(&["Order_x0020_Date", "=A1"])[..]].into_iter()).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();

@@ -12,11 +12,11 @@ pub mod report;
 mod script;
 mod watch;
 
-pub use flow::{Page, save_stream};
+pub use flow::{Page, UNREAD_FRAME, save_stream};
 pub use input::Chord;
 pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Link;
 pub use watch::{
     BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
-    TargetInfo, auto_attach, blocked_note, load_failure, release,
+    TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release,
 };

@@ -148,7 +148,7 @@ pub async fn save(pool: &Lender<'_>, url: &Url, file: &NewFile, progress: &Progr
     let tab = pool.borrow(progress).await?;
     let mut paused = tab.page.tab.intercept();
     progress.waiting_for("a download to finish");
-    let saving = async { first_response(&tab.page, &mut paused, url, true).await?.save(file).await };
+    let saving = async { first_response(&tab.page, &mut paused, url, true).await?.save(&tab.page.tab, file).await };
     tab.page.reader(progress, Limits::default()).unless_interrupted(saving).await
 }
 
@@ -176,10 +176,14 @@ async fn read(document: Document, content: Content, drawn: Option<String>, readi
         }
         Content::Html(decoded) => {
             let has_challenge_markup = challenge::is_in_markup(&decoded.text);
+            let lacks_frame = drawn.as_ref().is_some_and(|html| html.contains(page::UNREAD_FRAME));
             let sources = Sources { url: document.url.clone(), drawn, source: decoded.text };
-            let Extracted { title, text, is_rendered, next_page } =
+            let Extracted { title, mut text, is_rendered, next_page } =
                 worker::run(Job::Text(sources, reading.format, reading.whole), &[]).await?;
             let blocked = challenge::is_challenge(status, &title, &text, has_challenge_markup);
+            if lacks_frame {
+                text += "\n\n[A large frame had not loaded, and its text is missing. Give a larger wait_ms, or use navigate.]";
+            }
             Ok(Document {
                 title,
                 text,

@@ -5,6 +5,7 @@ mod extract;
 mod fetch;
 mod links;
 mod office;
+mod pdf;
 mod pool;
 mod reading;
 mod response;

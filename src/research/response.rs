@@ -16,7 +16,7 @@ use crate::{
     decode::{self, Decoded},
     error::{Code, Error, Result},
     files::{NewFile, Saved},
-    page::{Header, PausedResponse, save_stream},
+    page::{Header, PausedResponse, TabWatch, save_stream},
     sync::{OnDrop, off_thread},
     text,
 };
@@ -155,15 +155,39 @@ impl Paused {
         self.session.send(ContinueRequestParams::new(self.fields.request_id.clone()));
     }
 
-    pub async fn save(self, file: &NewFile) -> Result<Saved> {
+    /// A stream ends alike whether it is whole or broke off. Without a length to tell that by, the browser must download it.
+    async fn download(mut self, tab: &TabWatch, file: &NewFile) -> Result<Saved> {
+        tab.expect_download(file.clone());
+        let _forget = OnDrop(|| drop(tab.take_expected_download()));
+        let mut headers = std::mem::take(&mut self.fields.response_headers);
+        headers.retain(|header| !header.name.eq_ignore_ascii_case("content-disposition"));
+        headers.push(Header { name: "Content-Disposition".into(), value: "attachment".into() });
+        self.is_answered = true;
+        let answer = json!({"requestId": self.fields.request_id, "responseCode": 200, "responsePhrase": "OK", "responseHeaders": headers});
+        self.session.tell("Fetch.continueResponse", answer).await?;
+        let download = tab.next_download().await;
+        let _cancel_unfinished = OnDrop(|| {
+            if download.is_running() {
+                download.cancel();
+            }
+        });
+        let path = download.finished().await?;
+        let bytes = path.metadata().map_err(|cause| file.failed(cause))?.len();
+        Ok(Saved { path: path.to_string_lossy().into_owned(), bytes, note: None })
+    }
+
+    pub async fn save(self, tab: &TabWatch, file: &NewFile) -> Result<Saved> {
         if let Some(status @ 400..) = self.fields.response_status_code {
             let problem = format!("The server answered with status {status}, and nothing was saved.");
             return Err(Code::DownloadFailed.because(problem).with("status", status));
         }
         let length = self.header("content-length").filter(|_| self.header("content-encoding").is_none());
+        let Some(length) = length.and_then(|length| length.trim().parse().ok()) else {
+            return self.download(tab, file).await;
+        };
         let Opened { stream } =
             self.session.ask(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
-        save_stream(&self.session, stream, length.and_then(|length| length.trim().parse().ok()), file).await
+        save_stream(&self.session, stream, Some(length), file).await
     }
 
     /// The only way to stop at a limit. A streamed request can no longer simply go on.

@@ -13,7 +13,7 @@ use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
 use super::{
     Format,
     extract::{self, Sources},
-    links, office,
+    links, office, pdf,
     search::{Engine, results},
 };
 use crate::{
@@ -27,7 +27,6 @@ pub const ARGUMENT: &str = "--parse-worker";
 const MEMORY_CAP: usize = 1 << 30;
 const STACK_BYTES: usize = 64 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-const MAX_PDF_TEXT_BYTES: usize = 50_000_000;
 
 static RUNNING: Semaphore = Semaphore::const_new(4);
 
@@ -77,28 +76,6 @@ pub async fn run<T: DeserializeOwned + Send + 'static>(job: Job, attachment: &[u
     off_thread(move || serde_json::from_slice::<Result<T>>(&output.stdout)).await.map_err(|_| too_much())?
 }
 
-fn pdf_text(bytes: Vec<u8>) -> Result<String> {
-    let unreadable = |cause| {
-        Code::UnsupportedContent.because(format!("The PDF is damaged or locked ({cause}). Download it instead."))
-    };
-    let document = pdf_oxide::PdfDocument::from_bytes(bytes).map_err(unreadable)?;
-    let mut text = String::new();
-    for page in 0..document.page_count().map_err(unreadable)? {
-        text += &document
-            .extract_text(page)
-            .map_or_else(|_| format!("[page {} could not be read]", page + 1), |page| page.trim().to_owned());
-        text += "\n\n";
-        if text.len() > MAX_PDF_TEXT_BYTES {
-            return Err(Code::TooLarge.because("The PDF holds over 50 MB of text. Download it instead."));
-        }
-    }
-    if text.lines().all(|line| line.starts_with("[page ") || !line.chars().any(char::is_alphanumeric)) {
-        return Err(Code::UnsupportedContent
-            .because("The PDF holds no text that can be read; it is probably scanned. Download it and use OCR."));
-    }
-    Ok(text.trim().to_owned())
-}
-
 fn answer() -> Result<Value> {
     let broken = |cause: std::io::Error| Code::Internal.because(format!("The parsing process got no job: {cause}."));
     let (mut input, mut line, mut attachment) = (std::io::stdin().lock(), String::new(), Vec::new());
@@ -108,7 +85,7 @@ fn answer() -> Result<Value> {
         Job::Text(sources, format, whole) => json!(extract::extract(&sources, format, whole)),
         Job::Links { url, html } => json!(links::from_source(&html, &url)),
         Job::Results { engine, url, html } => json!(results::parse(engine, &html, &url)),
-        Job::Pdf => json!(pdf_text(attachment)?),
+        Job::Pdf => json!(pdf::text(attachment)?),
         Job::Office(format) => json!(office::text(&attachment, format)?),
     })
 }

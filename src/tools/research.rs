@@ -30,7 +30,7 @@ pub const TOOLS: &[Tool] = &[
     .never_a_step()
     .taking(&[&[
         URL,
-        param("path", Kind::Path, "In place of url: a file that was downloaded or saved"),
+        param("path", Kind::Path, "In place of url: a file that was downloaded or saved, or is in the upload folder"),
         param("save", Flag, "Keep the whole text in the cache").or("true"),
         param("wait_ms", Whole(0, 30_000), "Longest wait for the text to settle").or("2500"),
         param("format", Choice(&["text", "markdown"]), "").or("text"),
@@ -54,7 +54,10 @@ pub const TOOLS: &[Tool] = &[
 
 fn fetch_text(args: &Args) -> Result<Request> {
     let url = match (args.text("path"), args.text("url")) {
-        (Some(path), None) => Url::from_file_path(path).map_err(|()| Error::invalid("path", "must be absolute."))?,
+        (Some(path), None) => {
+            let path = args.settings.upload_dir.clone().unwrap_or_default().join(path);
+            Url::from_file_path(path).map_err(|()| Error::invalid("path", "must be absolute."))?
+        }
         (Some(_), Some(_)) => return Err(Error::invalid("url, path", "give only one of them.")),
         (None, _) => args.url()?,
     };

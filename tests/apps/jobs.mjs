@@ -2,11 +2,12 @@
 // `login` is left out of its cost. One with an `id` is also a benchmark.
 import * as data from "./data.mjs";
 import * as forms from "./forms.mjs";
+import * as office from "./office.mjs";
 import * as servers from "./servers.mjs";
 import { eventually } from "./stored.mjs";
 import * as workbenches from "./workbenches.mjs";
 
-export const jobs = [forms, servers, workbenches, data].flatMap((file) => file.jobs);
+export const jobs = [forms, servers, workbenches, data, office].flatMap((file) => file.jobs);
 
 /** Gives what the job cost. The agent's browser is running already. */
 export async function doJob(job, agent, route = job.run) {

@@ -8,6 +8,8 @@ export const PASSWORD = "Test-pass-12345";
 const serverApps = (...args) => execFileSync(inRepo("fixtures/apps/server-apps"), args, { encoding: "utf8" }).trim();
 export const sql = (query) => serverApps("sql", "-N", "-e", query);
 export const wikitext = (title) => serverApps("wikitext", title);
+export const officeSql = (app, query) =>
+  execFileSync(inRepo("fixtures/apps/office-apps"), [`${app}_sql`, query], { encoding: "utf8" }).trim();
 export const fetched = async (address, options) => (await fetch(`http://127.0.0.1:${address}`, options)).json();
 
 /** What a page last posted under this name. */

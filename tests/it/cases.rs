@@ -273,7 +273,7 @@ macro_rules! files {
 
 files!(
     snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, passwords,
-    hostile, widgets, claims
+    hostile, widgets, claims, office
 );
 
 #[tokio::test]

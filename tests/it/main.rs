@@ -8,6 +8,7 @@ mod cases;
 mod commands;
 #[cfg(unix)]
 mod configs;
+mod documents;
 mod downloads;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -172,3 +172,96 @@ async fn an_article_is_whole_wherever_its_page_keeps_it() {
     assert_eq!(story["next_page"], site.url("/story?page=2"));
     agent.end().await;
 }
+
+/// Sends its first part, and then loses the connection.
+fn breaking_off(site: &Site, path: &str, headers: &'static [(&str, &str)]) -> String {
+    let parts = || futures::stream::iter([Ok("a,b\n".repeat(50_000)), Err(std::io::Error::other("lost"))]);
+    let paced = move || futures::StreamExt::then(parts(), async |part| (tokio::task::yield_now().await, part).1);
+    site.route(path, move |_| crate::support::reply(200, headers, axum::body::Body::from_stream(paced())))
+}
+
+async fn saves_nothing_else(agent: &Agent, prefix: &str, home: &Home) {
+    let site = Site::start().await;
+    let steps: String = (1..=120).map(|step| format!("<p>Step {step}")).collect();
+    let page = site.page("/", &format!("<body style='margin:0'><div style='height:100vh;overflow:auto'>{steps}</div>"));
+    agent.ok(&format!("{prefix}navigate"), json!({"url": page})).await;
+    let save = format!("{prefix}save");
+    for (url, file) in [
+        (site.page("/sign-in", "<form><input type=password></form>"), "statement.pdf"),
+        (breaking_off(&site, "/sized", &[("content-length", "900000")]), "sized.csv"),
+        (breaking_off(&site, "/chunked", &[]), "chunked.csv"),
+    ] {
+        assert!(agent.call(&save, json!({"url": url, "file": file})).await.is_err(), "{file}");
+    }
+    assert_eq!(home.list("out"), [""; 0]);
+    let pieces = || futures::stream::iter(["a,", "b"].map(Ok::<_, std::io::Error>));
+    let whole = site.route("/whole", move |_| crate::support::reply(200, &[], axum::body::Body::from_stream(pieces())));
+    assert_eq!(bytes_of(&agent.ok(&save, json!({"url": whole, "file": "whole.csv"})).await), b"a,b");
+    let printed = agent.ok(&save, json!({"file": "steps.pdf"})).await;
+    assert_eq!(printed["note"], Value::Null);
+    let pdf = pdf_oxide::PdfDocument::from_bytes(bytes_of(&printed)).unwrap();
+    has!(pdf.extract_all_text().unwrap(), "Step 60", "Step 120");
+}
+
+#[tokio::test]
+async fn a_saved_file_is_whole_and_of_its_kind() {
+    let home = with_downloads();
+    home.write("out/.edge-profile-mcp-draft-x1", "what a killed process was writing");
+    let agent = Agent::private(&home).await;
+    saves_nothing_else(&agent, "", &home).await;
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn in_the_bridge_a_saved_file_is_whole_and_a_download_is_reported() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let preferences = json!({"download": {"default_directory": home.path.join("theirs")}});
+    home.write("everyday/Default/Preferences", preferences.to_string());
+    let (browser, agent) = Everyday::start(&home).await;
+    saves_nothing_else(&agent, "edge_", &home).await;
+    let export = "Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'r.csv'}).click()";
+    site.file("/attached", &[("content-disposition", "attachment; filename=r.csv")], "a,b");
+    let links = "<a href=/attached>Attached</a> <a href=/attached?tab target=_blank>Beside</a><p>Rest";
+    let page = site.page("/", &format!("<button onclick=\"{export}\">Export</button>{links}"));
+    agent.ok("edge_navigate", json!({"url": page})).await;
+    for target in ["Export", "Attached", "Beside"] {
+        let mut told = agent.ok("edge_click", json!({"target": target})).await;
+        assert!(target == "Beside" || told.to_string().contains("download"), "{told}");
+        crate::support::eventually(target, async || {
+            if !told["downloads"][0]["path"].is_string() {
+                told = agent.ok("edge_hover", json!({"target": "Rest"})).await;
+            }
+            told["downloads"][0]["path"].is_string()
+        })
+        .await;
+        assert_eq!(bytes_of(&told["downloads"][0]), b"a,b");
+    }
+    agent.end().await;
+    browser.quit().await;
+}
+
+#[tokio::test]
+async fn rows_reach_their_file_when_the_client_cancels() {
+    let (home, site) = (with_downloads(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    agent.go(site.page("/", "<table><tr><th>A<th>B<tr><td>1<td>2<tr><td>3<td>4</table><button onclick=\"fetch('/hang')\">Load more</button>")).await;
+    let call = agent.begin("table", json!({"all": true, "file": "rows.csv"})).await;
+    site.asked_for("/hang").await;
+    call.cancel(None).await.unwrap();
+    crate::support::eventually("the file is there", async || home.list("out") == ["rows.csv"]).await;
+    assert_eq!(home.read("out/rows.csv"), "\u{feff}A,B\r\n1,2\r\n3,4\r\n");
+    agent.end().await;
+}
+
+#[tokio::test]
+async fn a_large_frame_is_waited_for_or_marked() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    site.page("/article", &format!("<p>{}", "The harbour is dredged each spring. ".repeat(30)));
+    for (path, expected) in [("article?late=300", "dredged each spring"), ("hang", "A large frame had not loaded")] {
+        let frame =
+            format!("<h1>News</h1><iframe src='http://localhost:{}/{path}' width=1000 height=600></iframe>", site.port);
+        has!(agent.ok("fetch_text", json!({"url": site.page(&format!("/{}", path.len()), &frame)})).await, expected);
+    }
+    agent.end().await;
+}

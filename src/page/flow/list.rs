@@ -13,7 +13,7 @@ use crate::{
     page::{
         ids::ElementId,
         input::{Chord, Driver, click, keyboard, target::Found},
-        op::{Click, Entry, Place, Spot},
+        op::{Entry, Place},
         script::{
             FrameScript,
             answers::{CustomList, FoundOption, ListScroll, ListState, MissingOption, OptionSearch, Selection},
@@ -128,8 +128,7 @@ impl Chooser<'_> {
     }
 
     async fn click(&self, id: ElementId) -> Result<()> {
-        let target = self.found.leading_to(id).as_target(self.driver).await?;
-        Box::pin(click::click(self.driver, &Spot::On(target), &Click::PLAIN)).await.map(drop)
+        click::on_part(self.driver, self.found, id, 1).await
     }
 
     async fn rest(&self) {

@@ -1,6 +1,8 @@
 //! Whole operations: each sends its input, waits for what that started, and tells what came of it.
 
 mod act;
+mod calendar;
+mod cell;
 mod choice_claim;
 mod choose;
 mod dialog;
@@ -24,4 +26,5 @@ mod wait;
 mod write;
 
 pub use page::Page;
+pub use reading::UNREAD_FRAME;
 pub use save::save_stream;

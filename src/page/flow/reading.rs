@@ -1,6 +1,6 @@
 //! What research needs of a page: to know when it has come to rest, and what it then shows.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use futures::future::join_all;
@@ -16,6 +16,7 @@ use crate::{
         ids::ElementId,
         input::Driver,
         op::Limits,
+        script::FrameScript,
         script::answers::Link,
         watch::{Mark, TabState},
     },
@@ -23,6 +24,9 @@ use crate::{
 };
 
 const FRAMES_PATIENCE: Duration = Duration::from_secs(2);
+const FRAME_RETRY: Duration = Duration::from_millis(50);
+/// Stands in drawn HTML for a large frame that had not loaded.
+pub const UNREAD_FRAME: &str = "<!--unread frame-->";
 /// A feed has no end.
 const MAX_SCROLLS: usize = 5;
 
@@ -95,14 +99,29 @@ impl PageReader<'_> {
         let mut whole = pieces.next().unwrap_or_default().to_owned();
         let deadline = Instant::now() + FRAMES_PATIENCE;
         for (id, rest) in pieces.filter_map(|piece| piece.split_once("-->")) {
-            let framed = async {
-                self.frames_parsed().await;
-                call.child_script(&main, ElementId::new(id.parse().ok()?)?).await.ok()?.drawn_html().await.ok()
-            };
-            let framed = timeout_at(deadline, framed).await.ok().flatten().unwrap_or_default();
-            whole += &format!("<div>{}</div>{rest}", framed.find("<body").map_or("", |body| &framed[body..]));
+            let Some(id) = id.parse().ok().and_then(ElementId::new) else { continue };
+            let framed = timeout_at(deadline, self.body_of_frame(&main, id, deadline)).await;
+            whole += &format!("<div>{}</div>{rest}", framed.as_deref().unwrap_or(UNREAD_FRAME));
         }
         Ok(whole)
+    }
+
+    /// Until its document has come, a frame has a blank one, or none that answers.
+    async fn body_of_frame(&self, main: &Arc<FrameScript>, frame: ElementId, deadline: Instant) -> String {
+        let call = self.0.call;
+        let read = async || {
+            let script = call.child_script(main, frame).await.ok()?;
+            script.text_settles((deadline.saturating_duration_since(Instant::now()) / 2).as_millis()).await.ok()?;
+            let html = script.drawn_html().await.ok()?;
+            Some(html[html.find("<body")?..].to_owned()).filter(|body| !body.starts_with("<body></body>"))
+        };
+        let mut ticks = tokio::time::interval(FRAME_RETRY);
+        loop {
+            ticks.tick().await;
+            if let Some(body) = read().await {
+                return body;
+            }
+        }
     }
 
     /// Scrolls to the end, again while that brings more text, which then gets until `deadline` to settle.

@@ -15,7 +15,7 @@ use super::picture::picture;
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
-    files::{NewFile, Saved},
+    files::{NewFile, Saved, kind},
     page::{
         input::Driver,
         op::{Limits, Subject},
@@ -56,7 +56,12 @@ pub async fn save_stream(session: &Session, handle: String, length: Option<u64>,
         }
         draft.write_all(&bytes).map_err(|cause| file.failed(cause))?;
         if eof {
-            return if length.is_some_and(|length| written < length) { Err(broken()) } else { file.finish(draft) };
+            let flaw = if length.is_some_and(|length| written < length) {
+                Some(broken())
+            } else {
+                kind::mismatch(draft.as_file(), &file.name)
+            };
+            return flaw.map_or_else(|| file.finish(draft), Err);
         }
     }
 }
@@ -90,8 +95,12 @@ async fn print(call: PageCall<'_>, file: &NewFile) -> Result<Saved> {
         transfer_mode,
         ..Default::default()
     };
+    let script = call.main_script().await?;
+    let _fold_back = OnDrop(|| drop(script.fold_main_pane()));
+    let is_whole = call.unless_stalled(script.unfold_main_pane()).await?;
     let Printed { stream } = call.unless_stalled(call.tab.session.ask(printing)).await?;
-    save_stream(&call.tab.session, stream, None, file).await
+    let note = (!is_whole).then(|| "A pane or frame that scrolls, or draws only some of its rows, is cut short. Use table or text for the rest.".into());
+    Ok(Saved { note, ..save_stream(&call.tab.session, stream, None, file).await? })
 }
 
 /// The request is the tab's own, so it carries the cookies that the page's own would.

@@ -57,7 +57,9 @@ async fn script_of_loading_page(driver: Driver<'_>) -> Option<Arc<FrameScript>> 
 /// page came to rest before it.
 async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) -> (Instant, bool) {
     let (tab, call) = (driver.tab, driver.call);
-    let is_quiet = |state: &TabState| state.pending_requests().next().is_none() && !state.journal.expects_popup();
+    let is_quiet = |state: &TabState| {
+        state.pending_requests().next().is_none() && !state.journal.expects_popup() && !state.awaits_download
+    };
     let (mut until, mut documents) = (Instant::now() + SETTLE_LIMIT, tab.mark().documents);
     loop {
         let round = Instant::now();

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use tokio::time::Instant;
 
-use super::{polling::await_pollers, settle::settle};
+use super::{calendar, cell, polling::await_pollers, settle::settle};
 use crate::{
     error::Result,
     page::{
         input::{
-            Chord, Driver, SentInput, keyboard,
+            Chord, Driver, SentInput, click, keyboard,
             write::{self, Verdict, Written},
         },
         op::{Entry, Place, Write},
@@ -74,8 +75,26 @@ async fn open_after_redraw(driver: Driver<'_>, wanted: &Write) -> Result<Written
     write::open(driver, wanted).await
 }
 
+async fn write_by_clicks(driver: Driver<'_>, mut written: Written) -> Result<SentInput> {
+    let is_date = written.field.kind == ControlKind::Calendar;
+    let verdict =
+        if is_date { calendar::fill(driver, &mut written).await? } else { cell::fill(driver, &mut written).await? };
+    if verdict == Verdict::Different {
+        return Err(written.mismatch(1));
+    }
+    // Many calendars act on the press alone, and the date has been read back.
+    driver.tab.state.lock().journal.withdraw_note(click::NO_CLICK_EVENT);
+    if let Some(watched) = written.to_watch().filter(|_| is_date) {
+        driver.writes.watch(driver.call, watched).await;
+    }
+    Ok(written.done(driver.tab, verdict))
+}
+
 pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
     let mut written = open_after_redraw(driver, wanted).await?;
+    if matches!(written.field.kind, ControlKind::Calendar | ControlKind::Cell) {
+        return write_by_clicks(driver, written).boxed().await;
+    }
     write::send(driver, &written, wanted).await?;
     if matches!(wanted.place, Place::Edit { new: None, .. }) {
         settle(driver, Some(&written.found.script)).await;

@@ -21,6 +21,7 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     page::{
+        ids::ElementId,
         op::{Click, Point, Spot, Target},
         script::{
             FrameScript,
@@ -158,7 +159,7 @@ pub async fn on_element(
     call.progress.input(InputEvent::Arrived);
     if verdict.has_slipped {
         return Err(Code::NotActionable.because(format!(
-            "{} took the press and moved away before the release, so no click followed. It was not pressed again: see changes.",
+            "{} took the press, and moved or was replaced before the release, so no click followed. It was not pressed again: see changes.",
             element.description
         )));
     }
@@ -166,6 +167,12 @@ pub async fn on_element(
         driver.tab.note(NO_CLICK_EVENT);
     }
     Ok(element)
+}
+
+/// Clicks an element that the script has found on the way from `found`, such as an option or a day.
+pub async fn on_part(driver: Driver<'_>, found: &Found, id: ElementId, count: u8) -> Result<()> {
+    let target = found.leading_to(id).as_target(driver).await?;
+    Box::pin(click(driver, &Spot::On(target), &Click { count, ..Click::PLAIN })).await.map(drop)
 }
 
 /// Whatever is drawn there takes it, in any frame, so each is asked whether it saw the press.

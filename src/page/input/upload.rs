@@ -1,4 +1,4 @@
-//! Gives files to an input, or to the chooser that a styled button opens.
+//! Gives files to an input, to the chooser or picker that a button opens, or to a drop zone.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -41,18 +41,61 @@ fn read_files(files: &[PathBuf]) -> Result<Vec<InlineFile>> {
     files.iter().map(read).collect()
 }
 
-/// Clicks a button, and gives the input whose chooser that opens.
-async fn input_behind(driver: Driver<'_>, found: &Found, attempt: Attempt, target: &Target) -> Result<String> {
+/// How a page takes files where the target is no file input.
+enum Taker {
+    /// The browser's handle to the input whose chooser a click has opened.
+    Chooser(String),
+    Picker,
+    DropZone,
+}
+
+async fn click_for_taker(
+    driver: Driver<'_>,
+    found: &Found,
+    attempt: Attempt,
+    target: &Target,
+) -> Result<(Taker, String)> {
+    let picked = found.script.catch_file_picker();
     let description = click::on_element(driver, found, attempt, target, &Click::PLAIN).await?.description;
-    let no_chooser = || {
-        Code::NotActionable.because(format!(
-            "{description} was clicked, but opened no file chooser. Target the file input, or the button that opens it."
-        ))
+    let taker = tokio::select! {
+        node = driver.tab.state.until(|state| state.input.take_file_chooser()) => {
+            let adopted = found.script.adopt("upload", Node::BackendNodeId(node));
+            Taker::Chooser(driver.call.unless_stalled(async { adopted.await.map_err(|_| not_taken(&description)) }).await?)
+        }
+        Ok(()) = picked => Taker::Picker,
+        () = tokio::time::sleep(CHOOSER_WAIT) => Taker::DropZone,
     };
-    let opened = driver.tab.state.until(|state| state.input.take_file_chooser());
-    let node = tokio::time::timeout(CHOOSER_WAIT, opened).await.map_err(|_| no_chooser())?;
-    let adopted = found.script.adopt("upload", Node::BackendNodeId(node));
-    driver.call.unless_stalled(async { adopted.await.map_err(|_| no_chooser()) }).await
+    Ok((taker, description))
+}
+
+fn not_taken(description: &str) -> Error {
+    Code::NotActionable.because(format!(
+        "{description} was clicked, but opened no file chooser and took no drop. Target the file input, or the button that opens it."
+    ))
+}
+
+/// No input of the page's shows what it took, so the files count as taken only once it shows their names.
+async fn give_without_input(
+    driver: Driver<'_>,
+    found: &Found,
+    taker: Taker,
+    description: &str,
+    files: &[PathBuf],
+) -> Result<Option<Vec<String>>> {
+    let (call, script) = (driver.call, &found.script);
+    let stage = call.unless_stalled(script.stage_files()).await?;
+    let names = give(driver, script, &call.unless_stalled(script.handle_of(stage)).await?.id, files).await?;
+    if matches!(taker, Taker::Picker) {
+        call.unless_stalled(script.hand_files_to_picker()).await?;
+    } else if call.unless_left(script, script.drop_files(found.id)).await? == Some(false) {
+        return Err(not_taken(description));
+    }
+    call.unless_left(script, script.settle(CHOOSER_WAIT.as_millis())).await?;
+    let are_shown = call.unless_left(script, script.shows_file_names()).await? == Some(true);
+    if !are_shown {
+        driver.tab.note("The page was handed the files, and does not show their names. See changes.");
+    }
+    Ok(names.filter(|_| are_shown))
 }
 
 /// The names that the input took. None where it submitted its form at once, and left with its document.
@@ -83,7 +126,13 @@ pub async fn upload(driver: Driver<'_>, target: &Target, files: &[PathBuf]) -> R
         let _release = OnDrop(|| script.release_adopted("upload"));
         match driver.call.unless_stalled(script.find_file_input(found.id)).await? {
             Some(id) => give(driver, script, &driver.call.unless_stalled(script.handle_of(id)).await?.id, files).await,
-            None => give(driver, script, &input_behind(driver, &found, attempt, target).await?, files).await,
+            None => {
+                let _end = OnDrop(|| drop(script.end_upload()));
+                match click_for_taker(driver, &found, attempt, target).await? {
+                    (Taker::Chooser(input), _) => give(driver, script, &input, files).await,
+                    (taker, description) => give_without_input(driver, &found, taker, &description, files).await,
+                }
+            }
         }
     };
     let (found, names) = target::retry(driver, target, step).await?;

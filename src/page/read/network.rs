@@ -93,6 +93,21 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
     .await
 }
 
+/// A form with a file comes in base64. Its fields stay text, so that their passwords can be masked.
+fn text_of_request(Body { body, base64_encoded }: Body) -> String {
+    if !base64_encoded {
+        return body;
+    }
+    let bytes = BASE64_STANDARD.decode(body).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let shown = |part: &str| match part.split_once("\r\n\r\n") {
+        _ if !part.contains(char::REPLACEMENT_CHARACTER) => part.to_owned(),
+        Some((headers, _)) => format!("{headers}\r\n\r\n[bytes that are not text]"),
+        None => "[bytes that are not text]".into(),
+    };
+    text.split("\r\n--").map(shown).collect::<Vec<_>>().join("\r\n--")
+}
+
 async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<ExchangeReport> {
     let logged = call.tab.state.lock().request_log.all().find(|logged| logged.summary.id == id).cloned();
     let logged = logged.ok_or_else(|| Error::invalid("id", "is not in this tab's log. List the requests again."))?;
@@ -100,7 +115,7 @@ async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<Exchange
     let mut request_body = logged.request_body.clone();
     if logged.has_request_body && request_body.is_none() {
         let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));
-        request_body = Some(call.unless_stalled(reply).await.map_or("[not kept]".into(), |reply| reply.body));
+        request_body = Some(call.unless_stalled(reply).await.map_or("[not kept]".into(), text_of_request));
     }
     let (body, note) = match response_text(call, &logged).await {
         Ok(body) => (Some(body), None),

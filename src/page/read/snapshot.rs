@@ -16,6 +16,10 @@ use crate::{
     text,
 };
 
+/// A page with more has drawn its content, whatever else it is waiting for.
+const FEW_LINES: usize = 30;
+const STILL_STARTING: &str = "\nThe page is still starting. Wait for a text that you expect.";
+
 pub async fn snapshot(reader: Reader<'_>, request: &SnapshotRequest) -> Result<Snapshot> {
     let tab = reader.call.tab;
     // A later page of an unchanged snapshot needs no new walk.
@@ -34,7 +38,13 @@ pub async fn snapshot(reader: Reader<'_>, request: &SnapshotRequest) -> Result<S
         BrowserKind::Private { .. } => format!("page {title} url={address}"),
         BrowserKind::Everyday => format!("tab {} {title} {address}", tab.id),
     };
-    let tree::View { text, next_offset } = tree::view(&header, &lines, request, reader.call.limits.max_snapshot_chars)?;
+    let tree::View { mut text, next_offset } =
+        tree::view(&header, &lines, request, reader.call.limits.max_snapshot_chars)?;
+    let is_starting = async { reader.call.unless_stalled(reader.call.main_script().await?.is_starting()).await };
+    let has_room = text.chars().count() + STILL_STARTING.len() <= reader.call.limits.max_snapshot_chars;
+    if has_room && lines.len() < FEW_LINES && is_starting.await.unwrap_or(false) {
+        text += STILL_STARTING;
+    }
     Ok(Snapshot { url, part: PageText { text, truncated: next_offset.is_some(), next_offset } })
 }
 

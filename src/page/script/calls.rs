@@ -54,6 +54,9 @@ calls! {
 
     /// How many pixels a large pane holds beyond its box.
     fn hidden_in_main_pane() -> u64;
+    /// Lets that pane take the room that it needs in print. False where something still stays cut short.
+    fn unfold_main_pane() -> bool;
+    fn fold_main_pane() -> ();
     fn boxes_of_refs(whole_page: bool) -> Vec<RefBox>;
     fn draw_marks(base64: &str, mime: &str, quality: u8, marks: &[PictureMark]) -> String;
 
@@ -65,6 +68,7 @@ calls! {
     fn is_ref_shown(id: ElementId) -> bool;
     fn shows_text(text: &str) -> bool;
     fn is_loaded() -> bool;
+    fn is_starting() -> bool;
 
     /// From now on, what the page does counts as an action's doing.
     fn begin_action() -> ();
@@ -122,6 +126,16 @@ calls! {
     fn read_new_blocks() -> Option<String>;
     fn effects_of_write(text: &str) -> WriteEffects;
     fn read_tags() -> Vec<String>;
+    fn calendar_step(id: ElementId, year: u32, month: u32, day: u32) -> CalendarStep;
+    /// The button that a calendar which is still open wants pressed.
+    fn calendar_confirmation(id: ElementId) -> Option<ElementId>;
+    /// A range may be shown in two inputs.
+    fn read_dates(id: ElementId, count: usize) -> Option<String>;
+    /// The cell of this write, also where it has been drawn anew.
+    fn edited_cell() -> Option<ElementId>;
+    fn cell_editor() -> Option<ElementId>;
+    /// None while its editor is open, or where its row cannot be found again.
+    fn read_cell() -> Option<String>;
 
     /// Gives what the control holds. None where it cannot be watched.
     fn watch_control(id: ElementId, kind: WatchKind) -> Option<String>;
@@ -166,6 +180,15 @@ calls! {
     fn close_table(scrolls_back: bool) -> ();
 
     fn find_file_input(id: ElementId) -> Option<ElementId>;
+    /// Answers once the page asks for files by `showOpenFilePicker`, which from now on opens no dialog.
+    fn catch_file_picker() -> ();
+    /// An input of our own, which holds files for a page that has none.
+    fn stage_files() -> ElementId;
+    fn hand_files_to_picker() -> ();
+    /// False where nothing took them.
+    fn drop_files(id: ElementId) -> bool;
+    fn shows_file_names() -> bool;
+    fn end_upload() -> ();
     fn expect_files(count: usize; input) -> ();
     fn give_files(files: &[InlineFile]; input) -> ();
     fn files_received(; input) -> Vec<String>;

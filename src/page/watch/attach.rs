@@ -105,6 +105,7 @@ fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
         ("Page", "javascriptDialogOpening") => dialogs::on_opening(tab, session, event),
         ("Page", "javascriptDialogClosed") => tab.state.update(|state| state.dialogs.forget_open()),
         ("Page", "fileChooserOpened") => input_events::on_file_chooser(tab, event),
+
         ("Input", "dragIntercepted") => input_events::on_drag(tab, event),
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => console::on_event(tab, session, event),
         ("Inspector", "targetCrashed") if is_root => tab.state.update(|state| {

@@ -1,12 +1,12 @@
 //! A page's recent messages, exceptions, failed requests and answered dialogs.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
 use serde::Deserialize;
 
 use super::{
-    TabWatch, blocked_note, prompts,
+    TabWatch, blocked_note, everyday_downloads, prompts,
     remote::{Exception, RemoteObject},
 };
 use crate::{
@@ -56,7 +56,7 @@ enum Logged {
     Called { r#type: String, args: Vec<RemoteObject>, execution_context_id: i64 },
 }
 
-pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
+pub fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
     let (kind, message, context) = match event.read() {
         Some(Logged::Thrown { exception_details }) => ("exception".into(), exception_details.describe(), None),
         Some(Logged::Called { r#type, args, execution_context_id }) => {
@@ -68,6 +68,9 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     if let Some((seen, subject)) = message.strip_prefix(OWN_PREFIX).and_then(|report| report.split_once(' '))
         && context.is_some_and(|context| !state.frames.is_page_context(context))
     {
+        if subject == "download" {
+            return everyday_downloads::on_link(tab, &mut state);
+        }
         if subject == "close" {
             state.input.may_close_tab = true;
             return;

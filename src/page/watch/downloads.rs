@@ -5,6 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use super::TabWatch;
 use crate::{
     error::{Error, Result},
+    files::NewFile,
     page::report::DownloadReport,
     sync::Shared,
 };
@@ -60,6 +61,19 @@ impl Download {
 }
 
 impl TabWatch {
+    /// The tab's next download is to become this file.
+    pub fn expect_download(&self, file: NewFile) {
+        self.state.lock().expected_download = Some(file);
+    }
+
+    pub fn take_expected_download(&self) -> Option<NewFile> {
+        self.state.lock().expected_download.take()
+    }
+
+    pub async fn next_download(&self) -> Arc<Download> {
+        self.state.until(|state| state.journal.take_download(0)).await
+    }
+
     /// The navigation of `frame` has turned out to be this download.
     pub fn add_download(&self, download: Arc<Download>, frame: &str) {
         self.state.update(|state| {

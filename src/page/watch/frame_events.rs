@@ -1,10 +1,14 @@
 //! Keeps the frame tree and the address in step with the browser's events.
 
+use std::sync::Arc;
+
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{BrowserKind, ExpectedPopup, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note};
+use super::{
+    BrowserKind, ExpectedPopup, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note, everyday_downloads,
+};
 use crate::{
     cdp::{Event, Session},
     error::Code,
@@ -23,6 +27,7 @@ struct FrameEvent {
     name: String,
     reason: String,
     disposition: String,
+    suggested_filename: String,
     r#type: String,
     session_id: String,
     window_features: Vec<String>,
@@ -55,13 +60,13 @@ struct ContextOwner {
     is_default: bool,
 }
 
-pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
+pub fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
     if let Some(fields) = event.read() {
         tab.state.update(|state| follow(tab, state, session, event.method, fields));
     }
 }
 
-fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, event: FrameEvent) {
+fn follow(tab: &Arc<TabWatch>, state: &mut TabState, session: &Session, method: &str, event: FrameEvent) {
     let frame = event.frame_id.as_str();
     let phase = state.frames.navigation(frame).map(|navigating| navigating.phase);
     match method {
@@ -82,6 +87,7 @@ fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str,
             _ => {}
         },
         "Page.windowOpen" => {
+            everyday_downloads::on_new_tab(tab, state, &event.url);
             // The browser gives a plain tab all of its bars.
             let is_window = !event.window_features.iter().any(|feature| feature == "toolbar");
             state.journal.expect_popup(ExpectedPopup { url: event.url, is_window })
@@ -100,7 +106,12 @@ fn follow(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str,
             state.frames.end_navigation(frame)
         }
         "Page.frameStoppedLoading" if phase != Some(Phase::Requested) => state.frames.end_navigation(frame),
-        "Page.downloadWillBegin" if phase != Some(Phase::Committed) => state.frames.end_navigation(frame),
+        "Page.downloadWillBegin" => {
+    if phase != Some(Phase::Committed) {
+        state.frames.end_navigation(frame);
+    }
+    everyday_downloads::on_begun(tab, state, &event.url, &event.suggested_filename);
+}
         "Runtime.executionContextCreated" => {
             let Some(Context { id, name, aux_data: Some(owner) }) = event.context else { return };
             if owner.is_default {

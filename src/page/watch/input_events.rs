@@ -17,6 +17,8 @@ const CHOOSER_LINGER: Duration = Duration::from_secs(1);
 pub struct InputEvents {
     /// When the running call last sent input.
     pub(super) sent_at: Option<Instant>,
+    /// When any call did.
+    pub(super) last_sent_at: Option<Instant>,
     /// The page has asked to be closed, or has an opener that can close it.
     pub may_close_tab: bool,
     /// The node of the input whose file chooser was caught.

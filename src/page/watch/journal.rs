@@ -101,6 +101,10 @@ impl Journal {
         push_bounded(&mut self.downloads, download);
     }
 
+    pub(super) fn has_room_for_download(&self) -> bool {
+        self.downloads.len() < MAX_OF_A_KIND
+    }
+
     pub fn downloads(&self) -> &[Arc<Download>] {
         &self.downloads
     }

@@ -5,6 +5,7 @@ mod attach;
 mod console;
 mod dialogs;
 mod downloads;
+mod everyday_downloads;
 mod frame_events;
 mod frames;
 mod input_events;

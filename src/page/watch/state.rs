@@ -14,7 +14,7 @@ use super::{
     requests::Requests,
     site_guard::SiteGuard,
 };
-use crate::{error::Error, page::report::Location};
+use crate::{error::Error, files::NewFile, page::report::Location};
 
 pub struct TabState {
     pub address: Address,
@@ -24,6 +24,9 @@ pub struct TabState {
     pub console: Console,
     pub dialogs: Dialogs,
     pub journal: Journal,
+    pub(super) expected_download: Option<NewFile>,
+    /// A link has asked for a download in the user's browser, which has not begun yet.
+    pub awaits_download: bool,
     pub input: InputEvents,
     pub client: ClientMemory,
     pub sites: SiteGuard,
@@ -69,6 +72,8 @@ pub(super) struct Life {
 impl TabState {
     pub(super) fn new(main_frame: &str, url: String, title: String) -> Self {
         Self {
+            expected_download: None,
+            awaits_download: false,
             address: Address { location: Location { url, status: None, error: None }, title, mark: Mark::default() },
             frames: FrameTree::new(main_frame),
             requests: Requests::default(),
@@ -117,6 +122,7 @@ impl TabState {
     /// From now on, what the page does counts as the running call's doing.
     pub fn note_input(&mut self) {
         self.input.sent_at = Some(Instant::now());
+        self.input.last_sent_at = self.input.sent_at;
         self.journal.forget_expected_popups();
     }
 

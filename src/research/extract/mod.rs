@@ -72,10 +72,9 @@ fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -
     Extracted { title, text, is_rendered, next_page }
 }
 
-/// For a document whose only furniture is what `left_out` selects.
-pub fn all_text(html: &str, left_out: Option<&str>, format: Format) -> String {
+/// For a document that has no furniture.
+pub fn all_text(html: &str, format: Format) -> String {
     let document = Document::from(html);
-    left_out.into_iter().for_each(|selector| document.select(selector).remove());
     Writer::write(&[document.root()], format, None)
 }
 

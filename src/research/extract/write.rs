@@ -235,6 +235,16 @@ impl<'a> Writer<'a> {
         self.children(node, depth);
     }
 
+    /// Without a mark, "~~30~~ 14 days" would read as two numbers that both hold.
+    fn struck_out(&mut self, node: &NodeRef, depth: usize) {
+        let (words, raw) = (self.one_line(node, depth), node.text());
+        self.space |= raw.starts_with(char::is_whitespace);
+        if !words.is_empty() {
+            self.push(&format!("~~{words}~~"));
+            self.space = raw.ends_with(char::is_whitespace);
+        }
+    }
+
     fn block(&mut self, node: &NodeRef, gap: usize, depth: usize) {
         self.end_line(gap);
         self.children(node, depth);
@@ -252,6 +262,7 @@ impl<'a> Writer<'a> {
             "ul" | "ol" => self.list(node, depth),
             "pre" => self.code(node),
             "sup" => self.superscript(node, depth),
+            "del" | "s" | "strike" => self.struck_out(node, depth),
             "a" if self.markdown => self.link(node, depth),
             "code" if self.markdown => self.push(&format!("`{}`", text::squeeze(&node.text()))),
             "table" => match rows_of_data(node) {

@@ -1,7 +1,7 @@
 //! Goes through a table: back to its first page, then on by its pager, its "load more" or its scrolling.
 //! It notes what it sees as evidence, and claims nothing.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
 use tokio::time::Instant;
 
@@ -19,6 +19,8 @@ use crate::{
 };
 
 const ROWS_AT_ONCE: usize = 2000;
+/// One scan may wait for rows and for columns several times.
+const SCAN_LIMIT: Duration = Duration::from_secs(20);
 const MAX_BYTES: usize = 64 << 20;
 
 pub struct Pages<'a> {
@@ -121,7 +123,7 @@ impl<'a> Pages<'a> {
             let limit = self.request.max_rows.saturating_sub(self.collected.rows.len()) + taken;
             let scanned = self.view.table.script.scan_table(scrolls, is_new_page, limit);
             self.has_unkept_rows = true;
-            let scan = self.view.driver.call.unless_stalled(scanned).await?;
+            let scan = self.view.driver.call.unless_stalled_for(SCAN_LIMIT, scanned).await?;
             is_new_page = false;
             if scan != Scan::Lost {
                 lacks_columns = self.keep_scanned().await?;

@@ -13,7 +13,7 @@ use crate::{
     page::{
         ids::ElementId,
         input::{Driver, click, target::Found},
-        op::{Click, Spot, TableRequest},
+        op::TableRequest,
         script::answers::{Counts, TableState},
     },
 };
@@ -107,8 +107,7 @@ impl<'a> View<'a> {
         may_be_spent: bool,
     ) -> Result<Option<TableState>> {
         let (driver, script) = (self.driver, self.table.script.clone());
-        let target = self.table.leading_to(control).as_target(driver).await?;
-        Box::pin(click::click(driver, &Spot::On(target), &Click::PLAIN)).await?;
+        click::on_part(driver, &self.table, control, 1).await?;
         self.has_turned = true;
         let (pressed_at, deadline) = (Instant::now(), self.patience());
         settle(driver, Some(&script)).await;

@@ -51,6 +51,15 @@ impl Date {
         is_real.then_some(Self { year: number(date[year_at])?, month, day, is_ambiguous, time })
     }
 
+    /// The year, the month and the day.
+    pub fn day(&self) -> (u32, u32, u32) {
+        (self.year, self.month, self.day)
+    }
+
+    pub fn is_ambiguous(&self) -> bool {
+        self.is_ambiguous && self.month != self.day
+    }
+
     pub fn may_equal(&self, other: &Self) -> bool {
         let is_same_day = (self.month, self.day) == (other.month, other.day);
         // Two dates in the same style keep their order.

@@ -3,7 +3,9 @@
 mod amount;
 mod date;
 
-use self::{amount::Amount, date::Date};
+pub use date::Date;
+
+use self::amount::Amount;
 
 const SEPARATORS: &str = "-()[]（）/.,，:_·•";
 /// A national number has at least this many digits, so a shorter one is not taken for a phone's.

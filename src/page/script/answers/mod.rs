@@ -206,6 +206,25 @@ pub enum ControlKind {
     Boxes,
     Slider,
     Sink,
+    /// A read-only date.
+    Calendar,
+    /// A grid's cell, which has no editor until it is clicked.
+    Cell,
+}
+
+/// What to do next to pick a day.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum CalendarStep {
+    Closed,
+    Turn {
+        arrow: ElementId,
+        months_away: u32,
+    },
+    NoArrow,
+    Day(ElementId),
+    /// The day is disabled.
+    Refused,
 }
 
 /// A control that is ready for a write.

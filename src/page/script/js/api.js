@@ -30,13 +30,26 @@ import {
 } from "./act/lists.js";
 import { isRefShown, isShown, locate, nearestMatches } from "./act/locate.js";
 import { aim, aimDrop, describePoint, dropLanded, expectDrop } from "./act/pointer.js";
+import { foldMainPane, unfoldMainPane } from "./act/print.js";
 import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
 import { noteInvalid, submitErrors } from "./act/submission.js";
-import { expectFiles, filesReceived, findFileInput, giveFiles } from "./act/upload.js";
+import {
+  catchFilePicker,
+  dropFiles,
+  endUpload,
+  expectFiles,
+  filesReceived,
+  findFileInput,
+  giveFiles,
+  handFilesToPicker,
+  showsFileNames,
+  stageFiles,
+} from "./act/upload.js";
 import { Refusal } from "./facts/refusal.js";
+import { isStarting } from "./model/activity.js";
 import { hiddenInMainPane } from "./model/scroller.js";
 import {
   downloadAddress,
@@ -60,12 +73,15 @@ import {
   showTableEnd,
   tableState,
 } from "./table/collect.js";
+import { listenForDownloads } from "./watch/downloads.js";
 import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
 import { knownById } from "./watch/refs.js";
 import { listenToPageWorld, mayPoll, noteIdle } from "./watch/timers.js";
 import { nextFrame } from "./watch/waiting.js";
 import { walk } from "./watch/walk.js";
 import { effectsOfWrite, noteEffectsOfWrites } from "./write/aftermath.js";
+import { calendarConfirmation, calendarStep, readDates } from "./write/calendar.js";
+import { cellEditor, editedCell, readCell } from "./write/cell.js";
 import { guardSubmitKey, isSubmitHeld, liftSubmitGuard } from "./write/enter.js";
 import { openField } from "./write/opening.js";
 import { approachSlider } from "./write/slider.js";
@@ -74,6 +90,7 @@ import { listenForWatched, reviewWatches, unwatch, watchControl } from "./write/
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {
+  actedOnChoice,
   aim,
   aimDrop,
   approachSlider,
@@ -81,15 +98,23 @@ const methods = {
   beginChoice,
   beginSeeking,
   boxesOfRefs,
+  calendarConfirmation,
+  calendarStep,
   capture,
+  catchFilePicker,
+  cellEditor,
   checkFocus,
+  closeTable,
   describePoint,
   downloadAddress,
   drawMarks,
   drawnHtml,
   drawnLinks,
+  dropFiles,
   dropLanded,
+  editedCell,
   effectsOfWrite,
+  endUpload,
   enterText,
   expectDrop,
   expectFiles,
@@ -102,31 +127,25 @@ const methods = {
   findToggle,
   focusForKey,
   focusHolder,
+  foldMainPane,
   giveFiles,
   guardHover,
   guardPress,
   guardRelease,
   guardSubmitKey,
-  isSubmitHeld,
-  liftSubmitGuard,
-  observePress,
-  submitErrors,
-  unwatch,
-  readTags,
-  readyOption,
-  restoreSearch,
-  actedOnChoice,
-  noteSearch,
-  closeTable,
+  handFilesToPicker,
   hiddenInMainPane,
   hoverLanded,
   hoverMiss,
   isLoaded,
   isRefShown,
   isShown,
+  isStarting,
+  isSubmitHeld,
   leaveList,
   liftGuard,
   liftKeyGuard,
+  liftSubmitGuard,
   listState,
   locate,
   mayPoll,
@@ -136,7 +155,9 @@ const methods = {
   nextLanding,
   noteIdle,
   noteListeners,
+  noteSearch,
   noteShadowChildren,
+  observePress,
   openField,
   openTable,
   ownOrigin,
@@ -145,11 +166,16 @@ const methods = {
   pause,
   pressBesideList,
   pressVerdict,
+  readCell,
+  readDates,
   readField,
   readNewBlocks,
   readSelect,
+  readTags,
   readText,
+  readyOption,
   resolveRef,
+  restoreSearch,
   reviewWatches,
   scanTable,
   scannedRows,
@@ -161,10 +187,15 @@ const methods = {
   shadowChildCount,
   showBox,
   showTableEnd,
+  showsFileNames,
   showsText,
+  stageFiles,
+  submitErrors,
   tableState,
   textSettles,
   toggleState,
+  unfoldMainPane,
+  unwatch,
   watchControl,
   withholdClick,
 };
@@ -175,6 +206,7 @@ export function startEngine(signal) {
   watchDocument();
   listenForWatched();
   addEventListener("invalid", noteInvalid, true);
+  listenForDownloads();
   onMutations(noteSignsOfWork);
   onMutations(noteEffectsOfWrites);
   return {

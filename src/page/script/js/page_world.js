@@ -17,12 +17,24 @@ function watchPageWorld(signal) {
   const clearing = (call, [id]) => (typeof id === "number" && tell(`cleared ${id}`), call());
   /** @type {(what: string) => Watcher} */
   const asking = (what) => (call) => (tell(`asked ${what}`), call());
+  /** @param {File} file */
+  const handleOf = (file) => {
+    const granted = async () => "granted";
+    return { kind: "file", name: file.name, getFile: async () => file, queryPermission: granted, requestPermission: granted };
+  };
+  /** During an upload the files come from `act/upload.js`, and no dialog opens. @type {Watcher} */
+  const picking = (call) => {
+    if (dispatch(new Message(`${signal} picker`, { cancelable: true }))) return call();
+    const given = new Promise((resolve) => addEventListener(`${signal} files`, resolve, { once: true }));
+    return given.then(({ dataTransfer }) => [...dataTransfer.files].map(handleOf));
+  };
   /** @returns {[any, string, Watcher][]} */
   const watched = () => [
     [page, "setTimeout", setting("timeout")],
     [page, "setInterval", setting("interval")],
     [page, "clearTimeout clearInterval", clearing],
-    [page, "print", asking("print")],
+    [page, "showOpenFilePicker", picking],
+[page, "print", asking("print")],
     [page, "close", asking("close")],
     [page.CredentialsContainer?.prototype, "get create", asking("passkey")],
     [page.Geolocation?.prototype, "getCurrentPosition watchPosition", asking("location")],

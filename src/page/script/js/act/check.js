@@ -15,7 +15,7 @@ import { leaveFieldFor } from "../write/watching.js";
 import { writtenElement } from "./ladder.js";
 
 /** Finds the checkbox or radio meant: with `value`, the one of the target's group that has it. @param {{id: number, value?: string | null}} request */
-export function findToggle({ id, value = null }) {
+export async function findToggle({ id, value = null }) {
   const target = element(id);
   let el = toggleFor(target);
   if (value !== null) {
@@ -35,7 +35,7 @@ export function findToggle({ id, value = null }) {
       });
   }
   if (!el) throw wrongKind(target, "a checkbox, radio or switch", "Use click.");
-  if (!popupOpenedAround(el, null)) leaveFieldFor(el);
+  if (!popupOpenedAround(el, null)) await leaveFieldFor(el);
   return { id: idOf(el), state: checkedState(el), isRadio: roleOf(el).endsWith("radio"), description: describe(el) };
 }
 

@@ -2,11 +2,13 @@
 
 import { elementAt, hoveredElement } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
+import { isSubmitButton } from "../facts/kinds.js";
 import { roleOf } from "../facts/role.js";
 import { hasBox } from "../facts/visible.js";
 import { isButton } from "../model/control.js";
 import { describe } from "../model/describe.js";
 import { element, liveElement } from "../model/identity.js";
+import { nameOf } from "../model/label.js";
 import { firstBoxOf, howReached } from "../model/surface.js";
 import { beginAction } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
@@ -156,7 +158,11 @@ export function pressVerdict() {
   // A listener older than the guard can hide the events from it; the hover state still shows where they went.
   const isHidden = !seen && !!el && !!howReached(hoveredElement(), el);
   const now = el && !el.matches("[aria-haspopup],[aria-expanded]") && hasBox(el) ? firstBoxOf(el) : null;
-  const hasSlipped = !miss && !clicked && !!now && !!box && (now.x !== box.x || now.y !== box.y);
+  const hasMoved = !!now && !!box && (now.x !== box.x || now.y !== box.y);
+  // Only a click sends a form, so a submit button that was merely drawn anew has done nothing.
+  const heir = id && !el ? elementAt(running.press.point.x, running.press.point.y)?.closest("button,input") : null;
+  const wasRedrawn = !!heir && isSubmitButton(heir) && nameOf(heir, "button") === knownById.get(id)?.name;
+  const hasSlipped = !miss && !clicked && (hasMoved || wasRedrawn);
   return { seen: seen || isHidden, clicked: clicked || isHidden, miss: miss || null, hasSlipped };
 }
 

@@ -57,11 +57,11 @@ function beginList(shell, choice) {
 }
 
 /** Sets a native select here and now. A custom list is only made ready. @param {{id: number, choice: Choice, highlight: boolean}} request */
-export function beginChoice({ id, choice, highlight }) {
+export async function beginChoice({ id, choice, highlight }) {
   const list = listFor(element(id));
   const isNative = list instanceof HTMLSelectElement;
   requireUsable(isNative ? list : list.box);
-  leaveFieldFor(isNative ? list : list.box);
+  await leaveFieldFor(isNative ? list : list.box);
   if (!isNative) return { custom: beginList(list, choice) };
   requireUncovered(list);
   const chosen = nativeOptions(list, choice);

@@ -28,7 +28,8 @@ import { newItem } from "../snapshot/item.js";
 import { SHORT_NAME } from "../snapshot/naming.js";
 import { walkPage } from "../snapshot/walker.js";
 import { lookAfresh } from "../watch/look.js";
-import { running } from "../watch/operations.js";
+import { touchedByActions } from "../watch/mutations.js";
+import { running, watches } from "../watch/operations.js";
 import { walk } from "../watch/walk.js";
 import { byCss, findAll } from "./search.js";
 
@@ -122,6 +123,13 @@ function leadToOneAddress(found) {
   return !!addressOf(found[0]) && found.every((el) => addressOf(el) === addressOf(found[0]));
 }
 
+/** Whether `el` is in a row that an action has added, where its like in every other row has been written. @param {Element} el @param {Element[]} found */
+function isNextToFill(el, found) {
+  const isWritten = (/** @type {Element} */ field) => [...watches.values()].some((watch) => watch.el === field);
+  const row = el.closest(ROW_SELECTOR);
+  return !!row && touchedByActions.has(row) && found.every((other) => isWritten(other) === (other !== el));
+}
+
 /** A kit may lay an input of its own over the page's. @param {Element} el @param {Element} other */
 const liesOver = (el, other) => isBeside(el, other, -MIN_OVERLAP) && !probe(other).point;
 
@@ -135,6 +143,7 @@ function likeliest(found, isSelector, wanted) {
       (el) => !!modal && isInside(el, modal),
       (el) => !!popupOpenedAround(el, null),
       (el) => !isOfOtherMonth(el),
+      (el) => (wanted === "field" || wanted === "list") && isNextToFill(el, found),
       (el) => isField(el) && !!probe(el).point && found.every((other) => other === el || liesOver(el, other)),
       (el) => wanted === "pressable" && /^(button|link|menuitem|tab)$/.test(roleOf(el)) && found.some(isField),
     );

@@ -69,7 +69,7 @@ export async function aim({ id, attempt, waitedMs, intent, highlight }) {
     if (point) return step("hover", point);
   }
   requireUsable(el, intent === "point");
-  if (intent === "click" && isSubmitButton(el)) leaveFieldFor(el);
+  if (intent === "click" && isSubmitButton(el)) await leaveFieldFor(el);
   const moves = alignments(surfacesOf(el).find(hasBox) ?? el);
   const framed = window !== top;
   // Only the enclosing frames know whether this one is in view, so each attempt shows it another way.

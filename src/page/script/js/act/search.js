@@ -8,13 +8,17 @@ import { LABELLED_ROLES, roleOf } from "../facts/role.js";
 import { bareLabel, hasWords, quoteBriefly, squeeze } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { clipsAway, hasBox } from "../facts/visible.js";
+import { columnsOf } from "../model/cell.js";
 import { labelBeside, labelOfReplaced } from "../model/label.js";
+import { layoutOf } from "../model/table-layout.js";
+import { tablesOnPage } from "../model/table.js";
 import { holdersOfText } from "../model/text-search.js";
 import { walk } from "../watch/walk.js";
 import { isOptionOnOffer } from "./select.js";
 
 /** @import {Point} from "../facts/geometry.js" */
 /** @import {Matcher} from "../facts/matching.js" */
+/** @import {Table} from "../model/table.js" */
 /** @import {Item} from "../watch/walk.js" */
 
 /** @typedef {{css?: string, role?: {role: string, name?: string}, text?: string, any?: string, at?: Point}} Query */
@@ -28,6 +32,7 @@ import { isOptionOnOffer } from "./select.js";
  * @typedef {object} Candidates
  * @property {string} text
  * @property {boolean} maybeSelector
+ * @property {boolean} wantsField
  * @property {Scope} inScope
  * @property {Item[]} usable the controls of the kind that the action wants; none where it takes any
  * @property {Item[]} controls all that has a ref
@@ -121,6 +126,17 @@ const BY = {
   // An editor in a frame stands in for a hidden field, and has its label.
   editorFrame: ({ frames }, matches) => named(frames, (item) => [labelOfReplaced(item.el)].filter(Boolean), matches),
   frame: ({ frames }, matches) => named(frames, namesOf, matches),
+  // A grid's cell has no field until it is clicked, and is named by its column.
+  cell: ({ wantsField, inScope }, matches) => {
+    const cellsOf = (/** @type {Table} */ table) => {
+      const column = columnsOf(table).findIndex(matches);
+      return column < 0
+        ? []
+        : layoutOf(table).rows.flatMap((row) => (row.isHeading ? [] : (row.cells[column]?.content ?? [])));
+    };
+    const cells = wantsField ? tablesOnPage().flatMap(cellsOf).filter(inScope) : [];
+    return cells.length === 1 ? cells : [];
+  },
   option: ({ options }, matches) => named(options, namesOf, matches),
   // Plain words are no selector, though "Menu" and "Details" are tag names too.
   selector: ({ text, maybeSelector, inScope }) =>
@@ -134,6 +150,7 @@ const RULES = [
   [BY.usableAlias, "loose"],
   [BY.usableLabel, "loose"],
   [BY.editorFrame, "loose"],
+  [BY.cell, "loose"],
   [BY.controlName, "exact"],
   [BY.selector, "exact"],
   [BY.controlAlias, "exact"],
@@ -146,6 +163,7 @@ const RULES = [
   [BY.option, "loose"],
   [BY.frame, "loose"],
   [BY.usableAlias, "partial"],
+  [BY.editorFrame, "partial"],
   [BY.controlName, "partial"],
   [BY.text, "partial"],
 ];
@@ -157,7 +175,10 @@ const isNamedByNeighbour = (el) => LABELLED_ROLES.has(roleOf(el)) && !ownNameOf(
 function byText(text, maybeSelector, wanted, inScope) {
   const takesAny = !WANTED_ROLES[wanted];
   const items = walk.items.filter((item) => inScope(item.el));
-  const usable = items.filter((item) => WANTED_ROLES[wanted]?.test(item.role));
+  const takesText = (/** @type {Item} */ { el }) => !(el instanceof HTMLSelectElement);
+  const usable = items.filter(
+    (item) => WANTED_ROLES[wanted]?.test(item.role) && (wanted !== "field" || takesText(item)),
+  );
   const controls = items.filter((item) => item.id && item.role !== "iframe");
   const fields = (takesAny ? controls.filter((item) => LABELLED_ROLES.has(item.role)) : usable).slice(
     0,
@@ -168,7 +189,7 @@ function byText(text, maybeSelector, wanted, inScope) {
   const matchers = matchersFor(text);
   for (const [search, closeness] of RULES) {
     const found = search(
-      { text, maybeSelector, inScope, usable, controls, fields, options, frames },
+      { text, maybeSelector, wantsField: wanted === "field", inScope, usable, controls, fields, options, frames },
       matchers[closeness],
     );
     if (!found.length) continue;

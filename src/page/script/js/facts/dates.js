@@ -30,3 +30,23 @@ export function namesMonth(text) {
   const isMonth = CHINESE_MONTH.test(lower) || MONTHS.some((month) => lower.startsWith(month));
   return text.length < MAX_TITLE_CHARS && (hasYear(text) || isMonth);
 }
+
+const CHINESE_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split(" ");
+export const MONTHS_A_YEAR = 12;
+
+/** The month that a calendar's title names, counted from the year 0. Null where it names none. @param {string} title */
+export function monthIn(title) {
+  const year = /(?<!\d)(?:19|20|21)\d\d(?!\d)/.exec(title)?.[0];
+  const rest = title.toLowerCase().replace(year ?? "", " ");
+  const month =
+    MONTHS.findIndex((name) => rest.includes(name)) + 1 ||
+    CHINESE_MONTHS.indexOf(/([一二三四五六七八九十]+)月/.exec(rest)?.[1] ?? "") + 1 ||
+    Number(/(?<!\d)\d\d?(?!\d)/.exec(rest)?.[0]);
+  return year && month <= MONTHS_A_YEAR ? Number(year) * MONTHS_A_YEAR + month - 1 : null;
+}
+
+/** Where a month's own day stands among a calendar's, which begin and end with its neighbours'. @param {number[]} days @param {number} day */
+export function placeOfDay(days, day) {
+  const at = days.indexOf(1) + day - 1;
+  return days.includes(1) && days[at] === day ? at : -1;
+}

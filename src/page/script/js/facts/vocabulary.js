@@ -124,6 +124,9 @@ export const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "
 /** "3月" and "三月" name a month; "上月" and "下月" are the arrows beside it. */
 export const CHINESE_MONTH = /^(?![上下]).+月$/;
 
+/** The button that ends a choice in a calendar. */
+export const CONFIRMS_DATE = /^(?:ok|apply|done|confirm|确\s?[定认]|完成)$/i;
+
 // Pagers. Their words only say which button to try: what was read is judged by numbers.
 
 /** The class, id or label of the box around a pager. */

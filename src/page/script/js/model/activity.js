@@ -1,5 +1,6 @@
 // Whether a page is still at work.
 
+import { FIELDS } from "../facts/kinds.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isSeen } from "../facts/visible.js";
@@ -41,4 +42,20 @@ export function isAtRest() {
   const now = performance.now();
   if (document.readyState !== "complete" || now - changes.lastNewsAt < QUIET_MS) return false;
   return !(now < STARTING_MS && mayPoll()) && !signsOfLoading(document.documentElement).length;
+}
+
+/** A page with less text than this has not drawn its content yet. */
+const BARE_PAGE_CHARS = 20;
+/** A bare page with scripts may be filled for this long after it began to load. */
+const BARE_PAGE_MS = 10_000;
+
+/** Whether a page that shows little is going to show more. */
+export function isStarting() {
+  if (document.readyState === "loading" || !document.body) return true;
+  const isBare =
+    document.body.innerText.trim().length < BARE_PAGE_CHARS &&
+    !document.querySelector(`${FIELDS},button,a[href],iframe,canvas,img`);
+  const mayDraw =
+    document.scripts.length > 0 && (document.readyState !== "complete" || performance.now() < BARE_PAGE_MS);
+  return (isBare && mayDraw) || signsOfLoading(document.documentElement).length > 0;
 }

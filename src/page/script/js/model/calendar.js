@@ -6,7 +6,7 @@ import { shownValue } from "../facts/value.js";
 import { isRendered } from "../facts/visible.js";
 import { OTHER_MONTH_CLASS } from "../facts/vocabulary.js";
 
-/** @typedef {{box: Element, title: string, days: Element[]}} Calendar */
+/** @typedef {{box: Element, title: string, days: Element[], heads: Element[]}} Calendar `heads` hold its title */
 
 /** A day lies at most this deep in its calendar. */
 const MAX_CALENDAR_DEPTH = 9;
@@ -27,11 +27,12 @@ export function calendarIn(box) {
   const holders = textHoldersIn(box);
   const days = holders.filter((el) => !el.matches("select,input") && dayOf(ownText(el)));
   if (days.length > MAX_DAYS || !coversMonth(days.map((el) => dayOf(ownText(el))))) return null;
-  const named = holders.slice(0, holders.indexOf(days[0])).map(textOfHolder).filter(namesMonth);
+  const heads = holders.slice(0, holders.indexOf(days[0])).filter((el) => namesMonth(textOfHolder(el)));
+  const named = heads.map(textOfHolder);
   const middle = days[days.length >> 1].closest("[title],[aria-label]");
   const dated = [middle?.getAttribute("title"), middle?.ariaLabel].find((text) => text && hasYear(text));
   const title = named.join(" ") || (box.querySelector("button") && dated);
-  return title ? { box, title, days } : null;
+  return title ? { box, title, days, heads } : null;
 }
 
 /** The calendar that `el` is a day of. @param {Element} el */

@@ -52,7 +52,8 @@ export function isChosen(option) {
 export function isCurrent(el, role) {
   const declared = el.getAttribute("aria-current");
   if (declared) return declared !== "false";
-  if (!/^(link|generic|listitem|button|cell|gridcell)$/.test(role) || el.hasAttribute("aria-selected")) return false;
+  if (!/^(link|generic|listitem|button|cell|gridcell)$/.test(role) || el.matches("[aria-selected],[aria-haspopup]"))
+    return false;
   const marked = [
     el,
     el.parentElement?.localName === "li" && el.parentElement.childElementCount === 1 ? el.parentElement : el,

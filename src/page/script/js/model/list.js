@@ -46,7 +46,12 @@ function mayStandIn(el, select) {
   const isArrow = !el.firstElementChild && !el.textContent?.trim() && el.clientWidth < DRAWN_SELECT.minWidth;
   if (isArrow || el.querySelectorAll("select").length > Number(el.contains(select))) return false;
   const holdsOneCombobox = el === select.nextElementSibling && el.querySelectorAll("[role=combobox]").length === 1;
-  return LIST_CLASS.test(classOf(el)) || el.matches("[role=combobox]") || holdsOneCombobox;
+  return (
+    LIST_CLASS.test(classOf(el)) ||
+    el.matches("[role=combobox]") ||
+    holdsOneCombobox ||
+    (el.matches("[tabindex='0']") && hasFrame(el))
+  );
 }
 
 /** @param {HTMLSelectElement} select @returns {Shell | null} what stands in for a hidden select */

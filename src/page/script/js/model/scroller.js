@@ -28,14 +28,19 @@ export function scrollerFor(el, sideways) {
   return largest(inner) ?? closest(el, (at) => canScroll(at, sideways)) ?? mainScroller(sideways);
 }
 
-/** How many pixels a large pane holds beyond its box, which no picture of the page takes in. */
-export function hiddenInMainPane() {
+/** The large pane that scrolls inside the page. */
+export function mainPane() {
   const panes = queryAll("*").filter(
     (el) =>
       el !== document.scrollingElement &&
       el.clientHeight > innerHeight * MAIN_PANE.height &&
       el.clientWidth > innerWidth * MAIN_PANE.width,
   );
-  const pane = largest(panes.filter((el) => canScroll(el, false) && /auto|scroll/.test(styleOf(el).overflowY)));
+  return largest(panes.filter((el) => canScroll(el, false) && /auto|scroll/.test(styleOf(el).overflowY)));
+}
+
+/** How many pixels that pane holds beyond its box, which no picture of the page takes in. */
+export function hiddenInMainPane() {
+  const pane = mainPane();
   return pane ? pane.scrollHeight - pane.clientHeight : 0;
 }

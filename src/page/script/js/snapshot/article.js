@@ -99,6 +99,10 @@ function tagAsDrawn(el, style) {
   return isCode(styleOf(parentOf(el) ?? el)) ? "div" : "pre";
 }
 
+/** @param {HTMLIFrameElement} frame */
+const isStillLoading = ({ src, contentDocument }) =>
+  /^https?:/.test(src) && (contentDocument?.URL === "about:blank" || !contentDocument?.body?.innerText.trim());
+
 /** The drawn page as plain HTML, with shadow roots flattened and hidden parts marked. @param {Element} el @returns {string} */
 function copyDrawn(el, depth = 0, hiddenAbove = false) {
   if (el.matches("script[type^='math/tex']"))
@@ -106,8 +110,8 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
   let tag = el.localName;
   if (UNCOPIED_TAGS.has(tag)) return "";
   if (depth > MAX_COPY_DEPTH) return escapeHtml(el.textContent ?? "");
-  // The engine puts another site's document in this mark's place.
-  if (el instanceof HTMLIFrameElement && !el.contentDocument)
+  // The engine puts the document of another site, or one that has not come yet, in this mark's place.
+  if (el instanceof HTMLIFrameElement && (!el.contentDocument || isStillLoading(el)))
     return !hiddenAbove && el.clientWidth * el.clientHeight > innerWidth * innerHeight * ARTICLE_FRAME_SHARE
       ? `<!--frame ${idOf(el)}-->`
       : "";

@@ -3,7 +3,7 @@
 import { classOf, isShadowedForm, ownText, parentNodeOf, styleOf } from "../facts/dom.js";
 import { NESTED_CONTROLS } from "../facts/kinds.js";
 import { CHECKABLE_ROLES, LABELLED_ROLES } from "../facts/role.js";
-import { shorten, squeeze, words } from "../facts/strings.js";
+import { hasWords, shorten, squeeze, words } from "../facts/strings.js";
 import { OPTION_CLASS } from "../facts/vocabulary.js";
 import { iconNameOf } from "../model/icon.js";
 import { hoverListeners, pointerListeners } from "../watch/listeners.js";
@@ -86,8 +86,31 @@ export function isWrapper({ el, name, role, children }) {
 
 /** @param {Element} el @param {string} role */
 export function hintOf(el, role) {
-  const hint = iconNameOf(el) || (role === "generic" ? classOf(el.firstElementChild ?? el) || classOf(el) : "");
-  return shorten(squeeze(hint), MAX_HINT);
+  const classesOf = (/** @type {Element} */ icon) =>
+    [icon.firstElementChild ?? icon, icon].flatMap((part) => classOf(part).split(/\s+/));
+  const isIcon = (/** @type {Element} */ other) =>
+    other.localName === el.localName && !hasWords(other.textContent ?? "");
+  const beside = (/** @type {Element} */ at) =>
+    [at.previousElementSibling, at.nextElementSibling].flatMap((other) => other ?? []);
+  const wrapped =
+    el.parentElement?.childElementCount === 1
+      ? beside(el.parentElement).flatMap((other) => other.firstElementChild ?? [])
+      : [];
+  // What a neighbour shares says nothing of this one. A copy of it, as in the next row of a list, is no neighbour.
+  const neighbours = [...beside(el), ...wrapped].filter((other) => isIcon(other) && other.outerHTML !== el.outerHTML);
+  const name = iconNameOf(el);
+  if (name && !neighbours.some((other) => iconNameOf(other) === name)) return shorten(squeeze(name), MAX_HINT);
+  const shared = new Set(neighbours.flatMap(classesOf));
+  const own = role === "generic" || name ? classOf(el.firstElementChild ?? el) || classOf(el) : "";
+  return shorten(
+    squeeze(
+      own
+        .split(/\s+/)
+        .filter((each) => !shared.has(each))
+        .join(" "),
+    ),
+    MAX_HINT,
+  );
 }
 
 /** Numbers the unnamed controls of one row or bar that nothing else tells apart. @param {Item[]} items */

@@ -6,6 +6,7 @@
 /** @import {Point} from "../facts/geometry.js" */
 /** @import {Collection} from "../table/collect.js" */
 /** @import {Effects} from "../write/aftermath.js" */
+/** @import {EditedCell} from "../write/cell.js" */
 /** @import {Write} from "../write/current.js" */
 /** @import {Watch} from "../write/watching.js" */
 
@@ -29,8 +30,13 @@ export const running = {
   drag: { dropped: false, moves: 0 },
   /** @type {{scroller: Element, from: Point, way: Point} | null} */
   seeking: null,
-  /** @type {string[]} */
-  receivedFiles: [],
+  /** Takes back what was changed for printing. @type {(() => void) | null} */
+  foldBack: null,
+  /** @type {string[]} */ receivedFiles: [],
+  /** For a page that takes files without an input. @type {{life: AbortController, stage: HTMLInputElement} | null} */
+  upload: null,
+  /** @type {EditedCell | null} */
+  cell: null,
   /** @type {OpenList | null} */
   list: null,
   /** @type {Write | null} */

@@ -105,6 +105,9 @@ export function untilLastTimer() {
   return Math.max(0, Math.max(0, ...dues) - performance.now());
 }
 
+/** The name of one kind of event between the two worlds. @param {string} kind */
+export const signalOf = (kind) => `${signal} ${kind}`;
+
 /** @param {string} name */
 export function listenToPageWorld(name) {
   signal = name;

@@ -3,6 +3,7 @@
 import { ring } from "../act/align.js";
 import { requireUncovered, requireUsable } from "../act/cover.js";
 import { takeFocus } from "../act/focus.js";
+import { hasYear } from "../facts/dates.js";
 import { focusedElement, hasFocus } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
 import { TEXT_FIELDS, isEditable } from "../facts/kinds.js";
@@ -10,6 +11,7 @@ import { isPassword } from "../facts/passwords.js";
 import { Refusal, notYet } from "../facts/refusal.js";
 import { excerpt, quote, quoteBriefly } from "../facts/strings.js";
 import { changedPart, placesOf, splitAround } from "../facts/text-changes.js";
+import { headingOver, textOfCell } from "../model/cell.js";
 import { boxesOfCode, capacityOf } from "../model/code-boxes.js";
 import { classify, findControl, isButton, sinkFor } from "../model/control.js";
 import { describe, wrongKind } from "../model/describe.js";
@@ -20,6 +22,7 @@ import { beginAction } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
 import { walk } from "../watch/walk.js";
 import { recordEffects } from "./aftermath.js";
+import { plainCellAround } from "./cell.js";
 import { hasSelection } from "./drawn.js";
 import { requireFormat } from "./native.js";
 import { requireSliderValue } from "./slider.js";
@@ -55,15 +58,19 @@ function requireControl(target, place, entry, isNamed) {
   );
 }
 
+/** Some fields are read-only just until they are focused, to keep autofill out. @param {Element} el */
+function staysReadOnly(el) {
+  const isReadOnly = () => el.hasAttribute("readonly") || el.getAttribute("aria-readonly") === "true";
+  if (isReadOnly() && el instanceof HTMLElement) el.focus();
+  return isReadOnly();
+}
+
 /** @param {Control} control */
 function requireWritable({ el, box, kind }) {
   if (box === document.body && kind === "sink") return;
   requireUsable(box);
   if (isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
-  const isReadOnly = () => el.hasAttribute("readonly") || el.getAttribute("aria-readonly") === "true";
-  // Some fields are read-only just until they are focused, to keep autofill out.
-  if (isReadOnly() && el instanceof HTMLElement) el.focus();
-  if (isReadOnly()) throw notYet(`${describe(el)} is read-only`);
+  if (staysReadOnly(el)) throw notYet(`${describe(el)} is read-only`);
   requireUncovered(box);
 }
 
@@ -156,11 +163,39 @@ function usesDecimalComma(el) {
   }
 }
 
+/** A read-only date and a grid's cell take no text themselves. The engine clicks its way to their value. @param {Element} target @param {string} text */
+function openedByClicks(target, text) {
+  const field = findControl(target)?.el;
+  const isDate = field instanceof HTMLInputElement && hasYear(text) && !isDisabled(field) && staysReadOnly(field);
+  const cell = field ? null : plainCellAround(target);
+  if (cell) running.cell = cell;
+  const el = isDate ? field : cell?.el;
+  if (!el) return null;
+  requireUsable(el);
+  leaveWatched(el);
+  const held = isDate ? field.value : textOfCell(el);
+  return {
+    id: idOf(el),
+    kind: isDate ? "calendar" : "cell",
+    description: isDate ? describe(el) : `cell ${quoteBriefly(headingOver(el) || held)}`,
+    around: splitAround(held, 0, held.length),
+    text,
+    takesOnlyKeys: false,
+    isPassword: false,
+    leavesWatched: false,
+    isNumber: false,
+    isSingleLine: true,
+    usesDecimalComma: usesDecimalComma(el),
+  };
+}
+
 /**
  * Focuses a control and selects what the text will replace. Without an id, it takes whatever has the focus.
  * @param {{id?: number | null, text: string, place: Place, entry: "whole" | "keys" | "paste", highlight: boolean}} request
  */
 export async function openField({ id, text, place, entry, highlight }) {
+  const byClicks = id && place === "replace" && entry === "whole" ? openedByClicks(element(id), text) : null;
+  if (byClicks) return byClicks;
   const found = requireControl(id ? element(id) : (focusedElement() ?? document.body), place, entry, !!id);
   requireWritable(found);
   // Typing into a field replaces what was selected in it, and a paste goes to its caret.

@@ -111,12 +111,13 @@ export function leaveWatched(next) {
  * `next` between the press and the release, and lose the click.
  * @param {Element} next
  */
-export function leaveFieldFor(next) {
+export async function leaveFieldFor(next) {
   const left = [...watches.values()].find(({ el, kind }) => kind === "text" && isNativeField(el) && hasFocus(el));
   if (!left || !isNativeField(left.el) || isInside(left.el, next) || closest(next, (at) => at.matches(SUGGESTIONS)))
     return;
   beginAction();
   left.el.blur();
+  if (pageTimerCount() > left.timers) await awaitTimersSince(left.timers, COMMIT_LIMIT_MS, () => !next.isConnected);
   if (!next.isConnected) throw notYet("the element keeps being replaced");
 }
 

@@ -1,5 +1,13 @@
 //! Reads Word, Excel and PowerPoint files, old and new. It runs in the worker.
 
+mod equation;
+mod number_format;
+mod numbering;
+mod old_formats;
+mod word;
+mod workbook;
+mod xml;
+
 use std::io::Cursor;
 
 use office_oxide::{Document, DocumentFormat};
@@ -37,8 +45,10 @@ fn formats(bytes: &[u8]) -> Vec<DocumentFormat> {
             .map(|(_, format)| format)
             .collect();
     }
+    // Office encrypts a file that it only protects from changes, with a password that everybody knows.
+    let locked = [Xlsx, Docx, Pptx].map(|format| ("EncryptedPackage", format));
     let streams = [("WordDocument", Doc), ("PowerPoint Document", Ppt), ("Workbook", Xls), ("Book", Xls)];
-    streams.into_iter().filter(|(name, _)| has_stream(bytes, name)).map(|(_, format)| format).collect()
+    streams.into_iter().chain(locked).filter(|(name, _)| has_stream(bytes, name)).map(|(_, format)| format).collect()
 }
 
 /// The text, and the kind of file as its usual extension.
@@ -48,15 +58,17 @@ pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
         false => "it is damaged, or no Word, Excel or PowerPoint file".to_owned(),
     };
     for kind in formats(bytes) {
-        match Document::from_reader(Cursor::new(bytes.to_vec()), kind) {
+        let written_out = if kind == DocumentFormat::Docx { word::written_out(bytes) } else { None };
+        match Document::from_reader(Cursor::new(written_out.unwrap_or_else(|| bytes.to_vec())), kind) {
             Ok(document) => {
-                // A sheet's header and footer are patterns for the printer, such as "Page &[Page]".
-                let left_out = matches!(kind, DocumentFormat::Xlsx).then_some("header, footer");
-                let mut text = extract::all_text(&document.to_html(), left_out, format);
+                let mut text = match workbook::sheets(&document, bytes) {
+                    Some(sheets) => sheets.iter().map(|sheet| sheet.text(format)).collect::<Vec<_>>().join("\n\n"),
+                    None => extract::all_text(&document.to_html(), format),
+                };
                 if document.damage().iter().any(|damage| damage.is_loss()) {
                     text += "\n\n[The file is damaged, and a part of it could not be read.]";
                 }
-                return Ok((text, kind.extension()));
+                return Ok((text, document.format().extension()));
             }
             Err(cause) => problem = format!("it is damaged or encrypted ({cause})"),
         }
