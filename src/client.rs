@@ -1,6 +1,6 @@
 //! What a front end calls tools on, in either mode.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use futures::FutureExt;
 use serde_json::{Map, Value};
@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use crate::{
     bridge,
     controller::PrivateClient,
-    error::Code,
+    error::{Code, Result},
+    files::folders,
     launch::profile::Role,
     output::{
         CallResult, Failure,
@@ -19,7 +20,7 @@ use crate::{
         op::{ImageFormat, Op},
     },
     progress::{Delivery, Progress},
-    request::Request,
+    request::{Request, Step},
     runner,
     settings::Settings,
     sync::off_thread,
@@ -53,6 +54,26 @@ impl Client {
         Arc::new(Self { settings, backend, memory })
     }
 
+    /// A client for a job: the same browser and passwords, but tabs and a dialog policy of its own.
+    pub async fn aside(&self) -> Result<Arc<Self>> {
+        let memory = ClientMemory { secrets: self.memory.secrets.clone(), ..ClientMemory::default() };
+        let backend = match &self.backend {
+            Backend::Private(client) => Backend::Private(Box::new(client.aside(memory.clone()).await?)),
+            Backend::Bridge(client) => Backend::Bridge(Box::new(client.aside(memory.clone()).await)),
+        };
+        Ok(Arc::new(Self { settings: self.settings.clone(), backend, memory }))
+    }
+
+    /// The download folder, if there is one, and the cache.
+    pub async fn folders(&self) -> Result<(Option<PathBuf>, PathBuf)> {
+        let (download_dir, cache_dir) = match &self.backend {
+            Backend::Private(client) => client.folders().await?,
+            Backend::Bridge(_) => (self.settings.download_dir.clone(), self.settings.cache_dir.clone()),
+        };
+        let checked = |name, folder: PathBuf| folders::outside_daily_profiles(name, &folder, &self.settings.places);
+        Ok((download_dir.map(|folder| checked("download_dir", folder)).transpose()?, checked("cache_dir", cache_dir)?))
+    }
+
     pub fn mode(&self) -> Mode {
         match self.backend {
             Backend::Private(_) => Mode::Private,
@@ -67,18 +88,22 @@ impl Client {
         }
     }
 
-    pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> CallResult {
-        self.call_as("", tool, arguments).await
+    pub fn request(&self, tool: &str, arguments: Map<String, Value>) -> Result<Request, Failure> {
+        let may_act = self.mode().find(tool)?.effect != Effect::ReadOnly;
+        let refused = |error| Failure { input: may_act.then_some(Delivery::None), ..Failure::from(error) };
+        self.mode().request(tool, arguments, &self.settings).map_err(refused)
+    }
+
+    pub async fn run_job_step(&self, step: Step, _arguments: &Map<String, Value>) -> CallResult {
+        self.run(step.request).await
     }
 
     /// `caller` is the MCP client's name, which tells how much it takes.
-    pub async fn call_as(&self, caller: &str, tool: &str, arguments: Map<String, Value>) -> CallResult {
+    pub async fn run_for(&self, caller: &str, mut request: Request, arguments: &Map<String, Value>) -> CallResult {
         let capacity =
             Capacity { text: self.settings.max_text_bytes, image: self.settings.max_image_bytes }.or_that_of(caller);
         let keeps_format = arguments.get("format").is_some_and(|format| !format.is_null() && format != "");
-        let may_act = self.mode().find(tool)?.effect != Effect::ReadOnly;
-        let refused = |error| Failure { input: may_act.then_some(Delivery::None), ..Failure::from(error) };
-        let mut request = self.mode().request(tool, arguments, &self.settings).map_err(refused)?;
+
         let offsets = fit::offsets_of(&request);
         let mut qualities = SMALLER_QUALITIES.into_iter();
         let mut output = loop {
@@ -110,7 +135,14 @@ impl Client {
             Backend::Private(client) => client.run(request, &progress).boxed(),
             Backend::Bridge(client) => client.run(request, &progress).boxed(),
         };
-        let result = runner::bounded(&progress, is_action, work).await;
+        self.masked(runner::bounded(&progress, is_action, work).await).await
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.memory.secrets.mask(text)
+    }
+
+    pub async fn masked(&self, result: CallResult) -> CallResult {
         let secrets = self.memory.secrets.clone();
         if secrets.is_empty() {
             return result;

@@ -57,6 +57,7 @@ codes! {
     Timeout => "A wait never held, or the page does not answer. Has `url` and `inflight`.",
     DeadlineExceeded => "The call ran past 55 s, or the longer time that it asked for. The action may still have happened.",
     Cancelled => "The client cancelled the call.",
+    JobRunning => "Another run holds the job's ledger.",
     IoError => "A file could not be read or written.",
     ExtensionOffline => "The bridge's extension is not connected.",
     ExtensionOutdated => "The extension and the binary are of different versions.",

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use url::Url;
 
 use crate::{
@@ -23,10 +24,11 @@ const ANSWER_MARGIN: Duration = Duration::from_secs(5);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     Page { tab: Option<TabId>, op: Op },
-    Batch { tab: Option<TabId>, steps: Vec<Step> },
+    Batch { tab: Option<TabId>, steps: Vec<Step>, is_brief: bool },
     ListTabs,
     NewTab { url: Option<Url>, placement: Placement },
     CloseTab(TabId),
+    Job(JobRequest),
 
     Start(Start),
     Close,
@@ -78,6 +80,32 @@ pub struct Step {
     pub request: Request,
     /// Later steps go to the tab that this one opens.
     pub follows: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum JobRequest {
+    Draft { example: Map<String, Value> },
+    Save { name: String, job: Map<String, Value> },
+    Run { name: String, rows: RowSource, options: RunOptions, wait: Duration },
+    Status { name: String, wait: Duration },
+    Stop { name: String, wait: Duration },
+    List,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum RowSource {
+    File(String),
+    Values(Vec<Map<String, Value>>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunOptions {
+    pub sheet: Option<String>,
+    pub from_row: Option<usize>,
+    pub limit: Option<usize>,
+    pub dry_run: bool,
+    pub retry: Vec<usize>,
+    pub ledger: Option<String>,
 }
 
 /// Where a new tab goes in the everyday browser.

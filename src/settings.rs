@@ -29,6 +29,9 @@ pub struct Flags {
     /// The only folder that files may be uploaded from
     #[arg(long, global = true, env = "EDGE_AUTOMATION_UPLOAD_DIR", value_name = "DIR")]
     pub upload_dir: Option<String>,
+    /// Where saved jobs and their ledgers are
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_JOBS_DIR", value_name = "DIR")]
+    pub jobs_dir: Option<String>,
     /// The browser's program [default: Edge, else Chrome or Chromium]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_BROWSER", value_name = "PATH")]
     pub browser: Option<String>,
@@ -80,6 +83,7 @@ pub struct Settings {
     pub cache_dir: PathBuf,
     pub download_dir: Option<PathBuf>,
     pub upload_dir: Option<PathBuf>,
+    pub jobs_dir: PathBuf,
     pub browser: Option<PathBuf>,
     pub browser_args: String,
     pub headless: Option<bool>,
@@ -133,6 +137,7 @@ impl Settings {
             cache_dir: folder(&flags.cache_dir).unwrap_or_else(|| places.own_data("cache")),
             download_dir: folder(&flags.download_dir),
             upload_dir: folder(&flags.upload_dir),
+            jobs_dir: folder(&flags.jobs_dir).unwrap_or_else(|| places.own_data("jobs")),
             browser: path(&flags.browser),
             browser_args: flags.browser_args.clone().unwrap_or_default(),
             headless: headless.transpose()?,

@@ -1,5 +1,9 @@
 //! Cutting and cleaning text.
 
+use std::time::SystemTime;
+
+use chrono::{DateTime, Local, SecondsFormat, Utc};
+
 /// The first `limit` characters.
 pub fn prefix(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
@@ -35,6 +39,17 @@ pub fn escape_controls(text: &str) -> String {
         }
     }
     safe
+}
+
+/// In UTC, so that the order of the texts is that of the times.
+pub fn timestamp(time: SystemTime) -> String {
+    DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
+/// A timestamp by this computer's clock.
+pub fn readable_time(timestamp: &str) -> String {
+    let time = DateTime::parse_from_rfc3339(timestamp).map(|time| time.with_timezone(&Local));
+    time.map_or(String::new(), |time| time.format("%Y-%m-%d %H:%M:%S").to_string())
 }
 
 pub fn hex(bytes: &[u8]) -> String {

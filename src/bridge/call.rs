@@ -172,7 +172,7 @@ impl<'a> BridgeCall<'a> {
     }
 
     async fn done_with(&self, id: u64) -> CallResult {
-        Ok(Output { body: Body::Done, about: About::Tab(self.describe(id).await?) })
+        Ok(Output::about(Body::Done, About::Tab(self.describe(id).await?)))
     }
 
     async fn new_tab(&self, url: Option<Url>, placement: Placement, progress: &Progress) -> CallResult {
@@ -282,7 +282,10 @@ impl Host for BridgeCall<'_> {
     }
 
     fn limits(&self, op: &Op) -> Limits {
-        let is_slow = matches!(op, Op::Navigate(_) | Op::Eval(_) | Op::Snapshot(_) | Op::Screenshot(_));
+        let is_slow = match op {
+            Op::Text(text) => text.target.is_none(),
+            op => matches!(op, Op::Navigate(_) | Op::Eval(_) | Op::Snapshot(_) | Op::Screenshot(_)),
+        };
         Limits {
             timeout: if is_slow { LOAD_LIMIT } else { TARGET_LIMIT },
             max_snapshot_chars: 50_000,
@@ -300,7 +303,7 @@ impl Host for BridgeCall<'_> {
         self.daemon.tabs.touch(number(&page.tab.id)?);
         let tab = page.tab.summary();
         let report = report.map_err(|failed| Failure { tab: Some(Box::new(tab.clone())), ..failed.into() })?;
-        Ok(Output { body: Body::Page(report), about: About::Tab(tab) })
+        Ok(Output::about(Body::Page(report), About::Tab(tab)))
     }
 
     async fn manage(&self, request: Request, progress: &Progress) -> CallResult {
@@ -315,6 +318,6 @@ impl Host for BridgeCall<'_> {
             _ => return Err(Error::invalid("tool", "is not one of bridge mode's.").into()),
         };
         let own_tab = async { self.describe(self.own_tab().await?).await };
-        Ok(Output { body, about: own_tab.await.map_or(About::NoTab, About::Tab) })
+        Ok(Output::about(body, own_tab.await.map_or(About::NoTab, About::Tab)))
     }
 }

@@ -89,6 +89,21 @@ impl Client {
         }
     }
 
+    /// Another session in the same browser profile.
+    pub async fn aside(&self, memory: ClientMemory) -> Self {
+        let in_use = self.connection.lock().await.as_ref().map(|daemon| daemon.endpoint.profile.clone());
+        let choices = self.choices.lock();
+        let name = Some(format!("{} (job)", choices.name.as_deref().unwrap_or("command line")));
+        Self {
+            home: self.home.clone(),
+            sites: self.sites.clone(),
+            caller: Caller::Mcp,
+            connection: Mutex::default(),
+            choices: Shared::new(Choices { name, wanted: in_use.or(choices.wanted.clone()), pin: None }),
+            memory,
+        }
+    }
+
     pub fn introduce(&self, name: &str) {
         self.choices.lock().name.get_or_insert_with(|| name.to_owned());
     }

@@ -1,9 +1,10 @@
 //! The `bridge` commands. Most mirror a tool.
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use serde_json::{Value, json};
 
 use super::{
+    job::{self, JobCommand},
     mirror::{self, IMAGE_FILE, Mirror},
     print::{Exit, Printer},
     serve::serve,
@@ -51,6 +52,8 @@ pub fn grammar() -> Command {
         parent("extension", "The unpacked extension").subcommand(Command::new("path").about("Print its folder")),
         parent("session", "Keep a pinned tab from one command to the next")
             .subcommands(["start", "status", "stop", "list"].map(Command::new)),
+        JobCommand::augment_subcommands(Command::new("job").subcommand_required(true))
+            .about("Run a saved job for each row of a spreadsheet"),
         parent("history", "Search or delete the browsing history"),
         parent("group", "Tab groups"),
     ]);
@@ -144,7 +147,7 @@ impl CommandClient {
 }
 
 pub async fn run(mut matches: &ArgMatches, settings: Settings, printer: Printer) -> Result<Exit> {
-    let mut words = Vec::new();
+    let (mut words, job_matches) = (Vec::new(), matches.subcommand_matches("job"));
     while let Some((word, inner)) = matches.subcommand() {
         words.push(word);
         matches = inner;
@@ -153,14 +156,18 @@ pub async fn run(mut matches: &ArgMatches, settings: Settings, printer: Printer)
     let given =
         |name| matches.get_one::<String>(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
     let client = CommandClient { settings, token: given("session"), profile: given("profile") };
+    let usage = |problem: clap::Error| Code::InvalidArgument.because(problem.to_string());
+    if let Some(matches) = job_matches {
+        let client = Client::bridge(client.settings, Caller::Command { token: None }, client.profile);
+        return job::run(JobCommand::from_arg_matches(matches).map_err(usage)?, client, printer).await;
+    }
     if let Some(mirror) = mirror::all().find(|mirror| mirror.form.words == words) {
         return run_mirror(mirror, matches, client, printer).await;
     }
     let session_command = match words.as_str() {
         "mcp" => return serve(Client::bridge(client.settings, Caller::Mcp, client.profile)).await,
         "setup" => {
-            let options = setup::bridge::Options::from_arg_matches(matches)
-                .map_err(|problem| Code::InvalidArgument.because(problem.to_string()))?;
+            let options = setup::bridge::Options::from_arg_matches(matches).map_err(usage)?;
             return Ok(printer.findings(&setup::bridge::run(&options, &client.settings)?));
         }
         "extension path" => {

@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, Subcommand};
 
+use super::job::JobCommand;
 use crate::{settings::Flags, setup};
 
 const EXAMPLES: &str = "Examples:
@@ -12,6 +13,11 @@ const EXAMPLES: &str = "Examples:
   edge-profile-mcp search 高血压防治指南              Search trusted sites
 
 Exit codes: 0 done, 1 an operation failed, 2 browser or daemon unreachable, 3 wrong usage.";
+
+const JOB_EXAMPLES: &str = "Examples:
+  edge-profile-mcp job run add-customer customers.xlsx --dry-run --limit 3
+  edge-profile-mcp job run add-customer customers.xlsx
+  edge-profile-mcp job run add-customer customers.xlsx --retry 7,12";
 
 /// Lets an AI agent use Microsoft Edge. With no command, serves MCP on standard input and output.
 #[derive(Parser)]
@@ -42,6 +48,9 @@ pub enum Command {
         after_help = "Example:\n  navigate {\"url\": \"https://example.com\"}\n  snapshot\n  screenshot {\"path\": \"page.png\"}\n  exit"
     )]
     Cli,
+    /// Run a saved job for each row of a spreadsheet
+    #[command(subcommand, after_help = JOB_EXAMPLES)]
+    Job(JobCommand),
     /// Read the text or links of pages
     #[command(
         subcommand,

@@ -23,7 +23,7 @@ pub fn all() -> impl Iterator<Item = Mirror> {
 
 /// A list of objects is one word of JSON, and any other takes all the remaining words.
 fn takes_many_words(param: &Param) -> bool {
-    matches!(param.kind, Kind::List(item) if !matches!(item, Kind::Object))
+    matches!(param.kind, Kind::List(item) if !matches!(item, Kind::Object(_)))
 }
 
 fn flag(param: &Param) -> Arg {

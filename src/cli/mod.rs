@@ -2,6 +2,7 @@
 
 mod bridge;
 mod grammar;
+mod job;
 mod mirror;
 mod print;
 mod research;
@@ -50,17 +51,26 @@ async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer
         None => serve(private(Role::Server)).await,
         Some(Command::Cli) => with_client(private(Role::Server), Exit::Done, session::run).await,
         Some(Command::Fetch(fetch)) => {
-            with_client(private(Role::Command), Exit::Failed, |client| research::fetch(client, fetch, printer)).await
+            with_client(private(Role::Command), Exit::Failed, |desk| {
+                research::fetch(desk.client.clone(), fetch, printer)
+            })
+            .await
         }
         Some(Command::Search(search)) => {
-            with_client(private(Role::Command), Exit::Failed, |client| research::search(client, search, false, printer))
-                .await
+            with_client(private(Role::Command), Exit::Failed, |desk| {
+                research::search(desk.client.clone(), search, false, printer)
+            })
+            .await
         }
         Some(Command::SearchRss(search)) => research::search(private(Role::Command), search, true, printer).await,
         Some(Command::Probe { query }) => {
-            with_client(private(Role::Command), Exit::Failed, |client| research::probe(client, query, printer)).await
+            with_client(private(Role::Command), Exit::Failed, |desk| {
+                research::probe(desk.client.clone(), query, printer)
+            })
+            .await
         }
         Some(Command::Setup(options)) => Ok(printer.findings(&setup::private(&options, &settings)?)),
+        Some(Command::Job(command)) => job::run(command, private(Role::Server), printer).await,
         Some(Command::Doctor) => Ok(printer.findings(&setup::doctor::examine(&settings).await)),
         Some(Command::Login { url }) => {
             setup::login::run(&settings, url.as_deref()).await.map(|findings| printer.findings(&findings))

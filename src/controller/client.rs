@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{
     downloads,
+    link::Access,
     owner::{Need, Owner},
 };
 use crate::{
@@ -17,7 +18,7 @@ use crate::{
     },
     platform::places::Places,
     progress::Progress,
-    request::Request,
+    request::{ClientOptions, Request},
     research::{self, FetchedText, Finding, Lookup, Paging, Reading, TextCache},
     settings::Settings,
 };
@@ -31,6 +32,8 @@ pub struct PrivateClient {
     places: Places,
     upload_dir: Option<PathBuf>,
     texts: TextCache,
+    /// A job's own tabs. They are in one browser, and go with it.
+    aside: Option<(Access, ClientOptions)>,
 }
 
 fn downloads_anything(request: &Request) -> bool {
@@ -66,7 +69,25 @@ impl PrivateClient {
             upload_dir: settings.upload_dir.clone(),
             owner: Owner::spawn(settings, role, memory),
             texts: TextCache::default(),
+            aside: None,
         }
+    }
+
+    pub async fn aside(&self, memory: ClientMemory) -> Result<Self> {
+        let (access, options) = self.owner.access(Need::Browser).await?;
+        Ok(Self {
+            owner: self.owner.clone(),
+            places: self.places.clone(),
+            upload_dir: self.upload_dir.clone(),
+            texts: TextCache::default(),
+            aside: Some((access.aside(options.clone(), memory).await?, options)),
+        })
+    }
+
+    /// The download folder and the cache, which `start` may have chosen.
+    pub async fn folders(&self) -> Result<(Option<PathBuf>, PathBuf)> {
+        let start = self.owner.choices().await?;
+        Ok((start.options.download_dir, start.cache_dir))
     }
 
     pub async fn close(&self) -> CallResult {
@@ -76,7 +97,10 @@ impl PrivateClient {
     async fn forward(&self, mut request: Request, progress: &Progress) -> CallResult {
         let need = need_of(&request);
         progress.waiting_for("the browser to start");
-        let (access, options) = self.owner.access(need).await?;
+        let (access, options) = match &self.aside {
+            Some(aside) => aside.clone(),
+            None => self.owner.access(need).await?,
+        };
         progress.waiting_for("");
         if options.download_dir.is_none() && downloads_anything(&request) {
             return Err(downloads::refused().into());
@@ -89,7 +113,7 @@ impl PrivateClient {
             };
         }
         let result = access.run(request, options, progress).await;
-        if result.as_ref().is_err_and(|failure| failure.error.code == Code::BrowserClosed) {
+        if self.aside.is_none() && result.as_ref().is_err_and(|failure| failure.error.code == Code::BrowserClosed) {
             self.owner.report_loss(access, need != Need::Browser).await;
         }
         result

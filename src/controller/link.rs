@@ -44,6 +44,7 @@ pub struct OwnBrowser {
 }
 
 /// What a call may do with a browser: run requests in it.
+#[derive(Clone)]
 pub enum Access {
     Own(Arc<ClientTabs>),
     Guest(Arc<SharedBrowser>),
@@ -59,6 +60,14 @@ impl Access {
             }
             Access::Guest(shared) => shared.run(request, options, progress).await,
         }
+    }
+
+    /// Other tabs in the same browser, which are closed when it is dropped.
+    pub async fn aside(&self, options: ClientOptions, memory: ClientMemory) -> Result<Self> {
+        Ok(match self {
+            Access::Own(tabs) => Access::Own(ClientTabs::join(&tabs.registry, options, 0, memory).await?),
+            Access::Guest(shared) => Access::Guest(Arc::new(shared.aside(memory).await?)),
+        })
     }
 
     pub fn last_tab(&self) -> u32 {

@@ -75,7 +75,8 @@ enum AfterClosing {
     GiveWay(HandOver),
 }
 
-/// The handle by which calls reach the task. The task ends when it is dropped.
+/// The handle by which calls reach the task. The task ends when the last one is dropped.
+#[derive(Clone)]
 pub struct Owner(mpsc::Sender<Message>);
 
 impl Owner {

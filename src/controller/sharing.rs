@@ -59,6 +59,7 @@ pub struct HandOver {
 /// Another process's browser, as its guest sees it.
 pub struct SharedBrowser {
     peer: Peer<Reply, FinishedStep>,
+    endpoint: String,
     last_tab: AtomicU32,
     memory: ClientMemory,
 }
@@ -72,7 +73,12 @@ fn closed() -> Error {
 
 impl SharedBrowser {
     pub async fn connect(endpoint: &str, last_tab: u32, memory: ClientMemory) -> io::Result<Self> {
-        Ok(Self { peer: Peer::connect(endpoint).await?, last_tab: last_tab.into(), memory })
+        Ok(Self { peer: Peer::connect(endpoint).await?, endpoint: endpoint.into(), last_tab: last_tab.into(), memory })
+    }
+
+    /// Another guest of the same browser.
+    pub async fn aside(&self, memory: ClientMemory) -> Result<Self, Error> {
+        Self::connect(&self.endpoint, 0, memory).await.map_err(|_| closed())
     }
 
     pub fn last_tab(&self) -> u32 {

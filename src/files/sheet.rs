@@ -26,18 +26,18 @@ const DATE_WIDTH: f64 = 20.0;
 static EXACT_NUMBER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(?:0|-?[1-9][0-9]{0,9}(?:\.[0-9]{0,4}[1-9])?|-?0\.[0-9]{0,4}[1-9])$").ok());
 
-pub fn write(file: &NewFile, columns: &[String], rows: &[Vec<String>]) -> Result<Saved> {
-    let all = || [columns].into_iter().chain(rows.iter().map(Vec::as_slice));
+pub fn write(file: &NewFile, columns: &[String], rows: impl Iterator<Item = Vec<String>>) -> Result<Saved> {
+    let with_header = |rows| [columns.to_vec()].into_iter().chain(rows);
     file.write_with(|out| match file.extension().as_str() {
-        "csv" => write_csv(out, all()),
-        "xlsx" => write_xlsx(out, all()).map_err(io::Error::other),
+        "csv" => write_csv(out, with_header(rows)),
+        "xlsx" => write_xlsx(out, with_header(rows)).map_err(io::Error::other),
         _ => {
             #[derive(serde::Serialize)]
             struct Table<'a> {
                 columns: &'a [String],
-                rows: &'a [Vec<String>],
+                rows: Vec<Vec<String>>,
             }
-            Ok(serde_json::to_writer(out, &Table { columns, rows })?)
+            Ok(serde_json::to_writer(out, &Table { columns, rows: rows.collect() })?)
         }
     })
 }
@@ -48,7 +48,7 @@ fn without_formula(cell: &str) -> Cow<'_, str> {
     if is_formula { format!("'{cell}").into() } else { cell.into() }
 }
 
-fn write_csv<'a>(mut out: impl Write, rows: impl Iterator<Item = &'a [String]>) -> io::Result<()> {
+fn write_csv(mut out: impl Write, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
     // Without the mark, Excel reads the file in the system's code page.
     out.write_all("\u{feff}".as_bytes())?;
     // As the comment character, a semicolon gets its cell quoted: in many countries Excel would split the cell there.
@@ -85,7 +85,7 @@ fn exact_date(cell: &str) -> Option<(ExcelDateTime, String)> {
     Some((day.and_hms(number(7).into(), number(8), number(9)).ok()?, format))
 }
 
-fn write_xlsx<'a>(out: impl Write + Send, rows: impl Iterator<Item = &'a [String]>) -> Result<(), XlsxError> {
+fn write_xlsx(out: impl Write + Send, rows: impl Iterator<Item = Vec<String>>) -> Result<(), XlsxError> {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet_with_constant_memory()?;
     for (cells, row) in rows.zip(0..) {
@@ -120,7 +120,7 @@ mod tests {
             assert_eq!(without_formula(formula), format!("'{formula}"));
         }
         let mut file = Vec::new();
-        write_csv(&mut file, [&row(&["-5.20", "a,\"b\"", "-", "x;=1"])[..]].into_iter()).unwrap();
+        write_csv(&mut file, [row(&["-5.20", "a,\"b\"", "-", "x;=1"])].into_iter()).unwrap();
         assert_eq!(String::from_utf8(file).unwrap(), "\u{feff}-5.20,\"a,\"\"b\"\"\",-,\"x;=1\"\r\n");
     }
 
@@ -131,7 +131,7 @@ mod tests {
         assert_eq!(exact_date("2026-03-09 12:00").map(|(date, _)| date.to_excel()), Some(46090.5));
         assert!(["03/09/2026", "2026-02-30", "2026-03-09 25:00"].iter().all(|text| exact_date(text).is_none()));
         let (mut file, mut sheet) = (Vec::new(), String::new());
-        write_xlsx(&mut file, [&row(&["Order_x0020_Date", "=A1"])[..]].into_iter()).unwrap();
+        write_xlsx(&mut file, [row(&["Order_x0020_Date", "=A1"])].into_iter()).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
         archive.by_name("xl/worksheets/sheet1.xml").unwrap().read_to_string(&mut sheet).unwrap();
         // Excel reads `_x005F_` as the underscore itself.

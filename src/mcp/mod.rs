@@ -15,8 +15,8 @@ use rmcp::{
 };
 
 use crate::{
-    client::Client,
     error::Code,
+    jobs::Desk,
     output::{self, Body, CallResult},
     page::report::Report,
     tools::{self, Effect, Mode},
@@ -24,7 +24,7 @@ use crate::{
 
 const PROGRESS_PERIOD: Duration = Duration::from_secs(2);
 
-struct Server(Arc<Client>);
+struct Server(Arc<Desk>);
 
 fn declare(name: &'static str, tool: &tools::Tool, mode: Mode) -> Tool {
     let hints = ToolAnnotations::new()
@@ -68,7 +68,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.0.mode().instructions())
+            .with_instructions(self.0.client.mode().instructions())
     }
 
     async fn list_tools(
@@ -76,7 +76,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mode = self.0.mode();
+        let mode = self.0.client.mode();
         Ok(ListToolsResult::with_all_items(mode.tools().map(|(name, tool)| declare(name, tool, mode)).collect()))
     }
 
@@ -86,14 +86,14 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = context.client_info().map(|info| info.name.clone());
-        caller.iter().for_each(|name| self.0.introduce(name));
+        caller.iter().for_each(|name| self.0.client.introduce(name));
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => Err(Code::Cancelled.because("The call was cancelled. The action may still have happened.").into()),
-            result = self.0.call_as(caller.as_deref().unwrap_or(""), &call.name, call.arguments.unwrap_or_default()) => result,
+            result = self.0.call(caller.as_deref().unwrap_or(""), &call.name, call.arguments.unwrap_or_default()) => result,
             never = send_progress(&context, &call.name) => match never {},
         };
-        Ok(present(result, self.0.mode()).into())
+        Ok(present(result, self.0.client.mode()).into())
     }
 
     async fn on_custom_request(
@@ -112,8 +112,8 @@ impl ServerHandler for Server {
 }
 
 /// Returns at the end of input.
-pub async fn serve(client: Arc<Client>) {
-    match Server(client).serve((input::mended(), tokio::io::stdout())).await {
+pub async fn serve(desk: Arc<Desk>) {
+    match Server(desk).serve((input::mended(), tokio::io::stdout())).await {
         Ok(running) => drop(running.waiting().await),
         Err(cause) => tracing::info!("no MCP session began: {cause}"),
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Output, warnings};
+use super::{Output, brief, warnings};
 use crate::{
     error::Error,
     page::report::{Failed, Outcome, TabSummary},
@@ -26,6 +26,7 @@ pub struct Failure {
 pub struct StoppedBatch {
     pub finished: Vec<Output>,
     pub failed_action: String,
+    pub is_brief: bool,
 }
 
 impl From<Error> for Failure {
@@ -46,8 +47,13 @@ impl Failure {
         self
     }
 
-    pub fn after_steps(self, finished: Vec<Output>, failed_action: &str) -> Self {
-        Self { batch: Some(Box::new(StoppedBatch { finished, failed_action: failed_action.into() })), ..self }
+    pub fn after_steps(self, finished: Vec<Output>, failed_action: &str, is_brief: bool) -> Self {
+        Self { batch: Some(Box::new(StoppedBatch { finished, failed_action: failed_action.into(), is_brief })), ..self }
+    }
+
+    /// Whether it is known that the page got no input.
+    pub fn sent_nothing(&self) -> bool {
+        self.input.is_none_or(|input| input == Delivery::None)
     }
 
     pub fn message(&self) -> String {
@@ -70,11 +76,15 @@ impl Failure {
     pub fn to_json(&self) -> Value {
         let mut failure = self.step_json();
         let Some(batch) = &self.batch else { return failure };
-        let results: Value = batch.finished.iter().map(Output::to_json).chain([failure.clone()]).collect();
+        let last = failure.clone();
         failure["error"] = json!(self.message());
         failure["failed_step"] = json!(batch.finished.len());
-        warnings::add_to(&mut failure, &batch.finished);
-        failure["results"] = results;
+        if batch.is_brief {
+            brief::add_finished(&mut failure, &batch.finished);
+        } else {
+            warnings::add_to(&mut failure, &batch.finished);
+            failure["results"] = batch.finished.iter().map(Output::to_json).chain([last]).collect();
+        }
         failure
     }
 }

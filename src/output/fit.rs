@@ -55,7 +55,7 @@ fn cut(whole: &mut String) -> Option<usize> {
 fn shrink(body: &mut Body, offsets: &[usize]) -> Option<()> {
     let offset = *offsets.first()?;
     match body {
-        Body::Batch(steps) => {
+        Body::Batch { steps, .. } => {
             let mut steps: Vec<_> = steps.iter_mut().zip(offsets).collect();
             steps.sort_by_cached_key(|(step, _)| std::cmp::Reverse(step.to_json().to_string().len()));
             return steps.into_iter().find_map(|(step, offset)| shrink(&mut step.body, &[*offset]));

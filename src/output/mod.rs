@@ -1,19 +1,24 @@
 //! What a tool gives back. It stays typed through every layer and process, and becomes JSON in `to_json`.
 
+mod brief;
 pub mod everyday;
 mod failure;
 pub mod fit;
+pub mod job;
 mod warnings;
 
 pub use failure::Failure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use self::everyday::{BridgeStatus, Organized, SessionInfo, TabList};
+use self::{
+    everyday::{BridgeStatus, Organized, SessionInfo, TabList},
+    job::JobOutput,
+};
 use crate::{
     page::{
         ids::TabId,
-        report::{Detail, Image, Outcome, PageText, Report, TabSummary},
+        report::{Detail, Image, LastingTarget, Outcome, PageText, Report, TabSummary},
     },
     research::{FetchedText, Finding},
 };
@@ -24,6 +29,14 @@ pub type CallResult = Result<Output, Failure>;
 pub struct Output {
     pub body: Body,
     pub about: About,
+    pub trace: Trace,
+}
+
+/// What is kept about a call beside its result.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    /// For drafting a job.
+    pub lasting: Vec<LastingTarget>,
 }
 
 /// The bridge names the tab that each result is about.
@@ -40,7 +53,11 @@ pub enum Body {
     /// It worked, and there is no more to say.
     Done,
     Page(Report),
-    Batch(Vec<Output>),
+    Batch {
+        steps: Vec<Output>,
+        is_brief: bool,
+    },
+    Job(JobOutput),
 
     Started(TabId),
     Closed {
@@ -63,7 +80,7 @@ pub enum Body {
 
 impl From<Body> for Output {
     fn from(body: Body) -> Self {
-        Self { body, about: About::Unsaid }
+        Self::about(body, About::Unsaid)
     }
 }
 
@@ -90,15 +107,29 @@ fn report_json(report: &Report) -> Value {
         Report::Requests(requests) => json!(requests),
         Report::Exchange(exchange) => json!(exchange),
         Report::Saved(saved) => json!(saved),
+        Report::Finding { finding, .. } => json!(finding),
     }
 }
 
 impl Output {
+    pub fn about(body: Body, about: About) -> Self {
+        Self { body, about, trace: Trace::default() }
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match &self.body {
+            Body::Page(Report::Outcome(outcome)) | Body::SelectedValues(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         let mut value = match &self.body {
             Body::Done => succeeded(Value::Null),
             Body::Page(report) => report_json(report),
-            Body::Batch(steps) => {
+            Body::Job(job) => json!(job),
+            Body::Batch { steps, is_brief: true } => succeeded(brief::of_steps(steps)),
+            Body::Batch { steps, .. } => {
                 let mut batch = succeeded(Value::Null);
                 warnings::add_to(&mut batch, steps);
                 batch["results"] = steps.iter().map(Output::to_json).collect();
@@ -137,7 +168,7 @@ impl Output {
     pub fn images(&self) -> Vec<&Image> {
         match &self.body {
             Body::Page(Report::Image(image)) => vec![image],
-            Body::Batch(steps) => steps.iter().flat_map(Output::images).collect(),
+            Body::Batch { steps, .. } => steps.iter().flat_map(Output::images).collect(),
             _ => Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::ids::Ref;
-use crate::files::NewFile;
+use crate::{files::NewFile, text};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
@@ -37,6 +37,7 @@ pub enum Op {
     Table(TableRequest),
     Network(NetworkRequest),
     Save { subject: Subject, file: NewFile },
+    Ask(Question),
 }
 
 impl Op {
@@ -77,6 +78,7 @@ impl Op {
             Op::Download { timeout, .. } => *timeout,
             Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
             Op::Table(table) => table.timeout,
+            Op::Ask(Question::Appears { patience, .. }) => *patience,
             Op::Act(Action::Seek(seek)) => seek.timeout,
             _ => Duration::ZERO,
         }
@@ -168,6 +170,22 @@ pub enum Choice {
     Label(String),
     /// Each is a label, a value, or a path such as `A > B`.
     Options(Vec<String>),
+    /// Each is the steps of a path, which are not divided further.
+    Paths(Vec<Vec<String>>),
+}
+
+impl Choice {
+    pub fn label_of(path: &[String]) -> String {
+        path.join(" > ").trim().into()
+    }
+
+    /// The same for the page script, which knows no paths.
+    pub fn undivided(&self) -> Self {
+        match self {
+            Choice::Paths(paths) => Choice::Options(paths.iter().map(|path| Self::label_of(path)).collect()),
+            other => other.clone(),
+        }
+    }
 }
 
 /// Scrolling until a text is shown.
@@ -297,11 +315,21 @@ pub struct Target {
     pub exact: bool,
     pub fallback: bool,
     pub highlight: bool,
+    /// A model gave it, and may draft a job from it.
+    pub is_drafted: bool,
 }
 
 impl Target {
     pub fn new(locator: Locator) -> Self {
-        Self { locator, within: None, wanted: Wanted::Any, exact: false, fallback: true, highlight: false }
+        Self {
+            locator,
+            within: None,
+            wanted: Wanted::Any,
+            exact: false,
+            fallback: true,
+            highlight: false,
+            is_drafted: false,
+        }
     }
 
     pub fn wanting(self, wanted: Wanted) -> Self {
@@ -329,7 +357,7 @@ pub enum Wanted {
     File,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Locator {
     Ref(Ref),
@@ -459,6 +487,51 @@ pub enum Condition {
     Url(String),
     Loaded,
     Idle,
+}
+
+impl Condition {
+    /// Whether it waits for something to be shown.
+    pub fn is_appearance(&self) -> bool {
+        matches!(self, Condition::Text { shown: true, .. } | Condition::Element { shown: true, .. })
+    }
+
+    pub fn describe(&self) -> String {
+        let state = |shown: &bool| if *shown { "to appear" } else { "to go" };
+        match self {
+            Condition::Text { text, shown } => {
+                format!("the text {} {}", text::quote(text::prefix(text, 100)), state(shown))
+            }
+            Condition::Element { shown, .. } => format!("the element {}", state(shown)),
+            Condition::Url(pattern) => format!("the URL to match {}", text::quote(text::prefix(pattern, 100))),
+            Condition::Loaded => "the page to load".into(),
+            Condition::Idle => "the network to be idle".into(),
+        }
+    }
+}
+
+/// What a batch or a job needs to know between its steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Question {
+    /// Once the page has loaded.
+    HasTarget(Target),
+    HasTargetAtRest(Target),
+    /// Whether one row of a table has each of these as a whole cell, by the time that the page is at rest.
+    HasRow(Vec<String>),
+    /// Gives what shows of each condition now, and watches for more from now on.
+    Mark(Vec<Condition>),
+    /// Waits until one of them is new. `alerts` are the messages of the dialogs since the mark.
+    Appears {
+        signs: Vec<Sign>,
+        alerts: Vec<String>,
+        patience: Duration,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sign {
+    pub condition: Condition,
+    /// What `Question::Mark` gave for it.
+    pub before: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, ops::Not};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ids::TabId, op::Answer};
+use super::{
+    ids::TabId,
+    op::{Answer, Locator},
+};
 use crate::{
     error::{Code, Error},
     files::Saved,
@@ -26,6 +29,27 @@ pub enum Report {
     Requests(RequestList),
     Exchange(Box<ExchangeReport>),
     Saved(Saved),
+    Finding { finding: Finding, page: Location, news: News },
+}
+
+/// The answer to a `Question`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Finding {
+    Whether(bool),
+    /// For each condition, the texts that show it.
+    Showing(Vec<Vec<String>>),
+    /// For each sign, what it says if it is new.
+    Appeared(Vec<Option<String>>),
+}
+
+/// A target that was seen to find the same element alone, and needs neither a ref nor a part of a name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastingTarget {
+    /// The ref or name that it stands for.
+    pub given: String,
+    pub locator: Locator,
+    /// Where there are any, it needs one of these as `within`.
+    pub rows: Vec<String>,
 }
 
 impl From<Outcome> for Report {

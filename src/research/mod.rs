@@ -17,6 +17,7 @@ use std::sync::Weak;
 
 pub use fetch::{save_as_markdown, text_of_file};
 pub use links::LinkList;
+pub use office::{Sheet, SheetRow, is_container as is_office_file};
 pub use pool::TabSource;
 pub use reading::{Document, Format, Paging, Reading};
 pub use search::{Query, SearchResults};
@@ -46,6 +47,11 @@ pub enum Finding {
     Links(LinkList),
     Search(SearchResults),
     Saved(Saved),
+}
+
+/// A workbook's sheets, with each cell as a form would take it.
+pub async fn sheets_for_rows(file: &[u8]) -> Result<Vec<Sheet>> {
+    worker::run(worker::Job::Rows, file).await
 }
 
 pub struct Research {

@@ -45,6 +45,7 @@ pub enum Job {
     /// The file follows the job's line.
     Pdf,
     Office(Format),
+    Rows,
 }
 
 pub async fn run<T: DeserializeOwned + Send + 'static>(job: Job, attachment: &[u8]) -> Result<T> {
@@ -85,6 +86,7 @@ fn answer() -> Result<Value> {
         Job::Text(sources, format, whole) => json!(extract::extract(&sources, format, whole)),
         Job::Links { url, html } => json!(links::from_source(&html, &url)),
         Job::Results { engine, url, html } => json!(results::parse(engine, &html, &url)),
+        Job::Rows => json!(office::sheets_for_rows(&attachment)?),
         Job::Pdf => json!(pdf::text(attachment)?),
         Job::Office(format) => json!(office::text(&attachment, format)?),
     })

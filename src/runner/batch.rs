@@ -1,6 +1,6 @@
 //! Steps in order, up to the first failure.
 
-use futures::future::BoxFuture;
+use futures::{FutureExt, future::BoxFuture};
 
 use super::{
     host::{Host, Lease, bounded, run_on},
@@ -9,7 +9,12 @@ use super::{
 use crate::{
     error::{Code, Result},
     output::{About, Body, CallResult, Failure, Output},
-    page::{abridge, ids::TabId, op::Op, report::Report},
+    page::{
+        abridge,
+        ids::TabId,
+        op::{Op, Question, Target},
+        report::{Finding, Report},
+    },
     progress::{Delivery, Progress},
     request::{Request, Step},
 };
@@ -30,6 +35,13 @@ struct Batch<'a> {
     lease: Option<(Option<TabId>, Lease)>,
     results: Vec<Output>,
     bytes: usize,
+}
+
+async fn has_target(host: &impl Host, tab: TabId, target: Target, progress: &Progress) -> Result<bool> {
+    let op = Op::Ask(Question::HasTarget(target));
+    let lease = host.lease(Some(&tab), &op, progress).await?;
+    let output = run_on(host, &lease.page, op, progress).await.map_err(|failure| failure.error)?;
+    Ok(matches!(output.body, Body::Page(Report::Finding { finding: Finding::Whether(true), .. })))
 }
 
 impl Batch<'_> {
@@ -57,7 +69,9 @@ impl Batch<'_> {
         }
         while !self.popups.is_empty() {
             self.lease = None;
-            let tab = self.popups.tab_for(host, &op, self.progress).await?;
+            let (progress, deadline) = (self.progress, self.progress.after(host.limits(&op).timeout));
+            let has_target = |tab, target| has_target(host, tab, target, progress).boxed();
+            let tab = self.popups.tab_for(&op, deadline, &has_target).await?;
             match self.run_in(host, Some(tab.clone()), op.clone(), follows).await {
                 // The popup closed before the step began there, so the step is meant for its opener.
                 Err(failure)
@@ -85,6 +99,7 @@ pub async fn run(
     host: &impl Host,
     tab: Option<TabId>,
     steps: Vec<Step>,
+    is_brief: bool,
     progress: &Progress,
     on_step: Option<StepListener<'_>>,
 ) -> CallResult {
@@ -99,7 +114,7 @@ pub async fn run(
         };
         let output = match bounded(progress, is_action, step).await {
             Ok(output) => output,
-            Err(failure) => return Err(failure.after_steps(batch.results, &action)),
+            Err(failure) => return Err(failure.after_steps(batch.results, &action, is_brief)),
         };
         if let Some(on_step) = on_step {
             on_step(&output).await;
@@ -112,6 +127,9 @@ pub async fn run(
         }
     }
     // A batch is about the tab of its last step.
-    let about = batch.results.last().map_or(About::Unsaid, |last| last.about.clone());
-    Ok(Output { body: Body::Batch(batch.results), about })
+    let about = match (batch.results.last().map(|last| last.about.clone()), &batch.lease) {
+        (Some(About::Unsaid), Some((_, lease))) if is_brief => About::Tab(lease.page.tab.summary()),
+        (about, _) => about.unwrap_or(About::Unsaid),
+    };
+    Ok(Output::about(Body::Batch { steps: batch.results, is_brief }, about))
 }

@@ -6,7 +6,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::{
     error::{Code, Result},
-    output::{CallResult, Failure},
+    output::{CallResult, Failure, Output, Trace},
     page::{
         Page,
         ids::TabId,
@@ -69,7 +69,8 @@ pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) 
         }
         op => page.run(op, limits, progress).await,
     };
-    host.present(page, report)
+    let trace = Trace { lasting: page.take_lasting_targets() };
+    host.present(page, report).map(|output| Output { trace, ..output })
 }
 
 /// Ends `work` at the call's deadline. Whatever stops an action, its failure says whether the page got the input.

@@ -7,6 +7,7 @@ pub mod remote;
 
 pub use batch::StepListener;
 pub use host::{Host, Lease, TabLock, bounded, run_on};
+pub use popups::Popups;
 
 use crate::{output::CallResult, progress::Progress, request::Request};
 
@@ -21,7 +22,7 @@ pub async fn run(
             let lease = host.lease(tab.as_ref(), &op, progress).await?;
             run_on(host, &lease.page, op, progress).await
         }
-        Request::Batch { tab, steps } => batch::run(host, tab, steps, progress, on_step).await,
+        Request::Batch { tab, steps, is_brief } => batch::run(host, tab, steps, is_brief, progress, on_step).await,
         request => host.manage(request, progress).await,
     }
 }

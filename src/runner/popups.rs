@@ -1,8 +1,8 @@
 //! Which tab a batch's next step goes to, once an earlier step has opened another.
 
+use futures::future::BoxFuture;
 use tokio::time::Instant;
 
-use super::host::Host;
 use crate::{
     error::{Code, Error, Result},
     output::{Body, Output},
@@ -11,7 +11,6 @@ use crate::{
         op::{Locator, Op, Target, Within},
         report::Report,
     },
-    progress::Progress,
 };
 
 struct Opened {
@@ -34,15 +33,21 @@ fn is_gone(error: &Error) -> bool {
     matches!(error.code, Code::TabClosed | Code::TabNotFound)
 }
 
-async fn has_target(host: &impl Host, tab: &TabId, target: &Target, op: &Op, progress: &Progress) -> Result<bool> {
-    let lease = host.lease(Some(tab), op, progress).await?;
-    lease.page.tab.set_site_rules(host.site_rules());
-    lease.page.has_target(target, host.limits(op), progress).await
-}
+/// Says whether a tab has a target.
+pub type HasTarget<'a> = &'a (dyn Fn(TabId, Target) -> BoxFuture<'a, Result<bool>> + Sync);
 
 impl Popups {
     pub fn is_empty(&self) -> bool {
         self.open.is_empty()
+    }
+
+    /// The earliest first.
+    pub fn tabs(&self) -> impl DoubleEndedIterator<Item = &TabId> {
+        self.open.iter().map(|opened| &opened.tab)
+    }
+
+    pub fn followed(&self) -> Option<&TabId> {
+        self.open.iter().rfind(|opened| opened.is_followed).map(|opened| &opened.tab)
     }
 
     /// Where steps go once every popup has closed.
@@ -79,7 +84,7 @@ impl Popups {
     }
 
     /// A popup that is not followed gets the steps whose target it alone has.
-    pub async fn tab_for(&mut self, host: &impl Host, op: &Op, progress: &Progress) -> Result<TabId> {
+    pub async fn tab_for(&mut self, op: &Op, deadline: Instant, has_target: HasTarget<'_>) -> Result<TabId> {
         let latest = self.open.last_mut().ok_or_else(|| Code::Internal.because("No popup is open."))?;
         let is_ref = |target: &Target| {
             matches!((&target.locator, &target.within), (Locator::Ref(_), _) | (_, Some(Within::Ref(_))))
@@ -89,7 +94,7 @@ impl Popups {
             None => latest.was_used_last,
             // The caller wrote the batch before the popup had any refs.
             Some(target) if is_ref(target) => false,
-            Some(target) => latest.alone_has(host, target, op, progress).await?,
+            Some(target) => latest.alone_has(target, deadline, has_target).await?,
         };
         Ok(if latest.was_used_last { latest.tab.clone() } else { latest.opener.clone() })
     }
@@ -97,14 +102,13 @@ impl Popups {
 
 impl Opened {
     /// True also where the popup has gone, which the step then finds out.
-    async fn alone_has(&self, host: &impl Host, target: &Target, op: &Op, progress: &Progress) -> Result<bool> {
-        let deadline = progress.after(host.limits(op).timeout);
+    async fn alone_has(&self, target: &Target, deadline: Instant, has_target: HasTarget<'_>) -> Result<bool> {
         loop {
-            let in_popup = match has_target(host, &self.tab, target, op, progress).await {
+            let in_popup = match has_target(self.tab.clone(), target.clone()).await {
                 Err(error) if is_gone(&error) => return Ok(true),
                 found => found?,
             };
-            match (in_popup, has_target(host, &self.opener, target, op, progress).await?) {
+            match (in_popup, has_target(self.opener.clone(), target.clone()).await?) {
                 (true, true) => {
                     return Err(Code::AmbiguousTarget.because(format!(
                         "The target is both in the popup {} and in its opener {}. Give follow to the step that opens the popup, or name the tab.",

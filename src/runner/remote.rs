@@ -31,7 +31,7 @@ pub fn unanswered(request: &Request, how: Unanswered<FinishedStep>, error: Error
         Unanswered::CutShort(steps) => (steps, Delivery::Unknown),
     };
     let failure_of = |request: &Request| Failure { input: request.is_action().then_some(delivery), ..error.into() };
-    let Request::Batch { steps, .. } = request else { return failure_of(request) };
+    let Request::Batch { steps, is_brief, .. } = request else { return failure_of(request) };
     let mut finished = Vec::new();
     for step in steps_done {
         memory.import(step.memory);
@@ -40,7 +40,7 @@ pub fn unanswered(request: &Request, how: Unanswered<FinishedStep>, error: Error
     // Where the last step is known too, only the batch's own answer was lost.
     finished.truncate(steps.len().saturating_sub(1));
     match steps.get(finished.len()) {
-        Some(step) => failure_of(&step.request).after_steps(finished, &step.action),
+        Some(step) => failure_of(&step.request).after_steps(finished, &step.action, *is_brief),
         None => failure_of(request),
     }
 }

@@ -45,7 +45,7 @@ async fn read_a_page(settings: &Settings) -> Result<String> {
         ..settings.clone()
     };
     let client = Client::private(settings, Role::Command);
-    let read = client.call("snapshot", Default::default()).await;
+    let read = async { client.run(client.request("snapshot", Default::default())?).await }.await;
     client.finish().await;
     read.map(|_| "a tab was opened and read".into()).map_err(|failure| failure.error)
 }

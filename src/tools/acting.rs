@@ -24,6 +24,7 @@ use crate::{
 };
 
 const MAX_TYPED_CHARS: usize = 10_000;
+pub const STEP: Kind = Object(&[param("action", SHORT_TEXT, "").required()]);
 
 pub const TOOLS: &[Tool] = &[
     tool(Destructive, "Set a field, date, editor or slider, and verify it by reading it back.", fill)
@@ -128,12 +129,13 @@ pub const TOOLS: &[Tool] = &[
         .never_a_step()
         .taking(&[
             &[
-                param("steps", List(&Object), "Each is {action: a tool's name, ...its parameters}")
+                param("steps", List(&STEP), "Each is {action: a tool's name, ...its parameters}")
                     .required()
                     .private(),
-                param("steps", List(&Object), "Each is {action: a tool's name without edge_, ...its parameters}")
+                param("steps", List(&STEP), "Each is {action: a tool's name without edge_, ...its parameters}")
                     .required()
                     .bridge(),
+                param("brief", Flag, "Tell only warnings, what was read and the last changes. Best for forms"),
             ],
             TAB,
         ]),
@@ -221,5 +223,5 @@ fn batch(args: &Args) -> Result<Request> {
         args.mode.step(step, args.settings).map_err(numbered)
     };
     let steps = args.get::<Vec<_>>("steps")?.into_iter().enumerate().map(check);
-    Ok(Request::Batch { tab: args.tab(), steps: steps.collect::<Result<_>>()? })
+    Ok(Request::Batch { tab: args.tab(), steps: steps.collect::<Result<_>>()?, is_brief: args.flag("brief") })
 }

@@ -29,6 +29,8 @@ pub struct Args<'a> {
     values: Map<String, Value>,
     pub mode: Mode,
     pub settings: &'a Settings,
+    /// In a job's step, the parameters that hold a row's cells.
+    literal: Option<&'a [&'a str]>,
 }
 
 impl<'a> Args<'a> {
@@ -49,7 +51,20 @@ impl<'a> Args<'a> {
         for param in params {
             values.extend(param.accept(given.remove(param.name))?.map(|value| (param.key.to_owned(), value)));
         }
-        Ok(Self { values, mode, settings })
+        Ok(Self { values, mode, settings, literal: None })
+    }
+
+    pub fn in_job(self, literal: &'a [&'a str]) -> Self {
+        Self { literal: Some(literal), ..self }
+    }
+
+    pub fn is_in_job(&self) -> bool {
+        self.literal.is_some()
+    }
+
+    /// Whether a parameter is only ever text, and never a ref, a selector or a point.
+    pub fn is_literal(&self, key: &str) -> bool {
+        self.literal.is_some_and(|keys| keys.contains(&key))
     }
 
     pub fn optional<T: DeserializeOwned>(&self, key: &str) -> Option<T> {

@@ -5,6 +5,7 @@ mod args;
 mod browser;
 mod data;
 mod everyday;
+mod job;
 pub mod param;
 mod pointing;
 mod reading;
@@ -25,11 +26,19 @@ use crate::{
     text,
 };
 
-const GROUPS: [&[Tool]; 7] =
-    [browser::TOOLS, reading::TOOLS, pointing::TOOLS, acting::TOOLS, data::TOOLS, research::TOOLS, everyday::TOOLS];
+const GROUPS: [&[Tool]; 8] = [
+    browser::TOOLS,
+    reading::TOOLS,
+    pointing::TOOLS,
+    acting::TOOLS,
+    data::TOOLS,
+    job::TOOLS,
+    research::TOOLS,
+    everyday::TOOLS,
+];
 
 const PRIVATE_INSTRUCTIONS: &str = "Drives Microsoft Edge on a private profile that keeps its logins; it starts on the first call. \
-Do a job in three calls: navigate, one snapshot (find narrows a large page), then one batch with every step, submit included. \
+Do a task in three calls: navigate, one snapshot (find narrows a large page), then one batch (brief: true) with every step, submit included. For many rows of a spreadsheet, do one and then use job. \
 A `target` is a ref (e7), a field's label, any visible text or a CSS selector, in frames too; `within` narrows it to the row or dialog that holds a text. \
 So a batch can act on what its earlier steps bring up. Use select with option for every list, custom ones too, and fill for dates, editors and sliders. \
 An action waits for its element and its effects and verifies them; `changes` lists the lines that came (+) and went (-), errors first, \
@@ -68,14 +77,18 @@ impl Mode {
         (self.find(name)?.build)(&self.check(name, arguments, settings)?)
     }
 
+    fn tool_of_step(self, action: &str) -> String {
+        match self {
+            Mode::Private => action.into(),
+            Mode::Bridge => format!("edge_{}", action.trim_start_matches("edge_")),
+        }
+    }
+
     fn step(self, mut arguments: Map<String, Value>, settings: &Settings) -> Result<Step> {
         let Some(Value::String(action)) = arguments.shift_remove("action") else {
             return Err(Error::invalid("action", "is required: the name of a tool."));
         };
-        let name = match self {
-            Mode::Private => action.clone(),
-            Mode::Bridge => format!("edge_{}", action.trim_start_matches("edge_")),
-        };
+        let name = self.tool_of_step(&action);
         if !self.find(&name)?.batches {
             return Err(Error::invalid("action", format!("{action} cannot be a step. Call it by itself.")));
         }

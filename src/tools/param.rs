@@ -1,6 +1,6 @@
 //! A parameter: its schema, and the values that it takes.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     error::{Error, Result},
@@ -22,8 +22,10 @@ pub enum Kind {
     Spot,
     Choice(&'static [&'static str]),
     List(&'static Kind),
-    /// Its fields are checked by the tool.
-    Object,
+    /// It may have other fields than those that its schema lists, and all are checked by the tool.
+    Object(&'static [Param]),
+    /// As many objects as a spreadsheet has rows.
+    Rows,
 }
 
 pub const SHORT_TEXT: Kind = Kind::Text(8192);
@@ -136,7 +138,7 @@ impl Param {
             None | Some(Value::Null) => Ok(self.default_value()),
             Some(value) => self.kind.coerce(&value).map(Some).ok_or_else(|| {
                 // Text may be a password, and is never echoed.
-                let shown = if matches!(self.kind, Kind::Text(_) | Kind::List(_)) {
+                let shown = if matches!(self.kind, Kind::Text(_) | Kind::List(_) | Kind::Object(_) | Kind::Rows) {
                     String::new()
                 } else {
                     format!(", not {}", text::shorten(&value.to_string(), 40))
@@ -157,7 +159,12 @@ impl Kind {
             Kind::Number => json!({"type": "number"}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
             Kind::List(item) => json!({"type": "array", "items": item.schema()}),
-            Kind::Object => json!({"type": "object"}),
+            Kind::Object([]) => json!({"type": "object", "additionalProperties": true}),
+            Kind::Object(fields) => {
+                let properties: Map<_, _> = fields.iter().map(|field| (field.name.into(), field.schema())).collect();
+                json!({"type": "object", "properties": properties, "additionalProperties": true})
+            }
+            Kind::Rows => Kind::List(&Kind::Object(&[])).schema(),
         }
     }
 
@@ -172,12 +179,13 @@ impl Kind {
             Kind::Number => "a number of pixels".into(),
             Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
             Kind::List(item) => format!("a list of 1 to {MAX_LIST_ITEMS} items, each {}", item.allowed()),
-            Kind::Object => "an object".into(),
+            Kind::Object(_) => "an object".into(),
+            Kind::Rows => "a list of objects".into(),
         }
     }
 
     /// Numbers, booleans, lists and objects may arrive as strings.
-    fn coerce(self, value: &Value) -> Option<Value> {
+    pub(super) fn coerce(self, value: &Value) -> Option<Value> {
         let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let typed = unquoted.as_ref().unwrap_or(value);
         match self {
@@ -207,7 +215,8 @@ impl Kind {
                     .contains(&items.len())
                     .then(|| items.iter().map(|each| item.coerce(each)).collect())?
             }
-            Kind::Object => typed.is_object().then(|| typed.clone()),
+            Kind::Object(_) => typed.is_object().then(|| typed.clone()),
+            Kind::Rows => typed.as_array().is_some_and(|rows| rows.iter().all(Value::is_object)).then(|| typed.clone()),
         }
     }
 }

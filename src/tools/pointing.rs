@@ -111,13 +111,13 @@ fn scroll(args: &Args) -> Result<Request> {
 }
 
 fn drag(args: &Args) -> Result<Request> {
-    let spot = |key| args.text(key).map(|text| args.loose_spot(text));
+    let spot = |key| args.text(key).map(|text| args.loose_spot(key, text));
     let from = spot("from").ok_or_else(|| Error::invalid("from", format!("must be {}.", Kind::Spot.allowed())))?;
     let via: Vec<String> = args.optional("via").unwrap_or_default();
     let (to, offset) = (spot("to"), distance(args, "dx", "dy"));
     if to.is_none() && offset.is_none() && via.is_empty() {
         return Err(Error::invalid("to", "is required, unless dx or dy is given."));
     }
-    let via = via.into_iter().map(|text| args.loose_spot(text)).collect();
+    let via = via.into_iter().map(|text| args.loose_spot("via", text)).collect();
     args.act(Action::Drag(Drag { from, via, to, offset: offset.unwrap_or_default(), steps: args.get("steps")? }))
 }

@@ -6,7 +6,7 @@ use super::{
     args::{Args, TAB},
     param::{
         COUNT,
-        Kind::{Choice, Flag, Object, Whole},
+        Kind::{Choice, Flag, Number, Object, Whole},
         LONG_TEXT, Param, SHORT_TEXT, param,
     },
     targets::TARGET,
@@ -25,6 +25,8 @@ const MODE: Param = param("mode", Choice(&["full", "interactive", "compact"]), "
 const FORMAT: Param = param("format", Choice(&["png", "jpeg"]), "");
 const FIND: Param = param("find", SHORT_TEXT, "Only lines holding this text");
 const OFFSET: Param = param("offset", COUNT, "The last next_offset");
+const CLIP: &[Param] =
+    &[param("x", Number, ""), param("y", Number, ""), param("width", Number, ""), param("height", Number, "")];
 const USUAL_QUALITY: u8 = 80;
 
 pub const TOOLS: &[Tool] = &[
@@ -63,7 +65,7 @@ pub const TOOLS: &[Tool] = &[
                 FORMAT.or("png").private(),
                 FORMAT.or("jpeg").bridge(),
                 param("quality", Whole(0, 100), "").or("80").bridge(),
-                param("clip", Object, "{x, y, width, height}").bridge(),
+                param("clip", Object(CLIP), "{x, y, width, height}").bridge(),
                 param("of", SHORT_TEXT, "The same as target").bridge().read_as("target"),
             ],
             TAB,
@@ -139,8 +141,8 @@ fn screenshot(args: &Args) -> Result<Request> {
 }
 
 fn wait(args: &Args) -> Result<Request> {
-    let gone = args.text("gone").filter(|gone| gone != "false");
-    let shown = gone.as_deref() != Some("true");
+    let gone = args.text("gone").filter(|gone| gone != "false" || args.is_literal("gone"));
+    let shown = gone.as_deref() != Some("true") || args.is_literal("gone");
     let elements = args.text("css").map(Locator::Css).into_iter().chain(args.reference()?.map(Locator::Ref));
     let mut conditions: Vec<_> = elements.map(|locator| Condition::Element { locator, shown }).collect();
     conditions.extend(args.text("text").map(|text| Condition::Text { text, shown }));

@@ -46,26 +46,37 @@ impl Args<'_> {
         self.text("ref").map(parse).transpose()
     }
 
+    fn ref_in(&self, key: &str, text: &str) -> Option<Ref> {
+        Ref::parse(text).filter(|_| !self.is_literal(key))
+    }
+
     fn aimed(&self, locator: Locator) -> Target {
         Target {
-            within: self.text("within").map(|text| Ref::parse(&text).map_or(Within::Text(text), Within::Ref)),
-            exact: self.flag("exact"),
+            within: self
+                .text("within")
+                .map(|text| self.ref_in("within", &text).map_or(Within::Text(text), Within::Ref)),
+            exact: self.flag("exact") || self.is_in_job(),
             fallback: self.optional("fallback").unwrap_or(true),
             highlight: self.flag("highlight"),
+            is_drafted: !self.is_in_job(),
             ..Target::new(locator)
         }
     }
 
     /// A ref, a selector or a visible text.
-    fn loose_target(&self, text: String) -> Target {
-        self.aimed(Ref::parse(&text).map_or(Locator::Any(text), Locator::Ref))
+    fn loose_target(&self, key: &str, text: String) -> Target {
+        self.aimed(match self.ref_in(key, &text) {
+            Some(reference) => Locator::Ref(reference),
+            None if self.is_literal(key) => Locator::Text(text),
+            None => Locator::Any(text),
+        })
     }
 
     /// A point as "x,y", or else a target.
-    pub fn loose_spot(&self, text: String) -> Spot {
+    pub fn loose_spot(&self, key: &str, text: String) -> Spot {
         let pixels = |number: &str| number.trim().parse().ok().filter(|pixels: &f64| pixels.abs() <= MAX_COORDINATE);
         let point = text.split_once(',').and_then(|(x, y)| Some(Point { x: pixels(x)?, y: pixels(y)? }));
-        point.map_or_else(|| Spot::On(self.loose_target(text)), Spot::At)
+        point.filter(|_| !self.is_literal(key)).map_or_else(|| Spot::On(self.loose_target(key, text)), Spot::At)
     }
 
     fn no_single_target(&self) -> Error {
@@ -91,7 +102,7 @@ impl Args<'_> {
             .into_iter()
             .flatten()
             .map(|locator| self.aimed(locator))
-            .chain(self.text("target").map(|text| self.loose_target(text)));
+            .chain(self.text("target").map(|text| self.loose_target("target", text)));
         match (targets.next(), targets.next()) {
             (None, _) if self.text("within").is_some() => Err(Error::invalid("within", "needs a target beside it.")),
             (target, None) => Ok(target),

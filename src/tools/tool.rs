@@ -65,6 +65,10 @@ impl Tool {
         Self { bridge_name: Some(name), command: Some(Command { words, by_position }), ..self }
     }
 
+    pub const fn bridge_without_command(self, name: &'static str) -> Self {
+        Self { bridge_name: Some(name), ..self }
+    }
+
     pub const fn taking(self, params: &'static [&'static [Param]]) -> Self {
         Self { params, ..self }
     }

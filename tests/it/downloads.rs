@@ -8,7 +8,11 @@ use crate::{
 };
 
 fn shop(site: &Site) -> String {
-    site.file("/report", &[("content-disposition", "attachment; filename*=UTF-8''%E6%8A%A5%E5%91%8A.pdf")], "figures");
+    site.file(
+        "/report",
+        &[("content-disposition", "attachment; filename*=UTF-8''%E6%8A%A5%E5%91%8A.pdf")],
+        "%PDF-1.4 figures %%EOF",
+    );
     site.file("/sly", &[("content-disposition", "attachment; filename=\"../../CON.txt\"")], "sly");
     site.page(
         "/",
@@ -28,7 +32,7 @@ async fn downloads_stay_in_their_folder_and_overwrite_nothing() {
     let download = async |css| agent.ok("click_and_wait_download", json!({"css": css})).await;
     let first = download("#report").await;
     assert_eq!((&first["filename"], &first["suggested_filename"]), (&json!("报告.pdf"), &json!("报告.pdf")));
-    assert_eq!(home.read(first["path"].as_str().unwrap()), "figures");
+    assert_eq!(home.read(first["path"].as_str().unwrap()), "%PDF-1.4 figures %%EOF");
     assert_eq!(download("#report").await["filename"], "报告-1.pdf");
     assert_eq!(download("#popup").await["filename"], "报告-2.pdf");
     assert_eq!(download("#made").await["filename"], "made.txt");

@@ -8,6 +8,8 @@ use crate::support::{Agent, Home, Site};
 async fn twenty_thousand_lines_go_in_whole() {
     let (home, site) = (Home::new(), Site::start().await);
     let agent = Agent::private(&home).await;
+    // The browser itself takes many seconds over so much text on a slow machine.
+    agent.ok("start", json!({"timeout_ms": 50_000})).await;
     agent.go(site.page("/", "<textarea oninput='document.title = value.length'></textarea>")).await;
     let lines: String = (0..20_000).map(|line| format!("  line {line}\n")).collect();
     let outcome = agent.ok("fill", json!({"css": "textarea", "value": lines})).await;

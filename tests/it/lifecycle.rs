@@ -80,7 +80,7 @@ async fn logins_survive_a_restart_but_tabs_and_refs_do_not() {
 #[tokio::test]
 async fn daily_profiles_are_refused_by_every_spelling() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let mut home = Home::new();
+    let mut home = Home::in_temp();
     let daily = home.write(".config/microsoft-edge/Local State", "{}").parent().unwrap().to_owned();
     symlink(&daily, home.path.join("link")).unwrap();
     let agent = Agent::private(&home).await;

@@ -14,6 +14,7 @@ mod downloads;
 mod faults;
 mod fetch;
 mod generated;
+mod jobs;
 mod large_writes;
 mod layers;
 mod lifecycle;

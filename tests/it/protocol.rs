@@ -24,7 +24,7 @@ fn assert_flat(schema: &Value) {
 #[tokio::test]
 async fn tool_lists_are_flat_small_and_honest() {
     let home = Home::new();
-    for (arguments, count, prefix) in [(&[][..], 32, ""), (&["bridge", "mcp"], 38, "edge_")] {
+    for (arguments, count, prefix) in [(&[][..], 33, ""), (&["bridge", "mcp"], 39, "edge_")] {
         let agent = Agent::spawn(&home, arguments).await;
         let tools = json!(agent.service.list_all_tools().await.unwrap());
         let tool = |name: &str| tools.as_array().unwrap().iter().find(|tool| tool["name"] == format!("{prefix}{name}"));
@@ -32,8 +32,8 @@ async fn tool_lists_are_flat_small_and_honest() {
         tools.as_array().unwrap().iter().for_each(|tool| assert_flat(&tool["inputSchema"]));
         assert_eq!(tool("snapshot").unwrap()["annotations"]["readOnlyHint"], true);
         assert_eq!(tool("click").unwrap()["annotations"]["destructiveHint"], true);
-        assert_eq!(tool("eval").is_some(), count == 38);
-        assert!(count == 38 || tools.to_string().len() < 18_000, "{}", tools.to_string().len());
+        assert_eq!(tool("eval").is_some(), prefix == "edge_");
+        assert!(prefix == "edge_" || tools.to_string().len() < 21_000, "{}", tools.to_string().len());
         has!(json!(agent.service.peer_info()), "untrusted");
         agent.end().await;
     }

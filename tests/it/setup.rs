@@ -175,7 +175,8 @@ async fn a_daemon_makes_way_for_the_program_that_replaced_its_own() {
     // `sed` puts a new file in the old one's place, as an installer does.
     let another_build = ["-i", r"s/\(edge-profile-mcp build \)[0-9a-f]\{8\}/\100000000/g", program.to_str().unwrap()];
     home.run_as("sed", &another_build, b"").await.exits(0);
-    home.run_as(&program, &["bridge", "tabs"], b"").await.exits(0);
+    let is_served = async || home.run_as(&program, &["bridge", "tabs"], b"").await.code == 0;
+    crate::support::eventually("the new program has a daemon of its own", is_served).await;
     has!(home.run(&["bridge", "tabs"]).await.exits(2).err, "extension_outdated", "restart this client");
     browser.quit().await;
 }

@@ -15,13 +15,13 @@ use crate::{
 
 pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<SentInput> {
     let (mut found, list) = choose::begin(driver, target, choice).await?;
-    let wants_labels = matches!(choice, Choice::Options(_));
+    let wants_labels = matches!(choice, Choice::Options(_) | Choice::Paths(_));
     let (id, description, selection) = match list {
         List::Native(list) => {
             (list.id, list.description.clone(), verify_native(driver, &found, list, wants_labels).await?)
         }
         List::Custom(list) => {
-            let chosen = list::choose(driver, &found, &list, target.exact).boxed().await?;
+            let chosen = list::choose(driver, &found, &list, choice, target.exact).boxed().await?;
             found.is_partial |= chosen.is_partial;
             (list.id, list.description, chosen.selection)
         }

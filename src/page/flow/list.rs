@@ -13,7 +13,7 @@ use crate::{
     page::{
         ids::ElementId,
         input::{Chord, Driver, click, keyboard, target::Found},
-        op::{Entry, Place},
+        op::{Choice, Entry, Place},
         script::{
             FrameScript,
             answers::{CustomList, FoundOption, ListScroll, ListState, MissingOption, OptionSearch, Selection},
@@ -38,6 +38,8 @@ struct Chooser<'a> {
     script: &'a FrameScript,
     description: &'a str,
     exact: bool,
+    /// Where the caller has divided its options itself.
+    paths: &'a [Vec<String>],
 }
 
 /// One part of an option's path.
@@ -55,8 +57,15 @@ pub struct Chosen {
     pub is_partial: bool,
 }
 
-pub async fn choose(driver: Driver<'_>, found: &Found, list: &CustomList, exact: bool) -> Result<Chosen> {
-    let chooser = Chooser { driver, found, script: &found.script, description: &list.description, exact };
+pub async fn choose(
+    driver: Driver<'_>,
+    found: &Found,
+    list: &CustomList,
+    choice: &Choice,
+    exact: bool,
+) -> Result<Chosen> {
+    let paths = if let Choice::Paths(paths) = choice { &paths[..] } else { &[] };
+    let chooser = Chooser { driver, found, script: &found.script, description: &list.description, exact, paths };
     let before = chooser.shown().await?.unwrap_or_default();
     let picked = chooser.replace_selection(&list.labels, &before).await;
     drop(found.script.restore_search());
@@ -234,7 +243,10 @@ impl Chooser<'_> {
     async fn pick(&self, option: &str) -> Result<FoundOption> {
         self.open().await?;
         let whole = Step { label: option, is_first: true, is_last: true };
-        let mut path: Vec<_> = option.split('>').map(str::trim).collect();
+        let mut path: Vec<_> = match self.paths.iter().find(|path| Choice::label_of(path) == option) {
+            Some(path) => path.iter().map(String::as_str).collect(),
+            None => option.split('>').map(str::trim).collect(),
+        };
         // A label such as "> 100" is no path.
         if path.len() == 1 || path.contains(&"") || matches!(self.look(whole, None).await?, OptionSearch::Found(_)) {
             path = vec![option];

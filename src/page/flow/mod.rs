@@ -16,6 +16,7 @@ mod outcome;
 mod page;
 mod picture;
 mod polling;
+mod question;
 mod reading;
 mod save;
 mod seek;

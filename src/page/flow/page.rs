@@ -9,6 +9,7 @@ use super::{
     interrupt::{self, TabUse},
     navigate,
     picture::picture,
+    question::{self, Sightings},
     save, sites, table, wait,
 };
 use crate::{
@@ -16,10 +17,10 @@ use crate::{
     error::{Error, Result},
     page::{
         ids::TabId,
-        input::{Driver, search, target, watched::WatchedWrites},
-        op::{Limits, Navigation, Op, Readiness, Target, TextRequest},
+        input::{Driver, target, watched::WatchedWrites},
+        op::{Limits, Navigation, Op, Readiness, TextRequest},
         read::{Look, Reader, RefCounter, Snapshots, across_navigations, network, snapshot, text},
-        report::{Failed, PageText, Report},
+        report::{Failed, LastingTarget, PageText, Report},
         script::{PageCall, STARTUP, Scripts},
         watch::{BrowserKind, TabWatch, TargetInfo},
     },
@@ -31,6 +32,7 @@ pub struct Page {
     scripts: Scripts,
     snapshots: Snapshots,
     writes: WatchedWrites,
+    sightings: Sightings,
 }
 
 impl Page {
@@ -46,6 +48,7 @@ impl Page {
             scripts: Scripts::default(),
             snapshots: Snapshots::new(tab.clone(), refs),
             writes: WatchedWrites::default(),
+            sightings: Sightings::default(),
             tab,
         })
     }
@@ -78,30 +81,16 @@ impl Page {
             self.resume(driver).boxed().await?;
         }
         let leaves_tab_as_it_is = matches!(op, Op::Navigate(Navigation { until: Readiness::None, .. }));
-        let result = dispatch(driver, op).boxed().await;
+        let result = dispatch(driver, &self.sightings, op).boxed().await;
         if !leaves_tab_as_it_is {
             sites::require_still_allowed(&self.tab)?;
         }
         result
     }
 
-    /// Whether the page, once it has loaded, has any element that the target may mean. A miss takes a moment.
-    pub async fn has_target(&self, target: &Target, limits: Limits, progress: &Progress) -> Result<bool> {
-        let driver = self.driver(progress, limits);
-        let search = async {
-            sites::require_still_allowed(&self.tab)?;
-            wait::until_drawn(driver).await?;
-            driver.reader.main_frame(Look::IfChanged).await?;
-            let is_there = search::has_match(driver, target).await?;
-            if !is_there {
-                driver.call.pause().await?;
-            }
-            Ok(is_there)
-        };
-        match interrupt::run::<_, Error>(&self.tab, TabUse::Read, search).await {
-            Err(error) if error.transient => Ok(false),
-            found => found,
-        }
+    /// For the targets of the latest operation that a job could not use as they were.
+    pub fn take_lasting_targets(&self) -> Vec<LastingTarget> {
+        std::mem::take(&mut self.tab.state.lock().input.lasting)
     }
 
     /// Resolves when the tab is gone or a dialog holds it. Until then, a dialog counts as the agent's doing.
@@ -115,7 +104,7 @@ impl Page {
     }
 }
 
-async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report, Failed> {
+async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<Report, Failed> {
     let tab = driver.tab;
     let (tab_use, work) = match &op {
         Op::Act(action) => return act::act(driver, action).await.map(Report::from),
@@ -151,6 +140,8 @@ async fn dispatch(driver: Driver<'_>, op: Op) -> Result<Report, Failed> {
             (TabUse::Read, async { save::save(driver, subject, file).await.map(Report::Saved) }.boxed())
         }
         Op::Wait(wait) => (TabUse::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
+        // A dialog that opens while a sign is awaited is the doing of the commit before it.
+        Op::Ask(asked) => (TabUse::Act, question::answer(driver, sightings, asked).boxed()),
         Op::Eval(code) => (TabUse::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
     };
     Ok(interrupt::run(tab, tab_use, work).await?)

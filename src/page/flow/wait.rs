@@ -8,16 +8,15 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::{errors, outcome::Before};
 use crate::{
     cdp::Pending,
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::{
-        input::Driver,
-        op::{Condition, Locator, Wait},
+        input::{Driver, search},
+        op::{Condition, Locator, Target, Wait},
         read::Look,
         report::{ActionResult, Outcome},
         script::FrameScript,
         watch::Phase,
     },
-    text,
 };
 
 /// The network counts as idle after this long without a request.
@@ -27,19 +26,6 @@ const LAST_LOOK: Duration = Duration::from_millis(400);
 const SEARCH_GAP: Duration = Duration::from_secs(1);
 /// Even the shortest wait gets one look.
 const FIRST_LOOK: Duration = Duration::from_secs(1);
-
-fn describe(condition: &Condition) -> String {
-    let state = |shown: &bool| if *shown { "to appear" } else { "to go" };
-    match condition {
-        Condition::Text { text, shown } => {
-            format!("the text {} {}", text::quote(text::prefix(text, 100)), state(shown))
-        }
-        Condition::Element { shown, .. } => format!("the element {}", state(shown)),
-        Condition::Url(pattern) => format!("the URL to match {}", text::quote(text::prefix(pattern, 100))),
-        Condition::Loaded => "the page to load".into(),
-        Condition::Idle => "the network to be idle".into(),
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effort {
@@ -110,6 +96,10 @@ async fn holds(driver: Driver<'_>, condition: &Condition, effort: Effort) -> Res
     })
 }
 
+pub async fn holds_now(driver: Driver<'_>, condition: &Condition) -> Result<bool> {
+    holds(driver, condition, Effort::Search).await
+}
+
 async fn first_unmet<'c>(
     driver: Driver<'_>,
     conditions: &'c [Condition],
@@ -143,7 +133,7 @@ pub async fn until(driver: Driver<'_>, conditions: &[Condition], deadline: Insta
         }
     };
     let held: Result<bool> = timeout_at(deadline.max(Instant::now() + FIRST_LOOK), looking).await.unwrap_or(Ok(false));
-    match (held?, awaited.map(describe)) {
+    match (held?, awaited.map(Condition::describe)) {
         (false, Some(awaited)) => {
             Err(driver.tab.timed_out(&format!("Timed out waiting for {awaited}. Take a snapshot to see the page")))
         }
@@ -175,4 +165,18 @@ pub async fn until_drawn(driver: Driver<'_>) -> Result<()> {
     let has_data = driver.tab.state.until(|state| state.requests.redrawing().next().is_none().then_some(()));
     timeout(FIRST_LOOK, has_data).await.ok();
     Ok(())
+}
+
+/// Whether the page, once it has loaded, has any element that the target may mean. A miss takes a moment.
+pub async fn has_target(driver: Driver<'_>, target: &Target) -> Result<bool> {
+    let search = async {
+        until_drawn(driver).await?;
+        driver.reader.main_frame(Look::IfChanged).await?;
+        let is_there = search::has_match(driver, target).await?;
+        if !is_there {
+            driver.call.pause().await?;
+        }
+        Ok(is_there)
+    };
+    search.await.or_else(|error: Error| if error.transient { Ok(false) } else { Err(error) })
 }

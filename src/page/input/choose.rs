@@ -19,7 +19,8 @@ pub async fn begin(driver: Driver<'_>, target: &Target, choice: &Choice) -> Resu
     let step = |found: Found, _| async move {
         call.note_input();
         call.progress.input(InputEvent::Dispatched);
-        let list = call.unless_stalled(found.script.begin_choice(found.id, choice, target.highlight)).await;
+        let list =
+            call.unless_stalled(found.script.begin_choice(found.id, &choice.undivided(), target.highlight)).await;
         match &list {
             Ok(List::Native(_)) => call.progress.input(InputEvent::Arrived),
             // A stalled or lost page may have taken the choice. One that refused, or had gone already, has not.

@@ -10,6 +10,7 @@ mod found;
 pub mod geometry;
 pub mod keyboard;
 mod keys;
+mod lasting;
 pub mod pointer;
 pub mod search;
 pub mod target;

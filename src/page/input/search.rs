@@ -22,8 +22,7 @@ use crate::{
 
 /// A frozen frame must not hold up the search of the others.
 const FRAME_PATIENCE: Duration = Duration::from_secs(2);
-/// A request that has been open for longer waits for news, and is not what the page is being drawn from.
-const LONG_POLL: Duration = Duration::from_secs(5);
+
 const LISTED_MATCHES: usize = 10;
 const LISTED_NEAREST: usize = 5;
 
@@ -40,8 +39,7 @@ pub async fn find(driver: Driver<'_>, target: &Target, on_trust: bool, awaits_re
         _ => {
             let answers = ask_frames(driver, target).await?;
             let partial = answers.iter().find_map(|(_, located)| located.partial());
-            let is_fetching =
-                || driver.tab.state.lock().requests.redrawing().any(|(_, since)| since.elapsed() < LONG_POLL);
+            let is_fetching = || driver.tab.state.lock().requests.is_drawing_page();
             if awaits_rest && partial.is_some_and(|partial| !partial.is_at_rest || is_fetching()) {
                 return Err(Code::TargetNotFound
                     .because("only a part of a name matches, and the page is still changing")

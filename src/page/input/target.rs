@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 pub use super::found::{Attempt, Found, not_yet};
-use super::{Driver, search};
+use super::{Driver, lasting, search};
 use crate::{
     error::{Code, Error, Result},
     page::op::Target,
@@ -29,6 +29,9 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
     loop {
         let awaits_rest = started.elapsed() < (deadline - started).mul_f64(REST_SHARE);
         let found = Box::pin(search::find(driver, target, on_trust, awaits_rest)).await;
+        if let Ok(found) = &found {
+            Box::pin(lasting::note(driver, target, found)).await;
+        }
         let is_missing = found.is_err();
         let (error, is_framed) = match found {
             Ok(found) => match step(found.clone(), attempt).await {

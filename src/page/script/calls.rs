@@ -69,6 +69,16 @@ calls! {
     fn shows_text(text: &str) -> bool;
     fn is_loaded() -> bool;
     fn is_starting() -> bool;
+    fn is_at_rest() -> bool;
+    fn lasting_target(id: ElementId, wanted: Wanted) -> Option<Lasting>;
+
+    /// Gives what shows of each sign, and watches these in place of any earlier ones.
+    fn mark_signs(queries: &[Locator]) -> Vec<Vec<String>>;
+    /// Answers once a marked sign appears anew, or with None at the next mark.
+    fn next_sighting(query: &Locator) -> Option<String>;
+    /// `before` is for a document that was not there to be marked.
+    fn new_sign(query: &Locator, before: &[String], alerts: &[String]) -> Option<String>;
+    fn has_row(cells: &[String]) -> bool;
 
     /// From now on, what the page does counts as an action's doing.
     fn begin_action() -> ();
@@ -223,7 +233,9 @@ mod tests {
         let listed = Regex::new(r"const methods = \{([^}]*)\}").unwrap().captures(SCRIPT).unwrap();
         assert_eq!(names(&listed[1]), CALLS.iter().map(|(name, _)| camel_case(name)).collect());
         for (name, arguments) in CALLS {
-            let head = format!(r"(?:function {0}|const {0} = (?:async )?)\((?:\{{([^}}]*)\}})?", camel_case(name));
+            // A local function may have the same name, but takes no request.
+            let request = if arguments.is_empty() { r"(?:\)|_)" } else { r"\{([^}]*)\}" };
+            let head = format!(r"(?:function {0}|const {0} = (?:async )?)\({request}", camel_case(name));
             let taken =
                 Regex::new(&head).unwrap().captures(SCRIPT).expect(name).get(1).map_or("", |list| list.as_str());
             assert_eq!(names(taken), arguments.iter().map(|argument| camel_case(argument)).collect(), "{name}");

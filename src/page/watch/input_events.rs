@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{TabState, TabWatch};
-use crate::{cdp::Event, sync::OnDrop};
+use crate::{cdp::Event, page::report::LastingTarget, sync::OnDrop};
 
 /// A page may open its file chooser a little after the click.
 const CHOOSER_LINGER: Duration = Duration::from_secs(1);
@@ -27,11 +27,14 @@ pub struct InputEvents {
     chooser_catchers: u32,
     /// What an HTML5 drag carries. It is only handed back to the browser.
     drag_data: Option<Value>,
+    /// Those of the latest call.
+    pub lasting: Vec<LastingTarget>,
 }
 
 impl InputEvents {
     pub fn begin_call(&mut self) {
         self.sent_at = None;
+        self.lasting.clear();
     }
 
     pub fn was_sent(&self) -> bool {

@@ -91,6 +91,10 @@ impl Journal {
     }
 
     /// How often the page asked before being left, and was told to stay.
+    pub fn has_dialogs(&self) -> bool {
+        !self.dialogs.is_empty()
+    }
+
     pub fn refusals_to_leave(&self) -> usize {
         let stayed =
             |dialog: &&DialogReport| dialog.r#type == "beforeunload" && dialog.answer == Some(DialogAnswer::Dismissed);

@@ -135,6 +135,12 @@ impl Requests {
         self.last_redrawing_at
     }
 
+    pub fn is_drawing_page(&self) -> bool {
+        /// A request that has been open for longer waits for news, and is not what the page is being drawn from.
+        const LONG_POLL: Duration = Duration::from_secs(5);
+        self.redrawing().any(|(_, since)| since.elapsed() < LONG_POLL)
+    }
+
     pub fn has_been_idle_for(&self, gap: Duration) -> bool {
         self.in_flight.is_empty() && self.last_event_at.is_none_or(|at| at.elapsed() >= gap)
     }

@@ -12,6 +12,9 @@ use std::io::Cursor;
 
 use office_oxide::{Document, DocumentFormat};
 
+pub use workbook::{Row as SheetRow, Sheet};
+
+use self::number_format::Style;
 use super::{Format, extract};
 use crate::error::{Code, Result};
 
@@ -51,8 +54,7 @@ fn formats(bytes: &[u8]) -> Vec<DocumentFormat> {
     streams.into_iter().chain(locked).filter(|(name, _)| has_stream(bytes, name)).map(|(_, format)| format).collect()
 }
 
-/// The text, and the kind of file as its usual extension.
-pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
+fn open(bytes: &[u8]) -> Result<Document> {
     let mut problem = match has_stream(bytes, "EncryptedPackage") {
         true => "it is encrypted".to_owned(),
         false => "it is damaged, or no Word, Excel or PowerPoint file".to_owned(),
@@ -60,18 +62,37 @@ pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
     for kind in formats(bytes) {
         let written_out = if kind == DocumentFormat::Docx { word::written_out(bytes) } else { None };
         match Document::from_reader(Cursor::new(written_out.unwrap_or_else(|| bytes.to_vec())), kind) {
-            Ok(document) => {
-                let mut text = match workbook::sheets(&document, bytes) {
-                    Some(sheets) => sheets.iter().map(|sheet| sheet.text(format)).collect::<Vec<_>>().join("\n\n"),
-                    None => extract::all_text(&document.to_html(), format),
-                };
-                if document.damage().iter().any(|damage| damage.is_loss()) {
-                    text += "\n\n[The file is damaged, and a part of it could not be read.]";
-                }
-                return Ok((text, document.format().extension()));
+            Ok(document) => return Ok(document),
+            // Each try at the password takes a hundred thousand rounds of hashing.
+            Err(cause) if cause.to_string().contains("password") => {
+                problem = format!("it is encrypted ({cause})");
+                break;
             }
             Err(cause) => problem = format!("it is damaged or encrypted ({cause})"),
         }
     }
     Err(Code::UnsupportedContent.because(format!("The file cannot be read: {problem}. Ask the user to open it.")))
+}
+
+fn has_lost_part(document: &Document) -> bool {
+    document.damage().iter().any(|damage| damage.is_loss())
+}
+
+/// The text, and the kind of file as its usual extension.
+pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
+    let document = open(bytes)?;
+    let mut text = match workbook::sheets(&document, bytes, Style::AsShown) {
+        Some(sheets) => sheets.iter().map(|sheet| sheet.text(format)).collect::<Vec<_>>().join("\n\n"),
+        None => extract::all_text(&document.to_html(), format),
+    };
+    if has_lost_part(&document) {
+        text += "\n\n[The file is damaged, and a part of it could not be read.]";
+    }
+    Ok((text, document.format().extension()))
+}
+
+pub fn sheets_for_rows(bytes: &[u8]) -> Result<Vec<Sheet>> {
+    let document = open(bytes)?;
+    let sheets = workbook::sheets(&document, bytes, Style::ForForms).filter(|_| !has_lost_part(&document));
+    sheets.ok_or_else(|| Code::UnsupportedContent.because("rows: the file is no workbook, or a part of it is damaged."))
 }

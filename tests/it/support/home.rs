@@ -58,7 +58,15 @@ impl Ran {
 
 impl Home {
     pub fn new() -> Self {
-        let parent = std::env::var_os("TEST_HOMES").map_or_else(std::env::temp_dir, PathBuf::from);
+        Self::under(std::env::var_os("TEST_HOMES").map_or_else(std::env::temp_dir, PathBuf::from))
+    }
+
+    /// `TEST_HOMES` may be in a system folder, where `start` takes no folder of a caller's.
+    pub fn in_temp() -> Self {
+        Self::under(std::env::temp_dir())
+    }
+
+    fn under(parent: PathBuf) -> Self {
         let folder = tempfile::Builder::new().prefix("家 home").tempdir_in(parent).unwrap();
         let path = dunce::canonicalize(folder.path()).unwrap();
         let mut home = Self { path: path.clone(), variables: Vec::new(), _folder: folder };
@@ -66,6 +74,7 @@ impl Home {
             .set("EDGE_AUTOMATION_PROFILE_DIR", path.join("profile"))
             .set("EDGE_AUTOMATION_CACHE_DIR", path.join("cache"));
         home.set("EDGE_BRIDGE_HOME", path.join("bridge"))
+            .set("EDGE_AUTOMATION_JOBS_DIR", path.join("jobs"))
             .set("EDGE_AUTOMATION_HEADLESS", "1")
             .set("EDGE_AUTOMATION_BROWSER", browser());
         home.set_browser_flags(&[]);

@@ -6,7 +6,7 @@ mod collected;
 mod pages;
 mod view;
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use tokio::time::timeout_at;
 
@@ -28,9 +28,8 @@ fn save(collected: &mut Collected, file: &NewFile, secrets: &Secrets) -> Result<
     if !secrets.is_empty() {
         collected.rows.iter_mut().flatten().for_each(|cell| *cell = secrets.mask(cell));
     }
-    let saved = sheet::write(file, &collected.columns, &collected.rows);
-    collected.rows.truncate(SAMPLE_ROWS);
-    collected.rows.shrink_to_fit();
+    let sample = collected.rows.iter().take(SAMPLE_ROWS).cloned().collect();
+    let saved = sheet::write(file, &collected.columns, replace(&mut collected.rows, sample).into_iter());
     platform::release_free_memory();
     saved
 }

@@ -56,6 +56,10 @@ impl Date {
         (self.year, self.month, self.day)
     }
 
+    pub fn time(&self) -> [u32; 3] {
+        self.time
+    }
+
     pub fn is_ambiguous(&self) -> bool {
         self.is_ambiguous && self.month != self.day
     }

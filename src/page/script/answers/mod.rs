@@ -7,7 +7,7 @@ pub use table::*;
 
 use crate::page::{
     ids::ElementId,
-    op::{Point, Rect},
+    op::{Locator, Point, Rect},
     report::Scrolled,
 };
 
@@ -471,4 +471,10 @@ pub struct InlineFile {
 pub struct Link {
     pub href: String,
     pub text: String,
+}
+
+#[derive(Deserialize)]
+pub struct Lasting {
+    pub locator: Locator,
+    pub rows: Vec<String>,
 }

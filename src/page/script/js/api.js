@@ -17,6 +17,7 @@ import {
   withholdClick,
 } from "./act/guard.js";
 import { resolveRef } from "./act/ladder.js";
+import { lastingTarget } from "./act/lasting.js";
 import { leaveList, pressBesideList } from "./act/list-popups.js";
 import {
   actedOnChoice,
@@ -35,6 +36,7 @@ import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
+import { markSigns, newSign, nextSighting, reviewSigns } from "./act/signs.js";
 import { noteInvalid, submitErrors } from "./act/submission.js";
 import {
   catchFilePicker,
@@ -49,7 +51,7 @@ import {
   stageFiles,
 } from "./act/upload.js";
 import { Refusal } from "./facts/refusal.js";
-import { isStarting } from "./model/activity.js";
+import { isAtRest, isStarting } from "./model/activity.js";
 import { hiddenInMainPane } from "./model/scroller.js";
 import {
   downloadAddress,
@@ -73,6 +75,7 @@ import {
   showTableEnd,
   tableState,
 } from "./table/collect.js";
+import { hasRow } from "./table/lookup.js";
 import { listenForDownloads } from "./watch/downloads.js";
 import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
 import { knownById } from "./watch/refs.js";
@@ -134,25 +137,31 @@ const methods = {
   guardRelease,
   guardSubmitKey,
   handFilesToPicker,
+  hasRow,
   hiddenInMainPane,
   hoverLanded,
   hoverMiss,
+  isAtRest,
   isLoaded,
   isRefShown,
   isShown,
   isStarting,
   isSubmitHeld,
+  lastingTarget,
   leaveList,
   liftGuard,
   liftKeyGuard,
   liftSubmitGuard,
   listState,
   locate,
+  markSigns,
   mayPoll,
   measureViewport,
   nearestMatches,
+  newSign,
   nextFrame,
   nextLanding,
+  nextSighting,
   noteIdle,
   noteListeners,
   noteSearch,
@@ -177,8 +186,8 @@ const methods = {
   resolveRef,
   restoreSearch,
   reviewWatches,
-  scanTable,
   scannedRows,
+  scanTable,
   scrollPane,
   scrollToEnd,
   seekText,
@@ -186,9 +195,9 @@ const methods = {
   settle,
   shadowChildCount,
   showBox,
-  showTableEnd,
   showsFileNames,
   showsText,
+  showTableEnd,
   stageFiles,
   submitErrors,
   tableState,
@@ -209,6 +218,7 @@ export function startEngine(signal) {
   listenForDownloads();
   onMutations(noteSignsOfWork);
   onMutations(noteEffectsOfWrites);
+  onMutations(reviewSigns);
   return {
     /** @param {string} method @param {unknown} request @param {Node[]} nodes */
     async call(method, request, ...nodes) {

@@ -186,10 +186,10 @@ function searchWithin(text, search, exact) {
   return { found: best.flatMap(({ found }) => found), isPartial, anchors, boxOf };
 }
 
-/** @param {{query: Query, wanted: Wanted, exact: boolean, withinId?: number | null, withinText?: string | null}} request */
-export function locate({ query, wanted, exact, withinId, withinText }) {
-  if (query.at || (query.css !== undefined && !withinText)) lookAfresh();
-  else walkPage();
+/** @typedef {{query: Query, wanted: Wanted, exact: boolean, withinId?: number | null, withinText?: string | null}} Request */
+
+/** Among what the last walk found. @param {Request} request */
+export function matchesOf({ query, wanted, exact, withinId, withinText }) {
   const search = (/** @type {Scope} */ inScope) => {
     const matches = findAll(query, wanted, inScope);
     return exact && matches.isPartial ? { found: [], isPartial: false } : matches;
@@ -198,8 +198,15 @@ export function locate({ query, wanted, exact, withinId, withinText }) {
   const matches = withinText
     ? searchWithin(withinText, search, exact)
     : { ...search(withinId ? inside(scope[0]) : () => true), anchors: scope, boxOf: () => undefined };
-  const { isPartial, anchors } = matches;
-  const found = likeliest([...new Set(matches.found)], query.css !== undefined, wanted);
+  return { ...matches, found: likeliest([...new Set(matches.found)], query.css !== undefined, wanted) };
+}
+
+/** @param {Request} request */
+export function locate({ query, wanted, exact, withinId, withinText }) {
+  if (query.at || (query.css !== undefined && !withinText)) lookAfresh();
+  else walkPage();
+  const matches = matchesOf({ query, wanted, exact, withinId, withinText });
+  const { found, isPartial, anchors } = matches;
   if (!found.length)
     return { none: { hover: rowToHover(anchors, !!withinId), lacksScope: !!withinText && !anchors.length } };
   const partial = isPartial ? { isAtRest: isAtRest() } : undefined;

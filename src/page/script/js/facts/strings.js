@@ -62,3 +62,10 @@ export function bytesOf(base64) {
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return bytes;
 }
+
+/** The texts that are left when each of `taken` has taken one equal text away. @param {string[]} texts @param {string[]} taken */
+export function beyond(texts, taken) {
+  const left = [...texts];
+  for (const text of taken) if (left.includes(text)) left.splice(left.indexOf(text), 1);
+  return left;
+}

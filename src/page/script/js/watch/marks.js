@@ -18,3 +18,6 @@ export const drawnByClass = new WeakSet();
 
 /** The rules of each style sheet that show something on hover. @type {WeakMap<CSSStyleSheet, {count: number, rules: HoverRule[]}>} */
 export const hoverRuleCache = new WeakMap();
+
+/** The elements that have come up as a sign of what a job's commit did. @type {WeakSet<Element>} */
+export const sightedSigns = new WeakSet();

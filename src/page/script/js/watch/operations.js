@@ -2,6 +2,7 @@
 
 /** @import {Press} from "../act/guard.js" */
 /** @import {OpenList} from "../act/list-popups.js" */
+/** @import {MarkedSign} from "../act/signs.js" */
 /** @import {Submission} from "../act/submission.js" */
 /** @import {Point} from "../facts/geometry.js" */
 /** @import {Collection} from "../table/collect.js" */
@@ -45,6 +46,8 @@ export const running = {
   effects: null,
   /** @type {Collection | null} */
   collection: null,
+  /** @type {MarkedSign[]} */
+  signs: [],
 };
 
 /** The controls that have been written, chosen in or checked, by id. @type {Map<number, Watch>} */

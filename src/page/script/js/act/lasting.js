@@ -1,0 +1,57 @@
+// A target by which a saved job can find an element again, on a page that has been loaded anew.
+
+import { contentText } from "../facts/name.js";
+import { LABELLED_ROLES, roleOf } from "../facts/role.js";
+import { bareLabel, squeeze } from "../facts/strings.js";
+import { element } from "../model/identity.js";
+import { labelBeside } from "../model/label.js";
+import { surroundingsOf } from "../model/row.js";
+import { walkPage } from "../snapshot/walker.js";
+import { walk } from "../watch/walk.js";
+import { matchesOf } from "./locate.js";
+
+/** @import {Query, Wanted} from "./search.js" */
+
+const MAX_NAME = 100;
+const MAX_ROW_TEXTS = 6;
+/** A name with digits or odd signs in it may be made up anew at each load. */
+const WRITTEN_BY_HAND = /^[a-z][a-z_[\].-]*$/i;
+
+/** @param {Element} el @returns {Query[]} */
+function byNames(el) {
+  const item = walk.items.find((each) => each.el === el);
+  const role = item?.role ?? roleOf(el);
+  const isField = LABELLED_ROLES.has(role);
+  const names = [item?.name ?? "", ...(item?.aliases ?? []), isField ? labelBeside(el) : squeeze(contentText(el, el))];
+  const usable = [...new Set(names)].filter((name) => name && name.length <= MAX_NAME && !/^(f\d+)?e\d+$/.test(name));
+  const byText = usable.flatMap((name) => (isField && bareLabel(name) ? [bareLabel(name), name] : [name]));
+  return [...new Set(byText)].map((any) => /** @type {Query} */ ({ any })).concat(role && usable.length ? [{ role: { role, name: usable[0] } }] : []);
+}
+
+/** @param {Element} el @returns {Query[]} */
+function byAttributes(el) {
+  return ["name", "data-testid", "id"].flatMap((attribute) => {
+    const value = el.getAttribute(attribute) ?? "";
+    return WRITTEN_BY_HAND.test(value) ? [{ css: `${el.localName}[${attribute}="${value}"]` }] : [];
+  });
+}
+
+/** @param {{id: number, wanted: Wanted}} request */
+export function lastingTarget({ id, wanted }) {
+  walkPage();
+  const el = element(id);
+  const findsIt = (/** @type {Query} */ query, /** @type {string | null} */ withinText) => {
+    const { found } = matchesOf({ query, wanted, exact: true, withinText });
+    return found.length === 1 && found[0] === el;
+  };
+  const named = byNames(el);
+  const alone = named.find((query) => findsIt(query, null));
+  if (alone) return { locator: alone, rows: [] };
+  const rowTexts = [...new Set(surroundingsOf(el).flat().map(squeeze))].filter((text) => text.length <= MAX_NAME).slice(0, MAX_ROW_TEXTS);
+  for (const locator of named) {
+    const rows = rowTexts.filter((text) => findsIt(locator, text));
+    if (rows.length) return { locator, rows };
+  }
+  const locator = byAttributes(el).find((query) => findsIt(query, null));
+  return locator ? { locator, rows: [] } : null;
+}

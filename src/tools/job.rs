@@ -1,0 +1,142 @@
+//! The tool that saves and runs jobs, and how a job's steps relate to calls of the other tools.
+
+use serde_json::{Map, Value, json};
+
+use super::{
+    acting::STEP,
+    args::Args,
+    param::{
+        COUNT,
+        Kind::{Choice, Flag, List, Object, Rows, Whole},
+        Mode, SHORT_TEXT, param,
+    },
+    tool::{Effect::Destructive, Tool, tool},
+};
+use crate::{
+    error::{Error, Result},
+    request::{JobRequest, Request, RowSource, RunOptions, Step},
+    settings::Settings,
+};
+
+const ABOUT: &str = "Repeat a task for each row of a spreadsheet, with no model. No row is sent twice. \
+1) Enter one row yourself, in one batch that ends with a wait for the success message. \
+2) draft, with that row as example, gives your steps with {{Column}} placeholders. \
+3) save them sorted into job: {about, key: [columns that identify a record], setup: [sign-in, each step with optional: true], \
+prepare: [open the form, fill it], commit: [the click that stores], confirm: [wait for a text, css or url that is new after it], \
+rejected: {text or css of a refusal}, lookup: {steps: [navigate to a search for it], row: [cells that its table row has]}}. \
+Steps are batch steps with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" saves what text or save gave, {{Column|%d/%m/%Y}} formats a date. \
+4) run, with from_row past the row that you entered; then status until running is false. Tell the user of the problems, and retry an unknown row only if they ask.";
+
+pub const TOOLS: &[Tool] =
+    &[tool(Destructive, ABOUT, job).private("job").bridge_without_command("edge_job").never_a_step().taking(&[&[
+        param("do", Choice(&["draft", "save", "run", "status", "stop", "list"]), "").required(),
+        param("name", SHORT_TEXT, ""),
+        param("example", Object(&[]), "{column: cell}"),
+        param("job", Object(&[]), ""),
+        param("rows", SHORT_TEXT, "A .csv, .xlsx, .xls or .json in the upload or download folder"),
+        param("values", Rows, "In place of rows: [{column: cell}]"),
+        param("sheet", SHORT_TEXT, ""),
+        param("from_row", Whole(1, 2_000_000), "As the spreadsheet numbers them; values count from 1"),
+        param("limit", Whole(1, 100_000), ""),
+        param("dry_run", Flag, "Stop each row before its commit"),
+        param("retry", List(&COUNT), "Unknown rows to send again"),
+        param("ledger", SHORT_TEXT, "A new name starts a new round"),
+        param("wait_ms", Whole(0, 3_600_000), "").or("40000"),
+    ]])];
+
+fn job(args: &Args) -> Result<Request> {
+    let action: String = args.get("do")?;
+    let needed = |name: &str| Error::invalid(name, format!("is required for {action}."));
+    let (name, wait) = (args.text("name").ok_or_else(|| needed("name")), args.millis("wait_ms")?);
+    Ok(Request::Job(match action.as_str() {
+        "draft" => JobRequest::Draft { example: args.optional("example").unwrap_or_default() },
+        "save" => JobRequest::Save { name: name?, job: args.optional("job").ok_or_else(|| needed("job"))? },
+        "status" => JobRequest::Status { name: name?, wait },
+        "stop" => JobRequest::Stop { name: name?, wait },
+        "list" => JobRequest::List,
+        _ => {
+            let rows = match (args.text("rows"), args.optional("values")) {
+                (Some(file), None) => RowSource::File(file),
+                (None, Some(values)) => RowSource::Values(values),
+                _ => return Err(Error::invalid("rows, values", "give exactly one of them.")),
+            };
+            let options = RunOptions {
+                sheet: args.text("sheet"),
+                from_row: args.optional("from_row"),
+                limit: args.optional("limit"),
+                dry_run: args.flag("dry_run"),
+                retry: args.optional("retry").unwrap_or_default(),
+                ledger: args.text("ledger"),
+            };
+            JobRequest::Run { name: name?, rows, options, wait }
+        }
+    }))
+}
+
+/// The bridge's tools that private mode has as a parameter of another.
+fn private_form_of(tool: &str) -> Option<Value> {
+    Some(match tool {
+        "edge_dblclick" => json!({"action": "click", "count": 2}),
+        "edge_rightclick" => json!({"action": "click", "button": "right"}),
+        "edge_back" | "edge_forward" | "edge_reload" => {
+            json!({"action": "navigate", "history": tool.trim_start_matches("edge_")})
+        }
+        _ => return None,
+    })
+}
+
+impl Mode {
+    /// A step in private mode's words, to be run in this mode. The parameters in `literal` hold a row's cells.
+    pub fn job_step(
+        self,
+        action: &str,
+        arguments: Map<String, Value>,
+        literal: &[&str],
+        settings: &Settings,
+    ) -> Result<Step> {
+        let tool = Mode::Private.find(action)?;
+        if !tool.batches || action == "close_tab" {
+            return Err(Error::invalid(
+                "action",
+                format!("{action} cannot be a step of a job, whose run opens and closes its own tabs."),
+            ));
+        }
+        let args =
+            Args::check(action, tool.params(Mode::Private).collect(), arguments, self, settings)?.in_job(literal);
+        Ok(Step { request: (tool.build)(&args)?, follows: args.flag("follow"), action: action.into() })
+    }
+
+    /// Each step of a batch as a call of its tool, or else the one call.
+    pub fn calls_in(self, tool: &str, arguments: Map<String, Value>) -> Vec<(String, Map<String, Value>)> {
+        let steps = arguments.get("steps").filter(|_| tool.trim_start_matches("edge_") == "batch");
+        let Some(Value::Array(steps)) = steps.and_then(|steps| List(&STEP).coerce(steps)) else {
+            return vec![(tool.into(), arguments)];
+        };
+        let call = |step: Value| {
+            let mut arguments = step.as_object().cloned().unwrap_or_default();
+            let action = arguments.shift_remove("action").unwrap_or_default();
+            (self.tool_of_step(action.as_str().unwrap_or_default()), arguments)
+        };
+        steps.into_iter().map(call).collect()
+    }
+
+    /// A call of this mode as a job would have it. None where private mode has no such step.
+    pub fn as_private_step(self, name: &str, arguments: Map<String, Value>) -> Option<Map<String, Value>> {
+        let tool = self.find(name).ok().filter(|tool| tool.batches)?;
+        let step = private_form_of(name).or_else(|| Some(json!({"action": tool.name(Mode::Private)?})))?;
+        let (private, mut step) = (Mode::Private.find(step["action"].as_str()?).ok()?, step.as_object()?.clone());
+        for (given, value) in arguments {
+            let param = tool.params(self).find(|param| param.name == given)?;
+            let key = if param.key == "by_text" { "target" } else { param.key };
+            let same = private
+                .params(Mode::Private)
+                .find(|same| same.key == key && !["tab", "exact", "fallback"].contains(&key));
+            if let (Some(same), Some(value)) = (same, param.accept(Some(value)).ok()?) {
+                let only_item =
+                    value.as_array().filter(|items| items.len() == 1 && key == "option").map(|items| items[0].clone());
+                step.insert(same.name.into(), only_item.unwrap_or(value));
+            }
+        }
+        Some(step)
+    }
+}
