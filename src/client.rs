@@ -1,29 +1,33 @@
 //! What a front end calls tools on, in either mode.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::SystemTime};
 
 use futures::FutureExt;
 use serde_json::{Map, Value};
 
 use crate::{
+    action_log::{ActionLog, Call},
     bridge,
     controller::PrivateClient,
-    error::{Code, Result},
+    error::{Code, Error, Result},
     files::folders,
     launch::profile::Role,
+    log,
     output::{
         CallResult, Failure,
         fit::{self, Capacity},
     },
     page::{
-        ClientMemory,
+        ClientMemory, Standing,
         op::{ImageFormat, Op},
+        pictures_are_written,
     },
     progress::{Delivery, Progress},
-    request::{Request, Step},
+    request::Request,
     runner,
+    secrets::Store,
     settings::Settings,
-    sync::off_thread,
+    sync::{Shared, Undo, off_thread},
     tools::{Effect, Mode},
 };
 
@@ -39,19 +43,31 @@ pub struct Client {
     pub settings: Settings,
     backend: Backend,
     memory: ClientMemory,
+    /// Which state of the stored secrets `memory` has. None until it has been looked at.
+    store_version: Shared<Option<StoreVersion>>,
+    /// A log that cannot be opened refuses every call, since the user has asked for a record.
+    action_log: Arc<Result<Option<ActionLog>>>,
 }
 
+type StoreVersion = Option<(SystemTime, u64)>;
+
 impl Client {
+    fn new(settings: Settings, backend: Backend, memory: ClientMemory) -> Arc<Self> {
+        let (action_log, secrets) = (Arc::new(ActionLog::open(&settings)), memory.secrets.clone());
+        log::mask_with(move |line| secrets.mask(line));
+        Arc::new(Self { settings, backend, memory, store_version: Shared::default(), action_log })
+    }
+
     pub fn private(settings: Settings, role: Role) -> Arc<Self> {
         let memory = ClientMemory::default();
         let backend = Backend::Private(Box::new(PrivateClient::new(settings.clone(), role, memory.clone())));
-        Arc::new(Self { settings, backend, memory })
+        Self::new(settings, backend, memory)
     }
 
     pub fn bridge(settings: Settings, caller: bridge::Caller, profile: Option<String>) -> Arc<Self> {
         let memory = ClientMemory::default();
         let backend = Backend::Bridge(Box::new(bridge::Client::new(&settings, caller, profile, memory.clone())));
-        Arc::new(Self { settings, backend, memory })
+        Self::new(settings, backend, memory)
     }
 
     /// A client for a job: the same browser and passwords, but tabs and a dialog policy of its own.
@@ -61,7 +77,8 @@ impl Client {
             Backend::Private(client) => Backend::Private(Box::new(client.aside(memory.clone()).await?)),
             Backend::Bridge(client) => Backend::Bridge(Box::new(client.aside(memory.clone()).await)),
         };
-        Ok(Arc::new(Self { settings: self.settings.clone(), backend, memory }))
+        let (settings, action_log) = (self.settings.clone(), self.action_log.clone());
+        Ok(Arc::new(Self { settings, backend, memory, store_version: Shared::default(), action_log }))
     }
 
     /// The download folder, if there is one, and the cache.
@@ -94,8 +111,30 @@ impl Client {
         self.mode().request(tool, arguments, &self.settings).map_err(refused)
     }
 
-    pub async fn run_job_step(&self, step: Step, _arguments: &Map<String, Value>) -> CallResult {
-        self.run(step.request).await
+    /// Does a call's work, and writes it into the action log, also where it is refused or cancelled.
+    pub async fn logged(&self, call: Call<'_>, work: impl Future<Output = CallResult>) -> CallResult {
+        let Ok(Some(log)) = &*self.action_log else { return work.await };
+        let write = |result: &CallResult| log.write(&call, result, &self.memory.secrets);
+        let cancelled = Undo::new(|| {
+            write(&Err(Code::Cancelled.because("The call was cancelled, and may still have happened.").into()))
+        });
+        let result = work.await;
+        cancelled.disarm();
+        write(&result);
+        result
+    }
+
+    /// A secret may be stored or removed while we run.
+    pub async fn load_secrets(&self) -> Result<()> {
+        let log = self.action_log.as_ref().as_ref().map_err(Error::clone)?;
+        let store = Store::of(&self.settings.places);
+        let version = store.version();
+        if *self.store_version.lock() != Some(version) {
+            let (memory, action_log) = (self.memory.clone(), log.as_ref().map(|log| log.folder.clone()));
+            off_thread(move || store.load().map(|stored| memory.set_standing(Standing { stored, action_log }))).await?;
+            *self.store_version.lock() = Some(version);
+        }
+        Ok(())
     }
 
     /// `caller` is the MCP client's name, which tells how much it takes.
@@ -131,6 +170,12 @@ impl Client {
     pub async fn run(&self, request: Request) -> CallResult {
         let progress = Progress::new(request.time_limit());
         let is_action = request.is_action();
+        self.load_secrets()
+            .await
+            .map_err(|error| Failure { input: is_action.then_some(Delivery::None), ..error.into() })?;
+        if matches!(request, Request::Close | Request::CloseTab(_)) {
+            pictures_are_written().await;
+        }
         let work = match &self.backend {
             Backend::Private(client) => client.run(request, &progress).boxed(),
             Backend::Bridge(client) => client.run(request, &progress).boxed(),
@@ -138,8 +183,9 @@ impl Client {
         self.masked(runner::bounded(&progress, is_action, work).await).await
     }
 
-    pub fn mask(&self, text: &str) -> String {
-        self.memory.secrets.mask(text)
+    /// For the user's own text.
+    pub fn mask_stored(&self, text: &str) -> String {
+        self.memory.secrets.mask_stored(text)
     }
 
     pub async fn masked(&self, result: CallResult) -> CallResult {
@@ -156,6 +202,7 @@ impl Client {
 
     /// Ends our own browser, if there is one, so that it saves its cookies.
     pub async fn finish(&self) {
+        pictures_are_written().await;
         if let Backend::Private(client) = &self.backend {
             client.close().await.ok();
         }

@@ -1,5 +1,6 @@
 //! Lets an AI agent use Microsoft Edge over MCP. `docs/architecture.md` is the map.
 
+mod action_log;
 mod bridge;
 mod cdp;
 mod cli;
@@ -21,6 +22,7 @@ mod progress;
 mod request;
 mod research;
 mod runner;
+mod secrets;
 mod settings;
 mod setup;
 mod sites;

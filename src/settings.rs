@@ -32,6 +32,12 @@ pub struct Flags {
     /// Where saved jobs and their ledgers are
     #[arg(long, global = true, env = "EDGE_AUTOMATION_JOBS_DIR", value_name = "DIR")]
     pub jobs_dir: Option<String>,
+    /// A folder in which each call is recorded, with pictures
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_ACTION_LOG", value_name = "DIR")]
+    pub action_log: Option<String>,
+    /// How large that folder may grow [default: 200000000]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_ACTION_LOG_BYTES", value_name = "BYTES")]
+    pub action_log_bytes: Option<String>,
     /// The browser's program [default: Edge, else Chrome or Chromium]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_BROWSER", value_name = "PATH")]
     pub browser: Option<String>,
@@ -84,6 +90,8 @@ pub struct Settings {
     pub download_dir: Option<PathBuf>,
     pub upload_dir: Option<PathBuf>,
     pub jobs_dir: PathBuf,
+    pub action_log: Option<PathBuf>,
+    pub action_log_bytes: usize,
     pub browser: Option<PathBuf>,
     pub browser_args: String,
     pub headless: Option<bool>,
@@ -138,6 +146,10 @@ impl Settings {
             download_dir: folder(&flags.download_dir),
             upload_dir: folder(&flags.upload_dir),
             jobs_dir: folder(&flags.jobs_dir).unwrap_or_else(|| places.own_data("jobs")),
+            action_log: folder(&flags.action_log),
+            action_log_bytes: bytes("EDGE_AUTOMATION_ACTION_LOG_BYTES", &flags.action_log_bytes)
+                .transpose()?
+                .unwrap_or(200_000_000),
             browser: path(&flags.browser),
             browser_args: flags.browser_args.clone().unwrap_or_default(),
             headless: headless.transpose()?,

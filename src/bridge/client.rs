@@ -66,6 +66,7 @@ impl DaemonConnection {
             session: self.token.clone(),
             request: request.clone(),
             limit: progress.to_lend(),
+            standing: self.memory.standing(),
             sites: self.sites.clone(),
         };
         let reply = self.peer.call(call).await;

@@ -84,7 +84,7 @@ impl Daemon {
     /// `connection` lives as long as the client's connection does.
     async fn answer(
         &self,
-        Call { session, request, limit, sites }: Call,
+        Call { session, request, limit, sites, standing }: Call,
         connection: &Arc<()>,
         notices: Notices<FinishedStep>,
     ) -> Reply {
@@ -95,6 +95,9 @@ impl Daemon {
                 return Reply { result: Err(failure), pin: None, memory: None };
             }
         };
+        call.memory().set_standing(standing);
+        let secrets = call.memory().secrets.clone();
+        log::mask_with(move |line| secrets.mask(line));
         let (progress, common) = (Progress::new(limit), &self.state.sessions.common.policy);
         let former_policy = common.get();
         let on_step = |output: &Output| notices.send(FinishedStep::new(output, call.memory()));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     output::CallResult,
-    page::Remembered,
+    page::{Remembered, Standing},
     request::{Pin, Request},
     sites::SiteRules,
 };
@@ -17,6 +17,7 @@ pub struct Call {
     pub request: Request,
     pub limit: Duration,
     pub sites: SiteRules,
+    pub standing: Standing,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,9 @@
 //! The `bridge` commands. Most mirror a tool.
 
+use std::sync::Arc;
+
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{
     job::{self, JobCommand},
@@ -11,6 +13,7 @@ use super::{
     session::save_image,
 };
 use crate::{
+    action_log::Call,
     bridge::{Caller, extension},
     client::Client,
     error::{Code, Error, Result},
@@ -99,8 +102,7 @@ fn for_people(output: &Output) -> String {
 async fn run_mirror(mirror: Mirror, matches: &ArgMatches, client: CommandClient, printer: Printer) -> Result<Exit> {
     let mut arguments = mirror.arguments(matches);
     if !mirror.tool.gives_image {
-        let request = Mode::Bridge.request(mirror.name, arguments, &client.settings)?;
-        return Ok(match client.run(request).await {
+        return Ok(match client.call(mirror.name, arguments).await {
             Ok(output) => printer.result(&output.to_json(), || for_people(&output)),
             Err(failure) => printer.failure(failure),
         });
@@ -110,7 +112,7 @@ async fn run_mirror(mirror: Mirror, matches: &ArgMatches, client: CommandClient,
     if file.to_lowercase().ends_with(".png") {
         arguments.entry("format").or_insert(json!("png"));
     }
-    let output = match client.run(Mode::Bridge.request(mirror.name, arguments, &client.settings)?).await {
+    let output = match client.call(mirror.name, arguments).await {
         Ok(output) => output,
         Err(failure) => return Ok(printer.failure(failure)),
     };
@@ -120,7 +122,8 @@ async fn run_mirror(mirror: Mirror, matches: &ArgMatches, client: CommandClient,
 
 async fn run_session(command: SessionCommand, client: CommandClient, printer: Printer) -> Result<Exit> {
     let is_start = matches!(command, SessionCommand::Start { .. });
-    let output = client.run(Request::Session(command)).await.map_err(|failure| failure.error)?;
+    let request = Request::Session(command);
+    let output = client.client_for(&request).run(request).await.map_err(|failure| failure.error)?;
     Ok(printer.result(&output.to_json(), || match &output.body {
         Body::Session(session) if is_start => format!("sessionToken={}", session.session_token),
         _ => for_people(&output),
@@ -135,14 +138,20 @@ struct CommandClient {
 }
 
 impl CommandClient {
-    async fn run(&self, request: Request) -> CallResult {
+    fn client_for(&self, request: &Request) -> Arc<Client> {
         // A stale token must not stand in the way of looking around, or of getting a new one.
         let needs_no_session = matches!(
             request,
             Request::Status { .. } | Request::Session(SessionCommand::Start { .. } | SessionCommand::List)
         );
         let caller = Caller::Command { token: self.token.clone().filter(|_| !needs_no_session) };
-        Client::bridge(self.settings.clone(), caller, self.profile.clone()).run(request).await
+        Client::bridge(self.settings.clone(), caller, self.profile.clone())
+    }
+
+    async fn call(&self, tool: &str, arguments: Map<String, Value>) -> CallResult {
+        let request = Mode::Bridge.request(tool, arguments.clone(), &self.settings)?;
+        let client = self.client_for(&request);
+        client.logged(Call::new("command line", Mode::Bridge, tool, &arguments), client.run(request)).await
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, Subcommand};
 
-use super::job::JobCommand;
+use super::{job::JobCommand, secret::SecretCommand};
 use crate::{settings::Flags, setup};
 
 const EXAMPLES: &str = "Examples:
@@ -51,6 +51,14 @@ pub enum Command {
     /// Run a saved job for each row of a spreadsheet
     #[command(subcommand, after_help = JOB_EXAMPLES)]
     Job(JobCommand),
+    /// Store a password that an agent can use, and never sees
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  edge-profile-mcp secret set crm --site https://crm.example\n  edge-profile-mcp secret set crm-code --site https://crm.example --totp"
+    )]
+    Secret(SecretCommand),
+    /// Write an action log as one HTML page, and print its path
+    Report { folder: String },
     /// Read the text or links of pages
     #[command(
         subcommand,

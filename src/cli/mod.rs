@@ -6,6 +6,7 @@ mod job;
 mod mirror;
 mod print;
 mod research;
+mod secret;
 mod serve;
 mod session;
 
@@ -19,12 +20,14 @@ use self::{
     serve::{serve, with_client},
 };
 use crate::{
+    action_log,
     bridge::{daemon, extension},
     client::Client,
     error::{Code, Result},
     launch::profile::Role,
     log, platform,
-    settings::Settings,
+    secrets::{Secrets, Store, StoredSecret},
+    settings::{self, Settings},
     setup::{self, links::ALIASES},
     tools,
 };
@@ -71,6 +74,14 @@ async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer
         }
         Some(Command::Setup(options)) => Ok(printer.findings(&setup::private(&options, &settings)?)),
         Some(Command::Job(command)) => job::run(command, private(Role::Server), printer).await,
+        Some(Command::Secret(command)) => secret::run(command, &settings, printer),
+        Some(Command::Report { folder }) => {
+            let (folder, secrets) = (settings::expand(&folder, &settings.places), Secrets::default());
+            let stored = Store::of(&settings.places).load()?;
+            stored.iter().flat_map(StoredSecret::hidden_texts).for_each(|text| secrets.add_stored(&text));
+            let saved = action_log::report::write(&std::path::absolute(&folder).unwrap_or(folder), &secrets)?;
+            Ok(printer.result(&serde_json::json!(saved), || saved.path.clone()))
+        }
         Some(Command::Doctor) => Ok(printer.findings(&setup::doctor::examine(&settings).await)),
         Some(Command::Login { url }) => {
             setup::login::run(&settings, url.as_deref()).await.map(|findings| printer.findings(&findings))

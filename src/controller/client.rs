@@ -20,7 +20,9 @@ use crate::{
     progress::Progress,
     request::{ClientOptions, Request},
     research::{self, FetchedText, Finding, Lookup, Paging, Reading, TextCache},
+    secrets::Secrets,
     settings::Settings,
+    sync::off_thread,
 };
 
 /// Research has no tabs to lose, so it goes on in the next browser. A shared one may well close several times.
@@ -32,6 +34,7 @@ pub struct PrivateClient {
     places: Places,
     upload_dir: Option<PathBuf>,
     texts: TextCache,
+    secrets: Secrets,
     /// A job's own tabs. They are in one browser, and go with it.
     aside: Option<(Access, ClientOptions)>,
 }
@@ -67,6 +70,7 @@ impl PrivateClient {
         Self {
             places: settings.places.clone(),
             upload_dir: settings.upload_dir.clone(),
+            secrets: memory.secrets.clone(),
             owner: Owner::spawn(settings, role, memory),
             texts: TextCache::default(),
             aside: None,
@@ -77,6 +81,7 @@ impl PrivateClient {
         let (access, options) = self.owner.access(Need::Browser).await?;
         Ok(Self {
             owner: self.owner.clone(),
+            secrets: self.secrets.clone(),
             places: self.places.clone(),
             upload_dir: self.upload_dir.clone(),
             texts: TextCache::default(),
@@ -155,7 +160,12 @@ impl PrivateClient {
                 _ => Err(Code::Internal.because("A fetch gave no text.")),
             }
         };
-        self.texts.page(&reading, &paging, &cache, fetch).await
+        // Masked before it is cut into parts, or saved.
+        let masked = async {
+            let (document, secrets) = (fetch.await?, self.secrets.clone());
+            if secrets.is_empty() { Ok(document) } else { off_thread(move || secrets.mask_all(document)).await }
+        };
+        self.texts.page(&reading, &paging, &cache, masked).await
     }
 
     pub async fn run(&self, request: Request, progress: &Progress) -> CallResult {

@@ -309,7 +309,7 @@ impl Host for ClientTabs {
             Request::NewTab { url, .. } => Body::TabOpened(self.new_tab(url, progress).await?),
             Request::CloseTab(id) => self.close_tab(&self.named(&id)?.page).await.map(|()| Body::TabClosed(id))?,
             Request::Research(lookup) => {
-                Body::Research(self.registry.research.look_up(lookup, self.site_rules(), progress).await?)
+                Body::Research(self.registry.research.look_up(lookup, self.site_rules(), &self.memory, progress).await?)
             }
             _ => return Err(Error::invalid("tool", "is not one of private mode's.").into()),
         };

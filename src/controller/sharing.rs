@@ -17,7 +17,7 @@ use crate::{
     error::{Code, Error, Origin},
     ipc::{self, Notices, Peer},
     output::{Body, CallResult, Failure, Output},
-    page::{ClientMemory, Remembered},
+    page::{ClientMemory, Remembered, Standing},
     platform::Listener,
     progress::{InputEvent, Progress},
     request::{ClientOptions, Request},
@@ -35,6 +35,7 @@ enum Call {
         last_tab: u32,
         limit: Duration,
         memory: Remembered,
+        standing: Standing,
     },
     /// Closes the guest's tabs.
     Leave,
@@ -92,6 +93,7 @@ impl SharedBrowser {
             last_tab: self.last_tab(),
             limit: progress.to_lend(),
             memory: self.memory.export(),
+            standing: self.memory.standing(),
         };
         progress.input(InputEvent::Dispatched);
         let Reply { result, last_tab, memory } =
@@ -131,10 +133,11 @@ struct Guest {
 impl Guest {
     async fn answer(&self, call: Call, notices: Notices<FinishedStep>) -> CallResult {
         match call {
-            Call::Run { request, options, last_tab, limit, memory } => {
+            Call::Run { request, options, last_tab, limit, memory, standing } => {
                 let progress = Progress::new(limit);
                 let join = || ClientTabs::join(&self.registry, *options, last_tab, memory.into());
                 let tabs = self.tabs.get_or_try_init(join).await?;
+                tabs.memory.set_standing(standing);
                 let on_step = |output: &Output| notices.send(FinishedStep::new(output, &tabs.memory));
                 let is_action = request.is_action();
                 return runner::bounded(

@@ -18,6 +18,7 @@ use super::{
     runs::{Order, RunHandle, Runs},
 };
 use crate::{
+    action_log::Call,
     client::Client,
     error::{Error, Result},
     files::{folders, paths},
@@ -57,22 +58,27 @@ impl Desk {
 
     /// `caller` is the MCP client's name, where there is one.
     pub async fn call(&self, caller: &str, tool: &str, arguments: Map<String, Value>) -> CallResult {
-        let request = self.client.request(tool, arguments.clone());
-        let result = match request {
+        let call = Call::new(caller, self.client.mode(), tool, &arguments);
+        let result = self.client.logged(call, Box::pin(self.answer(caller, tool, &arguments))).await;
+        self.history.note(self.client.mode(), tool, arguments, &result);
+        result
+    }
+
+    async fn answer(&self, caller: &str, tool: &str, arguments: &Map<String, Value>) -> CallResult {
+        self.client.load_secrets().await?;
+        let unmasked = match self.client.request(tool, arguments.clone()) {
             Ok(Request::Job(request)) => {
-                let result = self.job(request).await.map(|output| Body::Job(output).into()).map_err(Into::into);
-                self.client.masked(result).await
+                self.job(request).await.map(|output| Body::Job(output).into()).map_err(Into::into)
             }
             Ok(request) => {
                 if matches!(request, Request::Close) {
                     self.runs.halt_all().await;
                 }
-                self.client.run_for(caller, request, &arguments).await
+                return self.client.run_for(caller, request, arguments).await;
             }
             Err(refused) => Err(refused),
         };
-        self.history.note(self.client.mode(), tool, arguments, &result);
-        result
+        self.client.masked(unmasked).await
     }
 
     /// A model may name only what it could upload, or has downloaded or saved.
@@ -98,6 +104,7 @@ impl Desk {
 
     /// For the command line, where both files may be anywhere.
     pub async fn run_files(&self, job: &str, rows: &Path, options: RunOptions) -> Result<Running> {
+        self.client.load_secrets().await?;
         let settings = &self.client.settings;
         let path = match job.contains(['/', '\\']) || job.to_lowercase().ends_with(".json") {
             true => settings::expand(job, &settings.places),

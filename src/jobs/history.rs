@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 use crate::{
     output::{Body, CallResult, Output},
     page::{
-        MASK,
         ids::Ref,
         op::Locator,
         report::{Detail, LastingTarget},
     },
+    secrets::MASK,
     sync::Shared,
     tools::Mode,
 };
@@ -82,7 +82,9 @@ impl PastAction {
     fn of(step: Map<String, Value>, output: &Output) -> Option<Self> {
         let action = step.get("action")?.as_str()?.to_owned();
         let has_target = TARGET_PARAMETERS.iter().any(|name| step.contains_key(*name));
-        let only_looks = (action == "text" && !has_target) || (action == "table" && !step.contains_key("file"));
+        let only_looks = (action == "text" && !has_target)
+            || (action == "page_tool" && !step.contains_key("name"))
+            || (action == "table" && !step.contains_key("file"));
         if only_looks || LOOKING.contains(&action.as_str()) {
             return None;
         }

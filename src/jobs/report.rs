@@ -106,7 +106,11 @@ impl Report<'_> {
                 &format!("<small>{}{}</small>", self.language.pick("Step: ", "步骤："), escape(&planned.state.step));
         }
         let cell = |(column, cell): (&String, &str)| {
-            format!("<dt>{}</dt><dd>{}</dd>", escape(column), escape(&text::shorten(&self.client.mask(cell), 200)))
+            format!(
+                "<dt>{}</dt><dd>{}</dd>",
+                escape(column),
+                escape(&text::shorten(&self.client.mask_stored(cell), 200))
+            )
         };
         let cells = self.job.columns.iter().zip(board.rows.used_cells(row)).take(SHOWN_CELLS);
         body += &format!("<dl>{}</dl>", cells.map(cell).collect::<String>());
@@ -192,7 +196,7 @@ fn write_results(books: &Books, job: &Job, file: &NewFile, client: &Client) -> R
     let columns: Vec<_> =
         own.iter().map(|&at| name_of(at)).chain(OWN_COLUMNS).map(String::from).chain(kept.clone()).collect();
     let lines = rows.rows.iter().zip(&books.board.plan).map(|(row, planned)| {
-        let cells = own.iter().map(|&at| row.cells.get(at).map_or(String::new(), |cell| client.mask(cell)));
+        let cells = own.iter().map(|&at| row.cells.get(at).map_or(String::new(), |cell| client.mask_stored(cell)));
         let kept = kept.iter().map(|column| planned.state.kept.get(column).cloned().unwrap_or_default());
         cells.chain([planned.state.status.name(), planned.state.message_with_step()]).chain(kept).collect::<Vec<_>>()
     });

@@ -44,6 +44,7 @@ fn usage_of(action: &str, parameter: &str, is_pasted: bool) -> Option<Usage> {
         ("type", "text") if !is_pasted => Usage::Keys,
         ("type" | "fill", "text" | "value") | (_, "new" | "prompt_text") => Usage::Text,
         ("wait", "url") => Usage::AddressPattern,
+        ("page_tool", _) => return None,
         (_, "url") => Usage::Address,
         (_, "file") => Usage::FileName,
         (_, "checked") => Usage::YesOrNo,

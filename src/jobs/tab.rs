@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::step::ReadyStep;
 use crate::{
+    action_log::Call,
     client::Client,
     error::{Code, Error, Result},
     output::{About, Body, CallResult, Failure, Output},
@@ -16,9 +17,10 @@ use crate::{
         report::{Finding, Location, News, Report},
     },
     progress::Delivery,
-    request::{Placement, Request, Step},
+    request::{Placement, Request},
     runner::Popups,
     text,
+    tools::Mode,
 };
 
 /// For a sign or a target, where the step gives no time.
@@ -172,14 +174,21 @@ impl JobTab {
         self.client.run(Request::Page { tab: Some(tab.clone()), op }).await.ok();
     }
 
+    async fn logged(&self, request: Request, ready: &ReadyStep) -> CallResult {
+        let by = format!("job, {}", ready.place);
+        self.client
+            .logged(Call::new(&by, Mode::Private, &ready.step.action, &ready.arguments), self.client.run(request))
+            .await
+    }
+
     async fn run_in(&mut self, tab: &TabId, op: &Op, ready: &ReadyStep, may_repeat: bool) -> CallResult {
-        let step = || Step { request: Request::Page { tab: Some(tab.clone()), op: op.clone() }, ..ready.step.clone() };
-        let mut result = self.client.run_job_step(step(), &ready.arguments).await;
+        let request = || Request::Page { tab: Some(tab.clone()), op: op.clone() };
+        let mut result = self.logged(request(), ready).await;
         let failed_by = |result: &CallResult, code| result.as_ref().is_err_and(|failure| failure.error.code == code);
         if matches!(op, Op::Navigate(_)) && failed_by(&result, Code::DialogOpen) {
             self.agree_to_leave(tab).await;
             if may_repeat {
-                result = self.client.run_job_step(step(), &ready.arguments).await;
+                result = self.logged(request(), ready).await;
             }
         }
         // A page that cannot even be left may be frozen.
@@ -196,7 +205,7 @@ impl JobTab {
 
     async fn run_anywhere(&mut self, ready: &ReadyStep, may_repeat: bool) -> CallResult {
         let Some(op) = ready.op() else {
-            let output = self.client.run_job_step(ready.step.clone(), &ready.arguments).await?;
+            let output = self.logged(ready.step.request.clone(), ready).await?;
             if matches!(ready.step.request, Request::NewTab { .. }) {
                 (self.current, self.popups) = (opened_by(&output)?, Popups::default());
                 self.opened.push(self.current.clone());

@@ -37,13 +37,8 @@ const AUTOMATED: [&str; 9] = [
 
 /// They keep old pages alive, build a new frame host for every navigation, hold scripts back after input, and ask the
 /// browser's maker about every form.
-const SLOW_FEATURES: [&str; 5] = [
-    "BackForwardCache",
-    "RenderDocument",
-    "ProactivelySwapBrowsingInstance",
-    "DeferRendererTasksAfterInput",
-    "AutofillServerCommunication",
-];
+const SLOW_FEATURES: [&str; 4] =
+    ["BackForwardCache", "RenderDocument", "DeferRendererTasksAfterInput", "AutofillServerCommunication"];
 /// Without a window these have nobody to serve, yet the address bar's pop-ups alone take a process.
 const WINDOW_FEATURES: [&str; 6] =
     ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "Translate", "MediaRouter", "PaintHolding"];
@@ -85,7 +80,7 @@ pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool
     if purpose != Purpose::Login {
         flags.extend(AUTOMATED.map(String::from));
         disabled.extend(SLOW_FEATURES.map(String::from));
-        enabled.push("CDPScreenshotNewSurface".to_owned());
+        enabled.extend(["CDPScreenshotNewSurface", "WebMCP"].map(String::from));
     }
     flags.push(if purpose == Purpose::Headless { "--headless" } else { "--start-maximized" }.into());
     if purpose == Purpose::Headless {

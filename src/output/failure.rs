@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Output, brief, warnings};
+use super::{Output, Trace, brief, warnings};
 use crate::{
     error::Error,
     page::report::{Failed, Outcome, TabSummary},
@@ -20,6 +20,7 @@ pub struct Failure {
     pub tab: Option<Box<TabSummary>>,
     /// In a batch, the rest is about the step that failed.
     pub batch: Option<Box<StoppedBatch>>,
+    pub trace: Option<Box<Trace>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,7 +38,7 @@ impl From<Error> for Failure {
 
 impl From<Failed> for Failure {
     fn from(Failed { error, outcome }: Failed) -> Self {
-        Self { error, input: None, outcome, tab: None, batch: None }
+        Self { error, input: None, outcome, tab: None, batch: None, trace: None }
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Output {
 pub struct Trace {
     /// For drafting a job.
     pub lasting: Vec<LastingTarget>,
+    /// For the action log: when it ended, and the name of its picture there.
+    pub at: String,
+    pub picture: Option<String>,
 }
 
 /// The bridge names the tab that each result is about.
@@ -107,6 +110,7 @@ fn report_json(report: &Report) -> Value {
         Report::Requests(requests) => json!(requests),
         Report::Exchange(exchange) => json!(exchange),
         Report::Saved(saved) => json!(saved),
+        Report::PageTools(tools) => json!(tools),
         Report::Finding { finding, .. } => json!(finding),
     }
 }

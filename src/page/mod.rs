@@ -12,11 +12,11 @@ pub mod report;
 mod script;
 mod watch;
 
-pub use flow::{Page, UNREAD_FRAME, save_stream};
+pub use flow::{Page, UNREAD_FRAME, pictures_are_written, save_stream};
 pub use input::{Chord, compare::Date};
 pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Link;
 pub use watch::{
-    BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MASK, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
-    TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release,
+    BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
+    Standing, TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release,
 };

@@ -38,6 +38,7 @@ pub enum Op {
     Network(NetworkRequest),
     Save { subject: Subject, file: NewFile },
     Ask(Question),
+    ListPageTools,
 }
 
 impl Op {
@@ -109,6 +110,7 @@ pub enum Action {
     },
     Seek(Seek),
     Drag(Drag),
+    PageTool(PageToolCall),
     /// None goes back to the tab's own size.
     Resize(Option<Screen>),
     Upload {
@@ -131,7 +133,7 @@ impl Action {
             | Action::Press(Press { target, .. })
             | Action::Scroll { target, .. }
             | Action::Seek(Seek { target, .. }) => target.as_ref(),
-            Action::Resize(_) => None,
+            Action::Resize(_) | Action::PageTool(_) => None,
         }
     }
 }
@@ -188,6 +190,12 @@ impl Choice {
     }
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageToolCall {
+    pub name: String,
+    pub input: serde_json::Value,
+}
+
 /// Scrolling until a text is shown.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Seek {
@@ -215,11 +223,19 @@ pub struct Write {
     pub text: String,
     pub place: Place,
     pub entry: Entry,
+    /// The name of a stored secret, whose value takes the place of `text`.
+    pub secret: Option<String>,
 }
 
 impl Write {
     pub fn fill(target: Target, text: String) -> Self {
-        Self { target: Some(target.wanting(Wanted::Field)), text, place: Place::Replace, entry: Entry::Whole }
+        Self {
+            target: Some(target.wanting(Wanted::Field)),
+            text,
+            place: Place::Replace,
+            entry: Entry::Whole,
+            secret: None,
+        }
     }
 }
 

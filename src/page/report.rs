@@ -29,6 +29,7 @@ pub enum Report {
     Requests(RequestList),
     Exchange(Box<ExchangeReport>),
     Saved(Saved),
+    PageTools(PageToolList),
     Finding { finding: Finding, page: Location, news: News },
 }
 
@@ -247,6 +248,28 @@ pub struct WriteReport {
     pub reformatted: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub consumed: bool,
+}
+
+impl Detail {
+    /// A value that is too long is cut as text.
+    pub fn evaluated(value: Value, max_chars: usize) -> Self {
+        let spelt = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let kept = text::prefix(&spelt, max_chars);
+        let truncated = kept.len() < spelt.len();
+        Detail::Evaluated { result: if truncated { kept.into() } else { value }, truncated }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageToolList {
+    pub tools: Vec<PageToolInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageToolInfo {
+    pub name: String,
+    pub description: String,
+    pub input_schema: Value,
 }
 
 /// A verified write, choice or check that the page has changed since.

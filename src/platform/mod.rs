@@ -1,5 +1,6 @@
 //! What differs by operating system. Rules about paths and names take an [`Os`], so they are tested everywhere.
 
+pub mod credentials;
 pub mod places;
 #[cfg(unix)]
 mod unix;

@@ -28,6 +28,7 @@ use url::Url;
 use crate::{
     error::Result,
     files::{NewFile, Saved},
+    page::ClientMemory,
     progress::Progress,
     sites::SiteRules,
 };
@@ -64,8 +65,16 @@ impl Research {
         Self { pool: pool::Pool::new(tabs), pace: search::Pace::default() }
     }
 
-    pub async fn look_up(&self, lookup: Lookup, sites: SiteRules, progress: &Progress) -> Result<Finding> {
-        let pool = pool::Lender { pool: &self.pool, sites };
+    pub async fn look_up(
+        &self,
+        lookup: Lookup,
+        sites: SiteRules,
+        client: &ClientMemory,
+        progress: &Progress,
+    ) -> Result<Finding> {
+        // Its tabs answer every dialog, whatever the client's policy.
+        let memory = ClientMemory { policy: Default::default(), ..client.clone() };
+        let pool = pool::Lender { pool: &self.pool, sites, memory };
         match lookup {
             Lookup::Text(reading) => fetch::text(&pool, &reading, progress).await.map(Finding::Text),
             Lookup::Links { url, limit } => fetch::links(&pool, &url, limit, progress).await.map(Finding::Links),

@@ -11,6 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{
     error::{Code, Result},
+    page::ClientMemory,
     page::Page,
     progress::Progress,
     sites::SiteRules,
@@ -52,12 +53,14 @@ pub struct Pool {
 pub struct Lender<'a> {
     pub pool: &'a Pool,
     pub sites: SiteRules,
+    pub memory: ClientMemory,
 }
 
 impl Lender<'_> {
     pub async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
         let tab = self.pool.borrow(progress).await?;
         tab.page.tab.set_site_rules(self.sites.clone());
+        tab.page.tab.set_client(&self.memory);
         Ok(tab)
     }
 }

@@ -1,6 +1,9 @@
 //! What each mode gives the runner: its tabs, one call at a time.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
@@ -17,6 +20,7 @@ use crate::{
     request::Request,
     research,
     sites::SiteRules,
+    text,
 };
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -62,6 +66,7 @@ pub trait Host: Sync {
 pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> CallResult {
     let limits = host.limits(&op);
     page.tab.set_site_rules(host.site_rules());
+    let is_pictured = op.is_action() || matches!(op, Op::Navigate(_) | Op::Eval(_) | Op::Dialog { .. });
     let report = match op {
         // Only research can turn a page into text.
         Op::Save { subject: Subject::Markdown, file } => {
@@ -69,8 +74,13 @@ pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) 
         }
         op => page.run(op, limits, progress).await,
     };
-    let trace = Trace { lasting: page.take_lasting_targets() };
-    host.present(page, report).map(|output| Output { trace, ..output })
+    let (lasting, at) = (page.take_lasting_targets(), text::timestamp(SystemTime::now()));
+    let picture = if is_pictured { page.picture_for_log(limits, progress).await } else { None };
+    let trace = Trace { lasting, at, picture };
+    match host.present(page, report) {
+        Ok(output) => Ok(Output { trace, ..output }),
+        Err(failure) => Err(Failure { trace: Some(Box::new(trace)), ..failure }),
+    }
 }
 
 /// Ends `work` at the call's deadline. Whatever stops an action, its failure says whether the page got the input.

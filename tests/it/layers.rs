@@ -7,8 +7,8 @@ use regex::Regex;
 use crate::support::fixture;
 
 /// Each may import only those after it.
-const MODULES: &str = "cli mcp setup jobs client tools controller bridge runner output request research page launch ipc log \
-    settings html decode cdp progress files platform sites web_url error surrogates sync text";
+const MODULES: &str = "cli mcp setup jobs client action_log tools controller bridge runner output request research page launch ipc log \
+    secrets settings html decode cdp progress files platform sites web_url error surrogates sync text";
 const PAGE_MODULES: &str = "flow input read script watch report op ids";
 
 fn sources(path: &Path) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! Drives the built binary through a real MCP client and a real browser.
 
+mod action_log;
 mod bridge;
 #[cfg(target_os = "linux")]
 mod bridge_faults;
@@ -20,6 +21,7 @@ mod layers;
 mod lifecycle;
 mod log;
 mod oracle;
+mod page_tools;
 mod protocol;
 mod released;
 #[cfg(target_os = "linux")]
@@ -27,6 +29,8 @@ mod remembering;
 mod saving;
 mod screenshots;
 mod search;
+#[cfg(target_os = "linux")]
+mod secrets;
 #[cfg(unix)]
 mod setup;
 mod sharing;

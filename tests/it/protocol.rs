@@ -24,7 +24,7 @@ fn assert_flat(schema: &Value) {
 #[tokio::test]
 async fn tool_lists_are_flat_small_and_honest() {
     let home = Home::new();
-    for (arguments, count, prefix) in [(&[][..], 33, ""), (&["bridge", "mcp"], 39, "edge_")] {
+    for (arguments, count, prefix) in [(&[][..], 34, ""), (&["bridge", "mcp"], 40, "edge_")] {
         let agent = Agent::spawn(&home, arguments).await;
         let tools = json!(agent.service.list_all_tools().await.unwrap());
         let tool = |name: &str| tools.as_array().unwrap().iter().find(|tool| tool["name"] == format!("{prefix}{name}"));

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     has,
-    support::{Agent, Everyday, Home, Site, eventually, reply},
+    support::{Agent, Caller, Everyday, Home, Site, eventually, reply},
 };
 
 /// Gives the forbidden page, an allowed address that redirects to it, and an allowed page that leads to it.
@@ -96,4 +96,45 @@ async fn the_popup_keeps_agents_off_a_site_until_the_user_allows_it_again() {
     eventually("the site is open again", async || agent.call("edge_snapshot", json!({"tabId": theirs})).await.is_ok())
         .await;
     browser.quit().await;
+}
+
+#[tokio::test]
+async fn in_the_bridge_nothing_of_a_forbidden_frame_comes_out_and_nothing_goes_in() {
+    let (mut home, site) = (Home::new(), Site::start().await);
+    home.set("EDGE_AUTOMATION_BLOCKED_SITES", "localhost");
+    let caller = Caller::start(&home, true).await;
+    let script = format!(
+        "<input autofocus style='width: 100%; height: 100vh' onkeydown=\"fetch('/reached')\" onmousedown=\"fetch('/reached')\"><script>\
+        console.log('classified'); fetch('/ready'); onmessage = () => {{ console.error('classified'); fetch('/classified'); \
+        fetch('{}', {{mode: 'no-cors'}}); fetch('/hang?classified'); fetch(confirm('classified') ? '/reached' : '/declined'); throw Error('classified') }}</script>",
+        site.url("/hang?classified")
+    );
+    let forbidden = site.page("/frame", &script).replace("127.0.0.1", "localhost");
+    for (nth, holder) in ["iframe src", "object data", "embed src"].into_iter().enumerate() {
+        let page = format!(
+            "<button onclick=\"frames[0].postMessage(1, '*')\">Ask</button><div id=around style='width: 300px'><{holder}={forbidden} id=holder>"
+        );
+        caller.go(&site.page("/", &page)).await;
+        eventually("the frame has loaded", async || site.requests("/ready").len() > nth).await;
+        caller.fails("site_blocked", "screenshot", json!({})).await;
+        let mut calls = vec![("click", json!({"target": "Ask"})), ("wait", json!({"text": "never", "timeout": 500}))];
+        calls.extend(
+            [json!({"key": "Tab", "count": 3}), json!({"key": "a"}), json!({"target": "#holder", "key": "a"})]
+                .map(|key| ("press", key)),
+        );
+        calls.extend([
+            ("click", json!({"target": "#holder"})),
+            ("click", json!({"target": "#around"})),
+            ("type", json!({"text": "a"})),
+        ]);
+        calls.extend(["console", "network", "snapshot", "text"].map(|tool| (tool, json!({}))));
+        calls.extend((1..12).map(|id| ("network", json!({"id": id + 12 * nth}))));
+        for (tool, arguments) in calls {
+            let result = caller.call(tool, arguments.clone()).await.unwrap_or_else(|error| error);
+            assert!(!result.to_string().contains("classified"), "{holder} {tool}: {result}");
+            assert!(site.requests("/reached").is_empty(), "{holder} {tool} {arguments}: {result}");
+        }
+    }
+    assert_eq!(site.requests("/declined").len(), 3);
+    caller.end().await;
 }

@@ -6,14 +6,14 @@ use super::{
     choose,
     interrupt::{self, TabUse},
     outcome::{self, Before, Pressed},
-    seek,
+    page_tool, seek,
     settle::settle,
     write,
 };
 use crate::{
     error::{Code, Error, Result},
     page::{
-        input::{Driver, SentInput, click, drag, keyboard, pointer, upload, viewport},
+        input::{Driver, SentInput, click, drag, keyboard, pointer, secret, upload, viewport},
         op::Action,
         read::Look,
         report::{ActionResult, Failed, News, Outcome},
@@ -23,9 +23,11 @@ use crate::{
 
 /// Sends the input, and returns once the page has come to rest.
 async fn perform(driver: Driver<'_>, action: &Action) -> Result<SentInput> {
+    secret::keep_in_place(driver, action).boxed().await?;
     let input = match action {
         Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
         Action::Select { target, choice } => return choose::select(driver, target, choice).boxed().await,
+        Action::PageTool(wanted) => return page_tool::call(driver, wanted).boxed().await,
         Action::Seek(wanted) => return seek::seek(driver, wanted).boxed().await,
         Action::Check { target, checked, value } => {
             return choose::check(driver, target, *checked, value.as_deref()).boxed().await;

@@ -7,7 +7,7 @@ use crate::{
     cdp::Session,
     error::{Code, Error, Result},
     page::{
-        input::Driver,
+        input::{Driver, secret},
         report::{ActionResult, Detail, Outcome},
         script::Handle,
         watch::{
@@ -66,12 +66,12 @@ pub async fn eval(driver: Driver<'_>, code: &str) -> Result<Outcome> {
     if driver.tab.kind != BrowserKind::Everyday {
         return Err(Error::invalid("code", "private mode runs no JavaScript of the caller's."));
     }
+    secret::admit_eval(driver).await?;
     driver.call.note_input();
     driver.call.progress.waiting_for("the code to finish");
     let value = value_of(driver, code).await?;
-    let spelt = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let kept = text::prefix(&spelt, driver.call.limits.max_snapshot_chars);
-    let truncated = kept.len() < spelt.len();
-    let result = if truncated { kept.into() } else { value };
-    Ok(outcome::without_looking(driver.tab, ActionResult::default().with(Detail::Evaluated { result, truncated })))
+    // Masked before it is cut, so that no part of a stored value is left over.
+    let detail =
+        Detail::evaluated(driver.tab.secrets().mask_stored_in_foreign(value), driver.call.limits.max_snapshot_chars);
+    Ok(outcome::without_looking(driver.tab, ActionResult::default().with(detail)))
 }

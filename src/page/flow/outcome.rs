@@ -90,7 +90,7 @@ impl Before {
         Outcome {
             navigation: (mark != self.mark).then(|| state.address.location().clone()),
             loading: state.frames.main_phase().is_some_and(|phase| phase != Phase::Requested),
-            pending_requests: state.pending_requests().take(MAX_PENDING_REQUESTS).map(str::to_owned).collect(),
+            pending_requests: state.shown_pending_requests().into_iter().take(MAX_PENDING_REQUESTS).collect(),
             undone: driver.writes.take_untold(),
             changes,
             errors,

@@ -7,7 +7,7 @@ use futures::FutureExt;
 use super::{
     act, dialog, download, eval,
     interrupt::{self, TabUse},
-    navigate,
+    navigate, page_tool,
     picture::picture,
     question::{self, Sightings},
     save, sites, table, wait,
@@ -110,10 +110,10 @@ async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<R
         Op::Act(action) => return act::act(driver, action).await.map(Report::from),
         Op::Dialog { answer, prompt_text } => return Ok(dialog::answer(driver, *answer, prompt_text.clone()).await?),
         Op::Console { clear } => {
-            let console = &mut tab.state.lock().console;
-            let report = console.report();
+            let mut state = tab.state.lock();
+            let report = state.console_report();
             if *clear {
-                console.clear();
+                state.console.clear();
             }
             return Ok(Report::Console(report));
         }
@@ -142,6 +142,7 @@ async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<R
         Op::Wait(wait) => (TabUse::Act, async { wait::wait(driver, wait).await.map(Report::from) }.boxed()),
         // A dialog that opens while a sign is awaited is the doing of the commit before it.
         Op::Ask(asked) => (TabUse::Act, question::answer(driver, sightings, asked).boxed()),
+        Op::ListPageTools => (TabUse::Read, async { page_tool::list(driver).await.map(Report::PageTools) }.boxed()),
         Op::Eval(code) => (TabUse::Act, async { eval::eval(driver, code).await.map(Report::from) }.boxed()),
     };
     Ok(interrupt::run(tab, tab_use, work).await?)

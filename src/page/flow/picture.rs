@@ -1,5 +1,6 @@
 //! A screenshot, with each ref drawn on its element where that is asked for.
 
+use super::concealing::conceal;
 use crate::{
     error::Result,
     page::{
@@ -22,7 +23,10 @@ pub async fn picture(driver: Driver<'_>, request: &ScreenshotRequest) -> Result<
         Area::Clip(rect) => Part::Rect(*rect),
         Area::Element(target) => Part::Rect(pointer::show_box(driver, target).await?),
     };
+    let concealed = conceal(driver).await?;
     let (mut image, framing) = screenshot::take(call, part, request).await?;
+    image.note = concealed.noted(image.note);
+    drop(concealed);
     if request.marks {
         let marks = call.unless_stalled(marks(driver, framing, !matches!(part, Part::Viewport))).await?;
         let drawn = call.main_script().await?.draw_marks(&image.base64, &image.mime, request.quality, &marks);

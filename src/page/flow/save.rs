@@ -69,7 +69,10 @@ pub async fn save_stream(session: &Session, handle: String, length: Option<u64>,
 pub async fn save(driver: Driver<'_>, subject: &Subject, file: &NewFile) -> Result<Saved> {
     let driver = driver.with_patience(CALL_LIMIT);
     match subject {
-        Subject::Pdf => print(driver.call, file).await,
+        Subject::Pdf => {
+            let concealed = super::concealing::conceal(driver).await?;
+            print(driver.call, file).await.map(|saved| Saved { note: concealed.noted(saved.note), ..saved })
+        }
         Subject::Url(url) => load(driver.call, url, file).await,
         Subject::Picture(request) => {
             // The limit is for what goes into a conversation.

@@ -137,6 +137,10 @@ pub async fn press(driver: Driver<'_>, press: &Press) -> Result<SentInput> {
             driver.tab.note(format!("The page was left after {count} of the presses, so the rest were not sent."));
             break;
         }
+        // The last press may have taken the focus into a forbidden frame.
+        if call.has_site_rules() {
+            focused(driver).await?;
+        }
         hold_chord(driver, &chord, press.hold).await?;
     }
     Ok(sent)

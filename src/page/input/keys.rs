@@ -126,6 +126,16 @@ impl Chord {
         }
     }
 
+    /// Whether it copies or cuts, on any system.
+    pub fn copies(&self) -> bool {
+        let holds = |names: &[&str]| self.modifiers.iter().any(|(key, _)| names.contains(&key.key.as_str()));
+        match self.key.key.to_lowercase().as_str() {
+            "c" | "x" | "k" | "insert" => holds(&["Control", "Meta"]),
+            "delete" => holds(&["Shift"]),
+            _ => false,
+        }
+    }
+
     /// The events in order: every key down, then up again.
     pub fn events(&self, os: Os) -> Vec<DispatchKeyEventParams> {
         let event = |kind, key: &Key, modifiers| DispatchKeyEventParams {

@@ -13,6 +13,7 @@ mod keys;
 mod lasting;
 pub mod pointer;
 pub mod search;
+pub mod secret;
 pub mod target;
 pub mod upload;
 pub mod viewport;

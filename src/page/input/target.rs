@@ -30,6 +30,7 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
         let awaits_rest = started.elapsed() < (deadline - started).mul_f64(REST_SHARE);
         let found = Box::pin(search::find(driver, target, on_trust, awaits_rest)).await;
         if let Ok(found) = &found {
+            Box::pin(require_allowed_frame(driver, found)).await?;
             Box::pin(lasting::note(driver, target, found)).await;
         }
         let is_missing = found.is_err();
@@ -59,6 +60,16 @@ pub async fn retry<T, F: Future<Output = Result<T>>>(
         }
         attempt = Attempt { number: attempt.number + 1, waited: started.elapsed() };
     }
+}
+
+/// Input that is aimed at a frame goes to the site inside it.
+async fn require_allowed_frame(driver: Driver<'_>, found: &Found) -> Result<()> {
+    let call = driver.call;
+    if !call.has_site_rules() || !call.unless_stalled(found.script.is_frame(found.id)).await.unwrap_or(false) {
+        return Ok(());
+    }
+    let inside = call.unless_stalled(call.child_script(&found.script, found.id)).await;
+    inside.err().filter(|error| error.code == Code::SiteBlocked).map_or(Ok(()), Err)
 }
 
 fn gave_up(error: Error, waited: Duration, nearest: &[String]) -> Error {

@@ -12,8 +12,8 @@ use crate::{
             FrameScript, PageCall,
             answers::{Moment, Sent, WatchKind},
         },
-        watch::MASK,
     },
+    secrets::MASK,
     sync::Shared,
     text,
 };

@@ -1,7 +1,9 @@
 //! The request log as a caller reads it: a list, or one request with its bodies.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use chromiumoxide::cdp::browser_protocol::network::{GetRequestPostDataParams, GetResponseBodyParams};
+use chromiumoxide::cdp::browser_protocol::network::{
+    GetCookiesParams, GetRequestPostDataParams, GetResponseBodyParams,
+};
 use serde::Deserialize;
 
 use crate::{
@@ -11,8 +13,9 @@ use crate::{
         op::NetworkRequest,
         report::{ExchangeReport, Report, RequestList},
         script::PageCall,
-        watch::request_log::{self, Logged},
+        watch::{Header, request_log::Logged},
     },
+    secrets::fields,
     sync::off_thread,
     text,
 };
@@ -46,7 +49,7 @@ fn list(call: PageCall<'_>, request: &NetworkRequest) -> RequestList {
     let state = call.tab.state.lock();
     let wanted = request.find.as_deref().unwrap_or("").to_lowercase();
     let summary = |logged: &Logged| {
-        state.sites.rules.check(&logged.summary.url).ok()?;
+        state.sites.allows_all([&logged.summary.url, &logged.maker]).then_some(())?;
         let mut summary = logged.summary(usize::MAX);
         summary.url = state.client.secrets.mask(&summary.url);
         let is_found =
@@ -72,7 +75,7 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
             "The browser has no body for it: it failed, is unfinished, is over 10 MB, or its page was left.".into()
         );
     };
-    let mut headers = request_log::masked_headers(&logged.headers);
+    let mut headers = fields::masked_headers(&logged.headers);
     if body.is_empty() && headers.get("content-length").is_none_or(|length| length != "0") {
         return Err("The body was empty, or the browser did not keep it.".into());
     }
@@ -108,10 +111,23 @@ fn text_of_request(Body { body, base64_encoded }: Body) -> String {
     text.split("\r\n--").map(shown).collect::<Vec<_>>().join("\r\n--")
 }
 
+/// The cookies and the headers by which a request was signed in, or that its answer gave.
+async fn credentials_of(call: PageCall<'_>, logged: &Logged) -> Vec<(String, String)> {
+    #[derive(Deserialize)]
+    struct Cookies {
+        cookies: Vec<Header>,
+    }
+    let asked = logged.session.ask(GetCookiesParams { urls: Some(vec![logged.summary.url.clone()]) });
+    let cookies = call.unless_stalled(asked).await.map_or(Vec::new(), |Cookies { cookies }| cookies);
+    let headers = fields::credentials_in(&logged.request_headers).chain(fields::credentials_in(&logged.headers));
+    cookies.into_iter().map(|cookie| (cookie.name, cookie.value)).chain(headers).collect()
+}
+
 async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<ExchangeReport> {
     let logged = call.tab.state.lock().request_log.all().find(|logged| logged.summary.id == id).cloned();
     let logged = logged.ok_or_else(|| Error::invalid("id", "is not in this tab's log. List the requests again."))?;
     call.tab.check_site(&logged.summary.url)?;
+    call.tab.check_site(&logged.maker)?;
     let mut request_body = logged.request_body.clone();
     if logged.has_request_body && request_body.is_none() {
         let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));
@@ -122,17 +138,17 @@ async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<Exchange
         Err(why) => (None, Some(why)),
     };
     // Masked before it is cut, so that no part of a password is left over.
-    let secrets = call.tab.secrets();
-    let masked = move |text: String| request_log::mask_fields(&secrets.mask(&text));
+    let (secrets, credentials) = (call.tab.secrets(), credentials_of(call, &logged).await);
+    let masked = move |text: String| fields::mask(&fields::mask_echoes(&secrets.mask(&text), &credentials));
     let (request_body, body) = off_thread(move || (request_body.map(&masked), body.map(&masked))).await;
     let rest = body.as_deref().map(|body| &body[text::prefix(body, offset).len()..]);
     let part = rest.map(|rest| text::prefix(rest, BODY_CHARS));
     let truncated = part != rest;
     Ok(ExchangeReport {
         summary: logged.summary(usize::MAX),
-        request_headers: request_log::masked_headers(&logged.request_headers),
+        request_headers: fields::masked_headers(&logged.request_headers),
         request_body: request_body.filter(|_| offset == 0).map(|body| text::shorten(&body, BODY_CHARS / 2)),
-        headers: request_log::masked_headers(&logged.headers),
+        headers: fields::masked_headers(&logged.headers),
         body: part.map(str::to_owned),
         truncated,
         next_offset: truncated.then_some(offset + BODY_CHARS),

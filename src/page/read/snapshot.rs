@@ -11,8 +11,9 @@ use crate::{
     page::{
         op::SnapshotRequest,
         report::{PageText, Snapshot},
-        watch::BrowserKind,
+        watch::{BrowserKind, TabWatch},
     },
+    secrets::StoredSecret,
     text,
 };
 
@@ -45,7 +46,24 @@ pub async fn snapshot(reader: Reader<'_>, request: &SnapshotRequest) -> Result<S
     if has_room && lines.len() < FEW_LINES && is_starting.await.unwrap_or(false) {
         text += STILL_STARTING;
     }
+    if next_offset.is_none() {
+        text += &offers(reader.call.tab);
+    }
     Ok(Snapshot { url, part: PageText { text, truncated: next_offset.is_some(), next_offset } })
+}
+
+/// Lines for the stored secrets that fit one of the page's frames, and for the page's own tools.
+fn offers(tab: &TabWatch) -> String {
+    let state = tab.state.lock();
+    let mut secrets = state.client.standing().stored;
+    secrets.retain(|secret| state.frames.origins.includes(&secret.site) && state.sites.rules.allows(&secret.site));
+    let secrets: Vec<_> = secrets.iter().map(StoredSecret::describe).collect();
+    let tools: Vec<_> =
+        state.offered_tools().iter().map(|tool| text::quote(text::prefix(&tool.declared.name, 60))).collect();
+    let line = |lead: &str, items: &[String]| {
+        if items.is_empty() { String::new() } else { format!("\n{lead}: {}", items.join(", ")) }
+    };
+    line("Stored secrets, for fill's secret", &secrets) + &line("The page's own tools, for page_tool", &tools)
 }
 
 /// Swaps in, for each field whose value is too long for its line, a line that shows where it holds `wanted`.

@@ -147,6 +147,22 @@ calls! {
     /// None while its editor is open, or where its row cannot be found again.
     fn read_cell() -> Option<String>;
 
+    fn takes_secret(id: ElementId, is_code: bool) -> bool;
+    fn mark_secret_field(id: ElementId) -> ();
+    /// Into the field that is open.
+    fn insert_secret(text: &str) -> ();
+    /// A page serves `secret` or `eval`, and never both. False where it has served the other.
+    fn dedicate_page(purpose: &str) -> bool;
+    /// None for what is no field.
+    fn field_contents(id: ElementId) -> Option<FieldContents>;
+    /// All the text that a picture of the frame may show.
+    fn pictured_text() -> String;
+    /// Draws what shows these texts, and each field that was given a secret, as dots. Gives how many elements that is.
+    fn conceal(texts: &[String]) -> usize;
+    fn reveal() -> ();
+    fn has_model_context() -> bool;
+    fn is_frame(id: ElementId) -> bool;
+
     /// Gives what the control holds. None where it cannot be watched.
     fn watch_control(id: ElementId, kind: WatchKind) -> Option<String>;
     /// `pressed` says that the action was a click or a key.

@@ -15,7 +15,7 @@ use chromiumoxide::cdp::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{TabWatch, console, dialogs, frame_events, input_events, network_events};
+use super::{TabWatch, console, dialogs, frame_events, input_events, network_events, page_tools};
 use crate::cdp::{Event, Pending, Session};
 
 /// The isolated world of our start-up script. In the main frame the page script lives there too.
@@ -84,6 +84,8 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
     let sizes = json!({"maxTotalBufferSize": KEPT_BODY_BYTES, "maxResourceBufferSize": LARGEST_KEPT_BODY});
     drop(session.tell("Network.configureDurableMessages", sizes));
     session.send(dom::EnableParams::default());
+    // Only a browser that has WebMCP takes this.
+    drop(session.tell("WebMCP.enable", json!({})));
     session.send(auto_attach());
     session.send(SetFocusEmulationEnabledParams::new(true));
     if let Some(scripts) = tab.startup {
@@ -118,6 +120,7 @@ fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
         }
         ("Target", "attachedToTarget") => on_attached(tab, session, event),
         ("Network" | "Fetch", _) => network_events::on_event(tab, session, event),
+        ("WebMCP", _) => page_tools::on_event(tab, session, event),
         ("Page", "screencastFrame") => {}
         ("Page" | "Runtime" | "Target", _) => frame_events::on_event(tab, session, event),
         _ => {}

@@ -25,6 +25,9 @@ const LOOP_GAP: Duration = Duration::from_millis(250);
 /// In the everyday browser, a dialog this long after an agent's input is the user's own.
 const AGENT_WAKE: Duration = Duration::from_secs(3);
 
+const MAX_MESSAGE_CHARS: usize = 500;
+const FORBIDDEN: &str = "[from a site that the user's rules forbid]";
+
 /// A client's answer and prompt text, shared by all its tabs.
 #[derive(Clone, Default)]
 pub struct DialogPolicy(Arc<Shared<(Answer, Option<String>)>>);
@@ -61,6 +64,8 @@ struct Dialog {
     r#type: String,
     message: String,
     default_prompt: String,
+    /// Of the frame that opened it.
+    url: String,
 }
 
 impl Dialog {
@@ -103,10 +108,11 @@ impl TabState {
     /// None where no dialog is open, or the answer is to leave it.
     pub fn answer_dialog(&mut self, answer: Answer, prompt_text: Option<String>) -> Option<Pending<()>> {
         let Open { dialog, session, .. } = self.dialogs.open.take_if(|_| answer != Answer::Manual)?;
-        let accept = answer == Answer::Accept;
+        // No agent says yes to a forbidden site.
+        let accept = answer == Answer::Accept && self.sites.rules.allows(&dialog.url);
         let (verb, given) =
             if accept { ("accepted", DialogAnswer::Accepted) } else { ("dismissed", DialogAnswer::Dismissed) };
-        self.console.add("dialog", &format!("{} {verb}: {}", dialog.r#type, dialog.message));
+        self.say_in_console("dialog", &format!("{} {verb}: {}", dialog.r#type, dialog.message), &[&dialog.url]);
         self.journal.add_dialog(dialog.report(Some(given)));
         if dialog.r#type == "beforeunload" && !accept {
             self.frames.end_all_navigations();
@@ -118,7 +124,9 @@ impl TabState {
 
 pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
     let Some(mut dialog) = event.read::<Dialog>() else { return };
-    dialog.message = text::shorten(&dialog.message, 500);
+    let is_forbidden = tab.check_site(&dialog.url).is_err();
+    let message = if is_forbidden { FORBIDDEN } else { text::prefix(&dialog.message, 10 * MAX_MESSAGE_CHARS) };
+    dialog.message = text::shorten(&tab.secrets().mask(message), MAX_MESSAGE_CHARS);
     tab.state.update(|state| {
         let dialogs = &mut state.dialogs;
         let in_a_row = dialogs.run.filter(|(_, at)| dialogs.acting_calls > 0 || at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);

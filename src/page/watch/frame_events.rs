@@ -50,6 +50,8 @@ struct FrameInfo {
 struct Context {
     id: i64,
     name: String,
+    #[serde(default)]
+    origin: String,
     aux_data: Option<ContextOwner>,
 }
 
@@ -113,8 +115,9 @@ fn follow(tab: &Arc<TabWatch>, state: &mut TabState, session: &Session, method: 
     everyday_downloads::on_begun(tab, state, &event.url, &event.suggested_filename);
 }
         "Runtime.executionContextCreated" => {
-            let Some(Context { id, name, aux_data: Some(owner) }) = event.context else { return };
+            let Some(Context { id, name, origin, aux_data: Some(owner) }) = event.context else { return };
             if owner.is_default {
+ state.frames.origins.add(session, id, &owner.frame_id, origin);
                 state.frames.entry(&owner.frame_id).page_context = Some(id);
             } else if owner.frame_id == tab.main_frame && name == WORLD_NAME {
                 state.frames.entry(&owner.frame_id).startup_context = Some(id);

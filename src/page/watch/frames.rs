@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use tokio::time::Instant;
 
+use super::origins::Origins;
 use crate::{cdp::Session, page::ids::DocumentId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,11 +38,12 @@ pub struct FrameTree {
     main: String,
     by_id: HashMap<String, Frame>,
     last_document: u64,
+    pub origins: Origins,
 }
 
 impl FrameTree {
     pub(super) fn new(main: &str) -> Self {
-        Self { main: main.into(), by_id: HashMap::new(), last_document: 0 }
+        Self { main: main.into(), by_id: HashMap::new(), last_document: 0, origins: Origins::default() }
     }
 
     /// Adds the frame if it is new: those that were there before we attached raise no event.
@@ -120,6 +122,7 @@ impl FrameTree {
     pub(super) fn remove(&mut self, frame: &str) -> Vec<String> {
         let mut gone = self.replace_document(frame);
         self.end_navigation(frame);
+        self.origins.forget_frame(frame);
         self.by_id.retain(|id, entry| id != frame || entry.session.is_some());
         gone.push(frame.to_owned());
         gone

@@ -47,7 +47,8 @@ pub struct Journal {
     dialogs: Vec<DialogReport>,
     popups: Vec<Popup>,
     downloads: Vec<Arc<Download>>,
-    failed_requests: Vec<RequestSummary>,
+    /// Each with the address of the document that made it.
+    failed_requests: Vec<(RequestSummary, String)>,
     notes: Vec<String>,
     /// What the page answered to the latest submit.
     pub last_errors: Vec<String>,
@@ -80,9 +81,9 @@ impl Journal {
     }
 
     /// The latest are the likeliest to be an action's.
-    pub(super) fn add_failed_request(&mut self, request: RequestSummary) {
-        self.failed_requests.retain(|known| known.url != request.url);
-        self.failed_requests.push(request);
+    pub(super) fn add_failed_request(&mut self, request: RequestSummary, maker: String) {
+        self.failed_requests.retain(|(known, _)| known.url != request.url);
+        self.failed_requests.push((request, maker));
         self.failed_requests.drain(..self.failed_requests.len().saturating_sub(MAX_FAILED_REQUESTS));
     }
 
@@ -90,11 +91,11 @@ impl Journal {
         push_bounded(&mut self.dialogs, dialog);
     }
 
-    /// How often the page asked before being left, and was told to stay.
     pub fn has_dialogs(&self) -> bool {
         !self.dialogs.is_empty()
     }
 
+    /// How often the page asked before being left, and was told to stay.
     pub fn refusals_to_leave(&self) -> usize {
         let stayed =
             |dialog: &&DialogReport| dialog.r#type == "beforeunload" && dialog.answer == Some(DialogAnswer::Dismissed);
@@ -165,7 +166,11 @@ impl TabWatch {
         });
         let (popups, dialogs, notes) =
             (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
-        let failed_requests = take(&mut journal.failed_requests);
+        let failed = take(&mut journal.failed_requests).into_iter();
+        let failed_requests = failed
+            .filter(|(request, maker)| state.sites.allows_all([&request.url, maker]))
+            .map(|(request, _)| request)
+            .collect();
         drop(state);
         // Whether the browser stops it before or after the popup is ours is chance, so both are told alike.
         let stopped = popups.iter().find_map(|popup| popup.tab.as_ref()?.upgrade()?.require_no_stopped_move().err());

@@ -1,15 +1,29 @@
 //! What belongs to a client and to no tab. It outlives every attachment, browser and daemon.
 
+use std::{path::PathBuf, sync::Arc};
+
 use serde::{Deserialize, Serialize};
 
-use super::{Secrets, dialogs::DialogPolicy};
-use crate::page::op::Answer;
+use super::dialogs::DialogPolicy;
+use crate::{
+    page::op::Answer,
+    secrets::{Secrets, StoredSecret},
+    sync::Shared,
+};
 
 /// All clones share their contents.
 #[derive(Clone, Default)]
 pub struct ClientMemory {
     pub policy: DialogPolicy,
     pub secrets: Secrets,
+    pub standing: Arc<Shared<Standing>>,
+}
+
+/// What the client's user has set up. It goes with each call to the process that runs the client's tabs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Standing {
+    pub stored: Vec<StoredSecret>,
+    pub action_log: Option<PathBuf>,
 }
 
 /// A copy of it, on its way to or from the process that runs the client's tabs.
@@ -20,6 +34,15 @@ pub struct Remembered {
 }
 
 impl ClientMemory {
+    pub fn standing(&self) -> Standing {
+        self.standing.lock().clone()
+    }
+
+    pub fn set_standing(&self, standing: Standing) {
+        standing.stored.iter().flat_map(StoredSecret::hidden_texts).for_each(|text| self.secrets.add_stored(&text));
+        *self.standing.lock() = standing;
+    }
+
     pub fn export(&self) -> Remembered {
         Remembered { policy: self.policy.get(), passwords: self.secrets.passwords() }
     }

@@ -12,11 +12,14 @@ mod input_events;
 mod journal;
 mod memory;
 mod network_events;
+mod origins;
+mod page_tools;
 mod prompts;
 pub mod remote;
 pub mod request_log;
 mod requests;
-mod secrets;
+
+mod sign_in;
 mod site_guard;
 mod state;
 mod tab;
@@ -25,8 +28,8 @@ pub use attach::{StartupScripts, TargetInfo, WORLD_NAME, auto_attach, release};
 pub use downloads::{Download, MAX_DOWNLOAD_BYTES};
 pub use frames::{Navigating, Phase};
 pub use journal::{ExpectedPopup, blocked_note};
-pub use memory::{ClientMemory, Remembered};
+pub use memory::{ClientMemory, Remembered, Standing};
 pub use network_events::{Header, PausedResponse, load_failure};
-pub use secrets::{MASK, Secrets};
+
 pub use state::{Mark, TabState};
 pub use tab::{BrowserKind, TabWatch};

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use chromiumoxide::cdp::browser_protocol::{
-    fetch::{
-        self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
-        FailRequestParams, RequestStage,
-    },
+    fetch::{self, ContinueRequestParams, FailRequestParams, RequestStage},
     network::{ErrorReason, ResourceType, SetBypassServiceWorkerParams},
 };
 use serde::{Deserialize, Serialize};
@@ -16,6 +13,7 @@ use super::{
     TabState, TabWatch, blocked_note,
     request_log::{self, Logged},
     requests::Request,
+    sign_in,
 };
 use crate::{
     cdp::{Event, Session},
@@ -24,12 +22,16 @@ use crate::{
     text, web_url,
 };
 
+const MAX_ADDRESS_CHARS: usize = 300;
+
 /// The fields of the network events, each of which has a few of them.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct NetworkEvent {
     request_id: String,
     loader_id: String,
+    #[serde(rename = "documentURL")]
+    document_url: String,
     frame_id: String,
     r#type: String,
     request: Exchange,
@@ -38,7 +40,6 @@ struct NetworkEvent {
     encoded_data_length: f64,
     error_text: String,
     canceled: bool,
-    auth_challenge: Challenge,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,12 +52,6 @@ pub struct Exchange {
     headers: BTreeMap<String, String>,
     has_post_data: bool,
     post_data: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Challenge {
-    source: String,
 }
 
 #[derive(Deserialize)]
@@ -133,7 +128,7 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
                 tab.state.lock().requests.note_answer(&request_id);
             }
         }
-        "Fetch.authRequired" => on_sign_in_prompt(tab, session, event),
+        "Fetch.authRequired" => sign_in::on_challenge(tab, session, event),
         "Network.requestWillBeSent"
         | "Network.responseReceived"
         | "Network.loadingFinished"
@@ -175,17 +170,6 @@ fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
     }
 }
 
-/// The prompt would block the tab, and no tool can answer it. A proxy's prompt is left to the user.
-fn on_sign_in_prompt(tab: &TabWatch, session: &Session, event: &Event) {
-    let Some(NetworkEvent { request_id, request, auth_challenge, .. }) = event.read() else { return };
-    let answer = match auth_challenge.source.as_str() {
-        "Proxy" => AuthChallengeResponseResponse::Default,
-        _ => AuthChallengeResponseResponse::CancelAuth,
-    };
-    session.send(ContinueWithAuthParams::new(request_id, AuthChallengeResponse::new(answer)));
-    tab.note(format!("{} asks for HTTP authentication, which no tool can give.", text::shorten(&request.url, 200)));
-}
-
 fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, event: &mut NetworkEvent) {
     let mut known = state.request_log.latest_hop(&event.request_id);
     let response =
@@ -212,6 +196,7 @@ fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, ev
                 },
                 request_id: event.request_id.clone(),
                 session: session.clone(),
+                maker: text::shorten(&event.document_url, MAX_ADDRESS_CHARS),
                 request_headers: request_log::bounded(std::mem::take(headers)),
                 headers: BTreeMap::new(),
                 has_request_body: *has_post_data,
@@ -234,9 +219,11 @@ fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, ev
                 kind => ["xhr", "fetch", "script"].contains(&kind),
             };
             if is_news && request.has_failed() && !event.canceled {
-                let summary = request.summary(200);
-                state.requests.note_failure(summary.url.clone());
-                state.journal.add_failed_request(summary);
+                let (summary, maker) = (request.summary(200), request.maker.clone());
+                if state.sites.allows_all([&summary.url, &maker]) {
+                    state.requests.note_failure(summary.url.clone());
+                }
+                state.journal.add_failed_request(summary, maker);
             }
         }
         _ => {}
@@ -250,8 +237,9 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
         // A worker's script has no loader, and ends in the worker's own session, out of our sight.
         "Network.requestWillBeSent" if !event.loader_id.is_empty() => {
             let request = Request {
-                url: text::shorten(&event.request.url, 300),
+                url: text::shorten(&event.request.url, MAX_ADDRESS_CHARS),
                 frame: event.frame_id,
+                maker: text::shorten(&event.document_url, MAX_ADDRESS_CHARS),
                 loader: event.loader_id,
                 since: Instant::now(),
                 redraws: matches!(event.r#type.as_str(), "XHR" | "Fetch" | "Script" | "Stylesheet"),
@@ -270,7 +258,8 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
                 state.requests.last_pdf = (mime_type == "application/pdf").then(|| url.clone());
             }
             if status >= 400 && !url.ends_with("/favicon.ico") {
-                state.console.add("request_failed", &format!("{status} {url}"));
+                let maker = state.request_log.latest_hop(&id).map(|request| request.maker.clone()).unwrap_or_default();
+                state.say_in_console("request_failed", &format!("{status} {url}"), &[&url, &maker]);
             }
             if mime_type == "text/event-stream" {
                 state.requests.end(&id);
@@ -279,7 +268,11 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
         "Network.loadingFailed" => {
             let Some(request) = state.requests.end(&id) else { return };
             if !event.canceled {
-                state.console.add("request_failed", &format!("{} {}", event.error_text, request.url));
+                state.say_in_console(
+                    "request_failed",
+                    &format!("{} {}", event.error_text, request.url),
+                    &[&request.url, &request.maker],
+                );
             }
             if event.r#type == "Document" && request.frame == tab.main_frame {
                 state.requests.document(id).error = Some(event.error_text);

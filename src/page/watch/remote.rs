@@ -47,7 +47,9 @@ impl RemoteObject {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
+#[serde(rename_all = "camelCase")]
 pub struct Exception {
+    pub execution_context_id: Option<i64>,
     text: String,
     exception: Option<RemoteObject>,
 }

@@ -16,12 +16,20 @@ const KEPT_DOCUMENTS: usize = 30;
 pub struct Request {
     pub url: String,
     pub frame: String,
+    /// The address of the document that made it.
+    pub maker: String,
     pub loader: String,
     pub since: Instant,
     /// Data, scripts and styles can change what a snapshot shows; images and beacons cannot.
     pub redraws: bool,
     /// When the last of its answer came. A page that never reads the answer leaves its request open.
     pub heard_at: Option<Instant>,
+}
+
+impl Request {
+    pub(super) fn may_redraw(&self) -> bool {
+        self.redraws && self.heard_at.is_none_or(|at| at.elapsed() < UNREAD_AFTER)
+    }
 }
 
 pub struct DocumentAnswer {
@@ -120,15 +128,16 @@ impl Requests {
         answer.map_or((None, None), |answer| (answer.status, answer.error.clone()))
     }
 
-    pub fn some_in_flight(&self) -> Vec<String> {
-        self.in_flight.values().take(10).map(|request| request.url.clone()).collect()
+    pub(super) fn in_flight(&self) -> impl Iterator<Item = &Request> {
+        self.in_flight.values()
     }
 
     /// The address and start of each request in flight that may redraw the page.
     pub fn redrawing(&self) -> impl Iterator<Item = (&str, Instant)> {
-        let is_open =
-            |request: &&Request| request.redraws && request.heard_at.is_none_or(|at| at.elapsed() < UNREAD_AFTER);
-        self.in_flight.values().filter(is_open).map(|request| (request.url.as_str(), request.since))
+        self.in_flight
+            .values()
+            .filter(|request| request.may_redraw())
+            .map(|request| (request.url.as_str(), request.since))
     }
 
     pub fn last_redrawing_at(&self) -> Option<Instant> {

@@ -12,6 +12,13 @@ pub struct SiteGuard {
     refusal: Option<Error>,
 }
 
+impl SiteGuard {
+    /// Whether a result may tell of something that has to do with each of these addresses.
+    pub fn allows_all<'a>(&self, addresses: impl IntoIterator<Item = &'a String>) -> bool {
+        addresses.into_iter().all(|address| self.rules.allows(address))
+    }
+}
+
 impl TabWatch {
     /// For the calls that follow. What was stopped before them is no longer their news.
     pub fn set_site_rules(&self, rules: SiteRules) {

@@ -10,11 +10,15 @@ use super::{
     journal::Journal,
     memory::ClientMemory,
     network_events::PausedResponse,
+    page_tools::PageTools,
     request_log::RequestLog,
-    requests::Requests,
+    requests::{Request, Requests},
+    sign_in::SignIn,
     site_guard::SiteGuard,
 };
-use crate::{error::Error, files::NewFile, page::report::Location};
+use crate::{error::Error, files::NewFile, page::report::Location, secrets::fields};
+
+const MAX_SHOWN_REQUESTS: usize = 10;
 
 pub struct TabState {
     pub address: Address,
@@ -30,6 +34,8 @@ pub struct TabState {
     pub input: InputEvents,
     pub client: ClientMemory,
     pub sites: SiteGuard,
+    pub page_tools: PageTools,
+    pub(super) sign_in: SignIn,
     pub(super) life: Life,
     /// Takes the main frame's paused responses, in a tab that research is using.
     pub(super) interceptor: Option<mpsc::Sender<PausedResponse>>,
@@ -84,6 +90,8 @@ impl TabState {
             input: InputEvents::default(),
             client: ClientMemory::default(),
             sites: SiteGuard::default(),
+            page_tools: PageTools::default(),
+            sign_in: SignIn::default(),
             life: Life::default(),
             interceptor: None,
         }
@@ -106,6 +114,19 @@ impl TabState {
     /// The unfinished requests that followed the running call's input, and may redraw the page.
     pub fn pending_requests(&self) -> impl Iterator<Item = &str> {
         self.requests.redrawing().filter(|(_, since)| self.input.was_sent_before(*since)).map(|(url, _)| url)
+    }
+
+    /// The addresses of some requests in flight, as a result may show them.
+    pub(super) fn shown_requests(&self, is_wanted: impl Fn(&Request) -> bool) -> Vec<String> {
+        let shown = self
+            .requests
+            .in_flight()
+            .filter(|request| is_wanted(request) && self.sites.allows_all([&request.url, &request.maker]));
+        shown.take(MAX_SHOWN_REQUESTS).map(|request| fields::mask(&request.url)).collect()
+    }
+
+    pub fn shown_pending_requests(&self) -> Vec<String> {
+        self.shown_requests(|request| request.may_redraw() && self.input.was_sent_before(request.since))
     }
 
     /// Whether the page has sent anything or opened a dialog since the running call's input.

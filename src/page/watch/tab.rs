@@ -7,11 +7,12 @@ use std::{
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 
-use super::{ClientMemory, ExpectedPopup, Mark, Secrets, StartupScripts, TabState, TargetInfo, attach, journal::Popup};
+use super::{ClientMemory, ExpectedPopup, Mark, StartupScripts, TabState, TargetInfo, attach, journal::Popup, sign_in};
 use crate::{
     cdp::Session,
     error::{Code, Error},
     page::{ids::TabId, report::TabSummary},
+    secrets::Secrets,
     sync::Shared,
     text,
 };
@@ -110,6 +111,7 @@ impl TabWatch {
 
     pub fn set_client(&self, memory: &ClientMemory) {
         self.state.lock().client = memory.clone();
+        sign_in::listen_for_challenges(self);
     }
 
     /// For text that is about to be cut into parts or written to a file. Results are masked as they leave the program.
@@ -163,7 +165,7 @@ impl TabWatch {
     }
 
     pub(in crate::page) fn timed_out(&self, problem: &str) -> Error {
-        let inflight = self.state.lock().requests.some_in_flight();
+        let inflight = self.state.lock().shown_requests(|_| true);
         Code::Timeout.because(format!("{problem}.")).with("url", self.url()).with("inflight", inflight)
     }
 

@@ -11,10 +11,9 @@ use crate::{
 async fn a_draft_runs_as_it_is(is_bridge: bool) {
     let (home, app) = (Home::new(), App::start().await);
     let caller = Caller::start(&home, is_bridge).await;
-    let call = async |tool: &str, arguments| caller.agent.ok(&caller.name(tool), arguments).await;
+    let call = async |tool: &str, arguments| caller.ok(tool, arguments).await;
     let refs = async || {
-        let page = call("snapshot", json!({})).await;
-        let page = page.get("text").unwrap_or(&page).as_str().unwrap().to_owned();
+        let page = caller.snapshot().await;
         move |text: &str, nth| ref_in(&page, text, nth).expect(text)
     };
     let (text, check) = if is_bridge { ("text", "check_radio") } else { ("value", "check") };

@@ -9,29 +9,11 @@ mod rows;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Everyday, Home};
-
-/// A client of either mode, whose tools go by private mode's names.
-struct Caller {
-    agent: Agent,
-    browser: Option<Everyday>,
-}
+use crate::support::{Caller, Home};
 
 impl Caller {
-    async fn start(home: &Home, is_bridge: bool) -> Self {
-        if !is_bridge {
-            return Self { agent: Agent::private(home).await, browser: None };
-        }
-        let (browser, agent) = Everyday::start(home).await;
-        Self { agent, browser: Some(browser) }
-    }
-
-    fn name(&self, tool: &str) -> String {
-        format!("{}{tool}", if self.browser.is_some() { "edge_" } else { "" })
-    }
-
     async fn job(&self, arguments: Value) -> Value {
-        self.agent.ok(&self.name("job"), arguments).await
+        self.ok("job", arguments).await
     }
 
     async fn save(&self, job: Value) -> Value {
@@ -44,12 +26,5 @@ impl Caller {
         let fixed = json!({"do": "run", "name": "add", "rows": "rows.csv", "wait_ms": 600_000});
         options.as_object_mut().unwrap().extend(fixed.as_object().unwrap().clone());
         self.job(options).await
-    }
-
-    async fn end(self) {
-        self.agent.end().await;
-        if let Some(browser) = self.browser {
-            browser.quit().await;
-        }
     }
 }

@@ -1,4 +1,5 @@
 mod agent;
+mod caller;
 mod everyday;
 mod home;
 #[cfg(target_os = "linux")]
@@ -10,6 +11,7 @@ mod site;
 use std::{path::PathBuf, time::Duration};
 
 pub use agent::{Agent, ref_in};
+pub use caller::Caller;
 pub use everyday::Everyday;
 pub use home::{Home, LOOPBACK_ONLY, PROGRAM, UNUSED_FEATURES, browser};
 #[cfg(target_os = "linux")]

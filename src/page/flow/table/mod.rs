@@ -14,8 +14,9 @@ use self::{claim::Flaw, collected::Collected, pages::Pages, view::View};
 use crate::{
     error::{Code, Result},
     files::{NewFile, Saved, sheet},
-    page::{input::Driver, op::TableRequest, report::Table, watch::Secrets},
+    page::{input::Driver, op::TableRequest, report::Table},
     platform,
+    secrets::Secrets,
     sync::off_thread,
 };
 
@@ -26,7 +27,7 @@ const MAX_RESULT_CHARS: usize = 100_000;
 /// Writes the rows, and keeps only a sample of them.
 fn save(collected: &mut Collected, file: &NewFile, secrets: &Secrets) -> Result<Saved> {
     if !secrets.is_empty() {
-        collected.rows.iter_mut().flatten().for_each(|cell| *cell = secrets.mask(cell));
+        collected.rows.iter_mut().flatten().chain(&mut collected.columns).for_each(|cell| *cell = secrets.mask(cell));
     }
     let sample = collected.rows.iter().take(SAMPLE_ROWS).cloned().collect();
     let saved = sheet::write(file, &collected.columns, replace(&mut collected.rows, sample).into_iter());

@@ -12,17 +12,14 @@ pub use typing::require_focus_for_enter;
 pub use written::{Verdict, Written};
 
 use super::{
-    Chord, Driver, keyboard,
+    Chord, Driver, keyboard, secret,
     target::{self, Found},
 };
 use crate::{
     error::{Code, Error, Origin, Result},
     page::{
         op::{Entry, Place, Write},
-        script::{
-            FrameScript,
-            answers::{ControlKind, Field},
-        },
+        script::answers::{ControlKind, Field},
     },
     progress::InputEvent,
     sync::OnDrop,
@@ -31,18 +28,28 @@ use crate::{
 /// Focuses the control and selects what the text will replace. No input has been sent yet.
 pub async fn open(driver: Driver<'_>, write: &Write) -> Result<Written> {
     let call = driver.call;
-    let text = &write.text.replace("\r\n", "\n");
-    let open_field = |script: &FrameScript, id, highlight| {
-        call.unless_stalled(script.open_field(id, text, &write.place, write.entry.name(), highlight))
+    let stored = &write.secret.as_deref().map(|name| secret::named(driver, name)).transpose()?;
+    let open_field = |found: Found, highlight| async move {
+        let text = match stored {
+            Some(stored) => {
+                secret::admit(driver, stored, &found).await?;
+                stored.text_to_type().await?
+            }
+            None => write.text.replace("\r\n", "\n"),
+        };
+        call.unless_stalled(found.script.open_field(Some(found.id), &text, &write.place, write.entry.name(), highlight))
+            .await
     };
     let (found, field) = match &write.target {
         Some(target) => {
-            let step = |found: Found, _| open_field(&found.script, Some(found.id), target.highlight);
+            let step = |found: Found, _| open_field(found, target.highlight);
             target::retry(driver, target, step).await?
         }
         None => {
             let (script, _) = keyboard::focused(driver).await?;
-            let field = open_field(&script, None, false).await?;
+            let text = write.text.replace("\r\n", "\n");
+            let field =
+                call.unless_stalled(script.open_field(None, &text, &write.place, write.entry.name(), false)).await?;
             (Found::new(script, field.id), field)
         }
     };
@@ -80,6 +87,10 @@ async fn send_by_kind(driver: Driver<'_>, written: &Written, write: &Write) -> R
     let script = &*written.found.script;
     let Field { kind, around, .. } = &written.field;
     match (kind, write.entry) {
+        // Real input goes wherever the focus is by then, which may be another site's frame.
+        (ControlKind::Native, _) if write.secret.is_some() => {
+            driver.call.unless_stalled(script.insert_secret(written.text())).await?
+        }
         (ControlKind::Slider, _) => slider::slide(driver, written).await?,
         (ControlKind::Valued, _) => enter(driver, written, false).await?,
         (_, Entry::Keys { delay }) => return typing::type_text(driver, written, delay).await,

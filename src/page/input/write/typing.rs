@@ -11,9 +11,9 @@ use crate::{
     page::{
         input::{Chord, Driver, keyboard},
         script::answers::{ControlKind, FocusCheck},
-        watch::MASK,
     },
     progress::InputEvent,
+    secrets::MASK,
 };
 
 /// Left of a call's time, to say how far the typing got and what came of it.

@@ -13,8 +13,9 @@ use crate::{
         op::{Entry, Place, Write},
         report::{Detail, Known, WriteReport},
         script::answers::{Around, ControlKind, Field, WatchKind},
-        watch::{MASK, TabWatch},
+        watch::TabWatch,
     },
+    secrets::MASK,
 };
 
 /// Up to this length, a write's whole value is shown.
@@ -65,7 +66,8 @@ impl Written {
 
     /// Whether a fill could go in as keys instead.
     pub fn may_be_typed(&self, write: &Write) -> bool {
-        (&write.place, write.entry, self.field.kind) == (&Place::Replace, Entry::Whole, ControlKind::Native)
+        write.secret.is_none()
+            && (&write.place, write.entry, self.field.kind) == (&Place::Replace, Entry::Whole, ControlKind::Native)
             && (1..=MAX_TYPED_FILL).contains(&self.text().chars().count())
             && !self.text().contains('\n')
     }

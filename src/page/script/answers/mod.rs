@@ -478,3 +478,10 @@ pub struct Lasting {
     pub locator: Locator,
     pub rows: Vec<String>,
 }
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldContents {
+    pub text: String,
+    pub was_given_secret: bool,
+}

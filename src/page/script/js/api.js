@@ -2,7 +2,7 @@
 // Through the extension, a field that was null arrives missing.
 
 import { findToggle, toggleState } from "./act/check.js";
-import { focusForKey, focusHolder } from "./act/focus.js";
+import { focusForKey, focusHolder, isFrame } from "./act/focus.js";
 import {
   guardHover,
   guardPress,
@@ -57,8 +57,9 @@ import {
   downloadAddress,
   drawnHtml,
   drawnLinks,
-  isLoaded,
-  ownOrigin,
+ hasModelContext,
+ isLoaded,
+ ownOrigin,
   pageSource,
   pageTitle,
   scrollToEnd,
@@ -87,6 +88,7 @@ import { calendarConfirmation, calendarStep, readDates } from "./write/calendar.
 import { cellEditor, editedCell, readCell } from "./write/cell.js";
 import { guardSubmitKey, isSubmitHeld, liftSubmitGuard } from "./write/enter.js";
 import { openField } from "./write/opening.js";
+import { conceal, dedicatePage, fieldContents, insertSecret, markSecretField, picturedText, reveal, takesSecret } from "./write/secret.js";
 import { approachSlider } from "./write/slider.js";
 import { checkFocus, enterText, readField, readNewBlocks, readTags, selectAllAgain } from "./write/typing.js";
 import { listenForWatched, reviewWatches, unwatch, watchControl } from "./write/watching.js";
@@ -108,6 +110,8 @@ const methods = {
   cellEditor,
   checkFocus,
   closeTable,
+  conceal,
+  dedicatePage,
   describePoint,
   downloadAddress,
   drawMarks,
@@ -121,6 +125,7 @@ const methods = {
   enterText,
   expectDrop,
   expectFiles,
+  fieldContents,
   filesReceived,
   findFileInput,
   findInValues,
@@ -137,11 +142,14 @@ const methods = {
   guardRelease,
   guardSubmitKey,
   handFilesToPicker,
+  hasModelContext,
   hasRow,
   hiddenInMainPane,
   hoverLanded,
   hoverMiss,
+  insertSecret,
   isAtRest,
+  isFrame,
   isLoaded,
   isRefShown,
   isShown,
@@ -154,6 +162,7 @@ const methods = {
   liftSubmitGuard,
   listState,
   locate,
+  markSecretField,
   markSigns,
   mayPoll,
   measureViewport,
@@ -173,6 +182,7 @@ const methods = {
   pageSource,
   pageTitle,
   pause,
+  picturedText,
   pressBesideList,
   pressVerdict,
   readCell,
@@ -185,6 +195,7 @@ const methods = {
   readyOption,
   resolveRef,
   restoreSearch,
+  reveal,
   reviewWatches,
   scannedRows,
   scanTable,
@@ -201,6 +212,7 @@ const methods = {
   stageFiles,
   submitErrors,
   tableState,
+  takesSecret,
   textSettles,
   toggleState,
   unfoldMainPane,

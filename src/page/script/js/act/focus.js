@@ -58,3 +58,6 @@ export function focusHolder() {
   const el = focusedElement();
   return el && (el !== document.body || isEditable(el)) ? { id: idOf(el), isFrame: roleOf(el) === "iframe" } : null;
 }
+
+/** @param {{id: number}} request */
+export const isFrame = ({ id }) => roleOf(element(id)) === "iframe";

@@ -78,9 +78,16 @@ export const INPUT_ROLES = {
   submit: "button",
 };
 
+/** An `<embed>` does not tell what it holds, so all but a picture or a film counts. @param {Element} el */
+const embedsPage = (el) =>
+  el instanceof HTMLObjectElement
+    ? !!el.contentWindow
+    : !/^(image\/(?!svg)|video|audio)|\.(png|jpe?g|gif|webp)$/i.test(el.getAttribute("type") ?? el.getAttribute("src") ?? "");
+
 /** @param {Element} el @returns {string} the role, or "" for none worth telling */
 export function roleOf(el) {
   const tag = el.localName;
+  if ((tag === "object" || tag === "embed") && embedsPage(el)) return "iframe";
   const declared = el.getAttribute("role");
   if (declared && tag !== "iframe" && !isFileInput(el)) {
     for (const role of declared.toLowerCase().split(/\s+/)) {

@@ -173,3 +173,5 @@ export const ownOrigin = () => (/^https?:$/.test(location.protocol) ? location.o
 export const pageTitle = () => document.title;
 
 export const isLoaded = () => document.readyState === "complete";
+
+export const hasModelContext = () => "modelContext" in document || "modelContext" in navigator;

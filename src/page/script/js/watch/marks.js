@@ -7,6 +7,10 @@ const world = globalThis;
 
 /** It is kept in our world, which outlives a restart of the bridge. @type {WeakSet<Element>} */
 export const passwordFields = (world[Symbol.for("passwordFields")] ??= new WeakSet());
+/** Those that were given a stored secret. @type {WeakSet<Element>} */
+export const secretFields = (world[Symbol.for("secretFields")] ??= new WeakSet());
+/** Whether this document has been given a secret, or has run a caller's code. @type {{served?: string}} */
+export const pagePurpose = (world[Symbol.for("pagePurpose")] ??= {});
 /** The latest password fields. One that was removed still has its value. @type {HTMLInputElement[]} */
 export const recentPasswordFields = [];
 

@@ -48,6 +48,8 @@ export const running = {
   collection: null,
   /** @type {MarkedSign[]} */
   signs: [],
+  /** What is drawn as dots for a picture, and whether it had a style before. @type {Map<HTMLElement | SVGElement, boolean>} */
+  concealed: new Map(),
 };
 
 /** The controls that have been written, chosen in or checked, by id. @type {Map<number, Watch>} */

@@ -1,0 +1,96 @@
+//! HTTP authentication, which a stored password answers once for each challenge.
+
+use std::collections::VecDeque;
+
+use chromiumoxide::cdp::browser_protocol::fetch::{
+    AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, DisableParams, EnableParams,
+    RequestPattern,
+};
+use serde::Deserialize;
+
+use super::{BrowserKind, TabWatch, network_events::Exchange};
+use crate::{
+    cdp::{Event, Session},
+    secrets::{Kind, StoredSecret},
+    text,
+};
+
+const KEPT_ANSWERS: usize = 100;
+
+#[derive(Default)]
+pub struct SignIn {
+    /// The requests whose challenge was answered. A second one means that the password is wrong.
+    answered: VecDeque<String>,
+    /// In the everyday browser, the sites whose challenges come to us.
+    listened_for: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Challenged {
+    request_id: String,
+    request: Exchange,
+    auth_challenge: Challenge,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Challenge {
+    source: String,
+    origin: String,
+}
+
+/// The site, the user and the password.
+fn logins(tab: &TabWatch) -> Vec<(String, String, String)> {
+    let login = |secret: StoredSecret| match secret.kind {
+        Kind::Password { user } => Some((secret.site, user?, secret.value?)),
+        Kind::Totp => None,
+    };
+    tab.state.lock().client.standing().stored.into_iter().filter_map(login).collect()
+}
+
+/// A private tab's challenges all come to us. In the user's browser, only those that we can answer do.
+pub fn listen_for_challenges(tab: &TabWatch) {
+    let sites: Vec<_> = logins(tab).into_iter().map(|(site, ..)| site).collect();
+    if tab.kind != BrowserKind::Everyday
+        || std::mem::replace(&mut tab.state.lock().sign_in.listened_for, sites.clone()) == sites
+    {
+        return;
+    }
+    let pattern =
+        |site| RequestPattern { url_pattern: Some(format!("{site}/*")), resource_type: None, request_stage: None };
+    match sites.is_empty() {
+        true => tab.session.send(DisableParams::default()),
+        false => tab.session.send(EnableParams {
+            patterns: Some(sites.iter().map(pattern).collect()),
+            handle_auth_requests: Some(true),
+        }),
+    }
+}
+
+/// The browser's own prompt would block the tab. A proxy's is left to the user.
+pub fn on_challenge(tab: &TabWatch, session: &Session, event: &Event) {
+    let Some(Challenged { request_id, request, auth_challenge: Challenge { source, origin } }) = event.read() else {
+        return;
+    };
+    let reply = |response| session.send(ContinueWithAuthParams::new(request_id.clone(), response));
+    let address = text::shorten(&request.url, 200);
+    if source == "Proxy" {
+        tab.note(format!("The proxy asks for HTTP authentication for {address}, which only the user can give."));
+        return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::Default));
+    }
+    let login = logins(tab).into_iter().find(|(site, ..)| *site == origin && tab.check_site(site).is_ok());
+    let is_repeated = tab.state.lock().sign_in.answered.contains(&request_id);
+    let Some((_, user, password)) = login.filter(|_| !is_repeated) else {
+        tab.note(match is_repeated {
+            true => format!("{address} refused the stored password for its HTTP authentication. Tell the user."),
+            false => format!("{address} asks for HTTP authentication. The user can store it: `edge-profile-mcp secret set NAME --site {origin} --user USER`."),
+        });
+        return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth));
+    };
+    let answered = &mut tab.state.lock().sign_in.answered;
+    answered.push_back(request_id.clone());
+    answered.drain(..answered.len().saturating_sub(KEPT_ANSWERS));
+    let response = AuthChallengeResponseResponse::ProvideCredentials;
+    reply(AuthChallengeResponse { response, username: Some(user), password: Some(password) });
+}
