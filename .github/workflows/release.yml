@@ -9,7 +9,7 @@ jobs:
   build:
     strategy:
       matrix:
-        os: [windows-latest, windows-11-arm, macos-latest, ubuntu-24.04]
+        os: [windows-latest, windows-11-arm, macos-latest, macos-15-intel, ubuntu-24.04]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
@@ -19,6 +19,15 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
+      # A program needs a C library at least as new as the one that it was built with. This one's is from 2018.
+      - if: runner.os == 'Linux'
+        run: |
+          docker run --rm -v "$PWD:/source" -v "$(rustc --print sysroot):/rust:ro" -w /source almalinux:8 \
+            bash -c 'dnf install -y gcc && PATH=/rust/bin:$PATH cargo build --release --locked --target-dir target/old'
+          program=$PWD/target/old/release/edge-profile-mcp
+          newest=$(objdump -T "$program" | grep -o 'GLIBC_2\.[0-9]*' | sort -V | tail -n 1)
+          test "${newest#GLIBC_2.}" -le 28
+          echo "PROGRAM=$program" >> "$GITHUB_ENV"
       - run: scripts/package
         shell: bash
       - uses: actions/upload-artifact@v4

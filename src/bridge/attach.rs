@@ -67,6 +67,10 @@ pub async fn attach(
     }
     let attached = browser.0.tell("Bridge.attach", json!({"tabId": id, "sessionId": session}));
     timeout(ATTACH_LIMIT, attached).await.map_err(|_| asleep())?.map_err(|error| match error.code {
+        Code::BrowserError if error.cause().contains("policy") => unavailable(&format!(
+            "cannot be driven ({}): an administrator's policy, such as DisableScreenshots or runtime_blocked_hosts, keeps extensions from every tab. Tell the user to run `edge-profile-mcp doctor`, or to use private mode",
+            error.cause()
+        )),
         Code::BrowserError => unavailable(&format!(
             "cannot be driven ({}): it is a browser page, or holds another extension's frame. Navigate it, or use another tab",
             error.cause()

@@ -12,13 +12,15 @@ pub const PROTOCOL: &str = "2";
 pub const SETUP_FILE: &str = "setup.json";
 
 macro_rules! files {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../extension/", $name)))),*] };
+    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../extension/", $name)))),*] };
 }
 
-pub const FILES: [(&str, &str); 7] = files![
+pub const FILES: [(&str, &[u8]); 9] = files![
     "manifest.json",
     "relay.js",
     "icon.js",
+    "icon-48.png",
+    "icon-128.png",
     "popup.html",
     "popup.js",
     "_locales/en/messages.json",
@@ -53,12 +55,16 @@ mod tests {
 
     #[test]
     fn the_constants_agree_with_the_files() {
-        let manifest: serde_json::Value = serde_json::from_str(FILES[0].1).unwrap();
+        let manifest: serde_json::Value = serde_json::from_slice(FILES[0].1).unwrap();
         let digest = Sha256::digest(BASE64_STANDARD.decode(manifest["key"].as_str().unwrap()).unwrap());
         let id: String =
             digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
         assert_eq!(id, ID);
         assert_eq!(manifest["version"].as_str().unwrap().split('.').next(), Some(PROTOCOL));
-        assert!(FILES[1].1.contains(HOST_NAME) && FILES[1].1.contains(SETUP_FILE));
+        let relay = String::from_utf8_lossy(FILES[1].1);
+        assert!(relay.contains(HOST_NAME) && relay.contains(SETUP_FILE));
+        let is_carried =
+            |icon: &serde_json::Value| FILES.iter().any(|(name, bytes)| icon == name && bytes.starts_with(b"\x89PNG"));
+        assert!(is_carried(&manifest["icons"]["48"]) && is_carried(&manifest["icons"]["128"]));
     }
 }

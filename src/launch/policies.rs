@@ -62,8 +62,25 @@ impl Policies<'_> {
         })
     }
 
-    /// The one that forbids an unpacked extension, its debugger, or its native `host`.
-    pub fn against_bridge(&self, host: &str) -> Option<&'static str> {
+    /// Whether the settings for this extension, or else for all, keep it off any host. Windows has them as JSON, or as keys.
+    fn blocks_hosts(&self, extension: &str) -> bool {
+        let in_json = |scope: &str| {
+            let Some(Policy::Text(settings)) = self.0("ExtensionSettings") else { return None };
+            Some(
+                serde_json::from_str::<serde_json::Value>(&settings).ok()?[scope]["runtime_blocked_hosts"]
+                    .as_array()?
+                    .len(),
+            )
+        };
+        let in_keys = |scope: &str| match self.0(&format!(r"ExtensionSettings\{scope}\runtime_blocked_hosts")) {
+            Some(Policy::List(hosts)) => Some(hosts.len()),
+            _ => None,
+        };
+        [extension, "*"].into_iter().find_map(|scope| in_json(scope).or_else(|| in_keys(scope))) > Some(0)
+    }
+
+    /// The one that forbids an unpacked `extension`, its debugger, or its native `host`.
+    pub fn against_bridge(&self, extension: &str, host: &str) -> Option<&'static str> {
         let blocklist = "NativeMessagingBlocklist";
         let is_blocked = (self.lists(blocklist, "*") || self.lists(blocklist, host))
             && !self.lists("NativeMessagingAllowlist", host);
@@ -71,8 +88,14 @@ impl Policies<'_> {
             ("NativeMessagingUserLevelHosts", 0),
             ("ExtensionDeveloperModeSettings", 1),
             ("DeveloperToolsAvailability", 2),
+            ("DisableScreenshots", 1),
         ];
-        self.first_set(&forbidding).or(is_blocked.then_some(blocklist))
+        // No list of allowed ones helps an unpacked extension.
+        let extensions = "ExtensionInstallBlocklist";
+        self.first_set(&forbidding)
+            .or(is_blocked.then_some(blocklist))
+            .or((self.lists(extensions, "*") || self.lists(extensions, extension)).then_some(extensions))
+            .or(self.blocks_hosts(extension).then_some("ExtensionSettings (runtime_blocked_hosts)"))
     }
 }
 
@@ -89,7 +112,7 @@ mod tests {
             refuses(Purpose::Login),
             refuses(Purpose::Windowed),
             refuses(Purpose::Headless),
-            policies.against_bridge("a.host") == Some(name),
+            policies.against_bridge("ours", "a.host").is_some_and(|policy| policy.starts_with(name)),
         ]
     }
 
@@ -102,6 +125,19 @@ mod tests {
         assert_eq!(objections(&[("DeveloperToolsAvailability", Number(0))]), [false; 4]);
         assert_eq!(objections(&[("HeadlessModeEnabled", Number(0))]), [false, false, true, false]);
         assert_eq!(objections(&[("ExtensionDeveloperModeSettings", Number(1))]), [false, false, false, true]);
+        let blocking =
+            |scope: &str| Text(format!(r#"{{"*": {{"runtime_blocked_hosts": ["*://*.bank.test"]}}{scope}}}"#));
+        for policy in [
+            ("DisableScreenshots", Number(1)),
+            ("ExtensionInstallBlocklist", List(vec!["*".into()])),
+            ("ExtensionSettings", blocking("")),
+        ] {
+            assert_eq!(objections(&[policy]), [false, false, false, true]);
+        }
+        assert_eq!(
+            objections(&[("ExtensionSettings", blocking(r#", "ours": {"runtime_blocked_hosts": []}"#))]),
+            [false; 4]
+        );
         let lists = [
             ("NativeMessagingBlocklist", List(vec!["*".into()])),
             ("NativeMessagingAllowlist", List(vec!["a.host".into()])),

@@ -2,8 +2,12 @@
 
 use super::{Body, Output};
 use crate::{
-    page::{op::Op, report::Report},
+    page::{
+        op::Op,
+        report::{Detail, Report},
+    },
     request::Request,
+    research::Finding,
     text,
 };
 
@@ -14,9 +18,18 @@ pub struct Capacity {
     pub image: Option<usize>,
 }
 
+/// A text that is shorter is not what makes a result too large.
+const MIN_KEPT_CHARS: usize = 20;
+
 /// By a part of the name that each gives. An image's limit allows for its growing by a third in Base64.
-const KNOWN_CLIENTS: [(&str, Capacity); 4] = [
-    ("codex", Capacity { text: Some(38_000), image: None }),
+const KNOWN_CLIENTS: [(&str, Capacity); 9] = [
+    // It keeps 10,000 bytes for a model that it does not know, and does not tell us the model.
+    ("codex", Capacity { text: Some(9_000), image: None }),
+    ("visual studio code", Capacity { text: Some(7_800), image: None }),
+    ("code - oss", Capacity { text: Some(7_800), image: None }),
+    ("copilot", Capacity { text: Some(19_000), image: None }),
+    ("opencode", Capacity { text: Some(48_000), image: None }),
+    ("kimi", Capacity { text: Some(48_000), image: None }),
     ("gemini", Capacity { text: Some(38_000), image: None }),
     ("claude-code", Capacity { text: Some(48_000), image: None }),
     ("claude-ai", Capacity { text: Some(900_000), image: Some(700_000) }),
@@ -46,9 +59,19 @@ pub fn offsets_of(request: &Request) -> Vec<usize> {
 
 /// Cuts a tenth off, and gives how many characters are left. None where it is too short for that.
 fn cut(whole: &mut String) -> Option<usize> {
-    let kept = Some(whole.chars().count() * 9 / 10).filter(|&kept| kept > 0)?;
+    let kept = Some(whole.chars().count() * 9 / 10).filter(|&kept| kept >= MIN_KEPT_CHARS)?;
     whole.truncate(text::prefix(whole, kept).len());
     Some(kept)
+}
+
+/// None where a single item is left.
+fn tenth_of<T>(items: &[T]) -> Option<usize> {
+    (items.len() > 1).then(|| items.len().div_ceil(10))
+}
+
+fn cut_list<T>(items: &mut Vec<T>) -> Option<()> {
+    items.truncate(items.len() - tenth_of(items)?);
+    Some(())
 }
 
 /// Moves a part of the result to its next page. None where it has none.
@@ -71,6 +94,13 @@ fn shrink(body: &mut Body, offsets: &[usize]) -> Option<()> {
             (part.next_offset, part.truncated) = (Some(offset + cut(&mut part.text)?), true)
         }
         Body::Fetched(part) => (part.next_offset, part.truncated) = (Some(offset + cut(&mut part.text)?), true),
+        // It has no later part, so it keeps a share only as large as the answer's.
+        Body::Page(Report::Exchange(part))
+            if part.request_body.as_ref().map(String::len) > part.body.as_ref().map(String::len) =>
+        {
+            cut(part.request_body.as_mut()?)?;
+            part.request_body.as_mut()?.push('…');
+        }
         Body::Page(Report::Exchange(part)) => {
             (part.next_offset, part.truncated) = (Some(offset + cut(part.body.as_mut()?)?), true);
         }
@@ -79,6 +109,27 @@ fn shrink(body: &mut Body, offsets: &[usize]) -> Option<()> {
             (table.total, table.complete) = (table.rows.len(), false);
             table.reason = Some("The rows are too long for this client. Give a file.".into());
         }
+        Body::Page(Report::Requests(list)) => {
+            list.requests.drain(..tenth_of(&list.requests)?);
+            list.next_offset = Some(offset + list.requests.len());
+        }
+        Body::Page(Report::Console(console)) => {
+            console.dropped += console.messages.drain(..tenth_of(&console.messages)?).count()
+        }
+        Body::Page(Report::Outcome(outcome)) => {
+            let Some(Detail::Evaluated { result, .. }) = outcome.result.detail.clone() else { return None };
+            let chars = result.as_str().map_or_else(|| result.to_string().chars().count(), |text| text.chars().count());
+            outcome.result.detail = Some(Detail::evaluated(result, Some(chars * 9 / 10).filter(|&kept| kept > 0)?));
+        }
+        Body::Research(Finding::Links(list)) => {
+            cut_list(&mut list.links)?;
+            list.truncated = true;
+        }
+        Body::Research(Finding::Search(found)) => {
+            cut_list(&mut found.results)?;
+            found.hint = Some(format!("Only the first {} results fit this client.", found.results.len()));
+        }
+        Body::EverydayTabs(list) => cut_list(&mut list.tabs)?,
         _ => return None,
     }
     Some(())

@@ -7,24 +7,24 @@ pub const MAX_CHARS: usize = 200;
 /// Fewer of a password's characters beside an ellipsis are taken for chance.
 const MIN_PIECE: usize = 3;
 const MAX_PATTERN_BYTES: usize = 200 << 20;
-/// What may have come between two characters: white space, also as a URL, JSON or HTML has it.
-const GAP: &str = r"(?:[ \t\r\n\u{a0}\u{200b}\u{3000}+]|%(?:25)?2[0B]|\\+[nrt]|&nbsp;|&#32;|&#x20;|\\+u0020)*";
+/// What may have come between any two characters: white space, also as a URL or JSON has it.
+const GAP: &str = r"(?:[ \t\r\n\u{a0}\u{200b}\u{3000}+]|%(?:25)*2[0B]|\\+[nrt])*";
 const ELLIPSIS: &str = r"(?:…|\.\.\.)";
 /// What leads up to a password's value: a parameter of an address, or a label.
 const LEAD: &str =
     r#"[?&;][\w.%\[\]-]+=|(?i:\bpw|pwd|pass(?:word|wd|code)?|secret|\bpin|密码|口令)(?: is)?[\s"':=：]{1,4}"#;
 /// Each stands for its character after another round of escaping: JSON in JSON, or either in a URL or in HTML.
-const BACKSLASH: &str = r"(?:\\|%(?:25)?5c)";
-const AMPERSAND: &str = r"(?:&|%(?:25)?26|\\+u0026)(?:amp;)*";
-const SEMICOLON: &str = r"(?:;|%(?:25)?3b)";
+const BACKSLASH: &str = r"(?:\\|%(?:25)*5c)";
+const AMPERSAND: &str = r"(?:&|%(?:25)*26|\\+u0026)(?:amp;)*";
+const SEMICOLON: &str = r"(?:;|%(?:25)*3b)";
 
 /// A character as itself, percent-encoded from UTF-8 or GB18030, or escaped for JSON, JavaScript or HTML.
 fn spellings(c: char, ignores_case: bool) -> String {
     let (own, code) = (c.to_string(), u32::from(c));
     let percent = |bytes: &[u8]| bytes.iter().map(|byte| format!("%(?:25)*{byte:02x}")).collect::<String>();
-    let json: String = own.encode_utf16().map(|unit| format!("(?:{BACKSLASH}+|%)u{unit:04x}")).collect();
+    let json: String = own.encode_utf16().map(|unit| format!("(?:{BACKSLASH}+|%(?:25)*)u{unit:04x}")).collect();
     let name = if c.is_ascii_alphanumeric() { "" } else { "|[a-z]{2,8}" };
-    let entity = format!("{AMPERSAND}(?:(?:#|%(?:25)?23)(?:0*{code}|x0*{code:x}){name}){SEMICOLON}");
+    let entity = format!("{AMPERSAND}(?:(?:#|%(?:25)*23)(?:0*{code}|x0*{code:x}){name}){SEMICOLON}");
     let mut escaped = vec![percent(own.as_bytes()), json, entity];
     let mut plain = vec![regex::escape(&own)];
     if c.is_ascii() {
@@ -38,6 +38,7 @@ fn spellings(c: char, ignores_case: bool) -> String {
         );
     } else {
         escaped.push(percent(&encoding_rs::GB18030.encode(&own).0));
+        escaped.extend(u8::try_from(code).ok().map(|latin| percent(&[latin])));
         // UTF-8 that a server has read as Latin-1.
         plain.push(regex::escape(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(own.as_bytes()).0));
     }
@@ -55,8 +56,13 @@ pub fn is_ordinary(password: &str) -> bool {
 
 /// The group `lead`, where there is one, is not part of the password. One that `is_stored` is found wherever it stands.
 pub fn pattern(password: &str, is_stored: bool) -> Option<Regex> {
-    let spell = |c| spellings(c, is_stored);
-    let letters: Vec<_> = password.chars().filter(|c| !c.is_whitespace()).take(MAX_CHARS).map(spell).collect();
+    let (mut letters, mut space) = (Vec::new(), String::new());
+    for c in password.trim().chars().take(MAX_CHARS) {
+        match c.is_whitespace() {
+            true => space = format!("(?:{}{GAP})*", spellings(c, false)),
+            false => letters.push(std::mem::take(&mut space) + &spellings(c, is_stored)),
+        }
+    }
     let whole = Some(letters.join(GAP)).filter(|whole| !whole.is_empty())?;
     let pattern = if letters.len() <= MIN_PIECE || (is_ordinary(password) && !is_stored) {
         format!(r"(?<lead>{LEAD}){whole}(?-u:\b{{end-half}})")

@@ -61,19 +61,19 @@ fn browser_manifests(options: &Options, settings: &Settings) -> Vec<PathBuf> {
     folders.iter().map(|folder| manifest_path(&folder.join("NativeMessagingHosts"))).collect()
 }
 
-fn write(path: &Path, text: &str) -> Result<()> {
-    if fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    if fs::read(path).is_ok_and(|bytes| bytes == contents.as_ref()) {
         return Ok(());
     }
     path.parent().map_or(Ok(()), files::create_private_dir)?;
-    files::write_atomically(path, text.as_bytes())
+    files::write_atomically(path, contents.as_ref())
 }
 
 fn install(options: &Options, settings: &Settings, program: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
     let home = &settings.bridge_home;
     files::create_private_dir(home)?;
     let folder = extension::folder(home);
-    extension::FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+    extension::FILES.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes))?;
     let setup = serde_json::to_string(&Setup {
         home: Some(home.into()),
         program: Some(program.into()),
@@ -86,7 +86,7 @@ fn install(options: &Options, settings: &Settings, program: &Path, manifests: &[
     let host = upgrade::host_path(program, home);
     let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": host.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
     let own = manifest_path(home);
-    manifests.iter().chain([&own]).try_for_each(|path| write(path, &format!("{manifest:#}\n")))?;
+    manifests.iter().chain([&own]).try_for_each(|path| write(path, format!("{manifest:#}\n")))?;
     platform::register_native_host(HOST_NAME, Some(&own)).map_err(|cause| Error::io("register", &own, cause))
 }
 

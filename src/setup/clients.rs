@@ -1,13 +1,18 @@
 //! Where each MCP client keeps its servers, and in what form.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
     entry::{Edit, Entry},
     json_config::{self, Layout},
     toml_config,
 };
-use crate::platform::{Os, places::Places};
+use crate::{
+    files,
+    platform::{Os, places::Places},
+};
+
+const MAX_LOOKED_BYTES: u64 = 20_000_000;
 
 #[derive(Clone, Copy)]
 pub enum Dialect {
@@ -37,10 +42,16 @@ struct Row {
     files: &'static [&'static str],
     /// A variable that names another folder.
     moved_by: Option<&'static str>,
+    /// A variable that names another base, and the folder in that.
+    based_in: Option<(&'static str, &'static str)>,
+    /// A file in the base that the client reads only while its own lists no server, which ours would therefore hide.
+    fallback: Option<&'static str>,
+    is_never_made: bool,
     dialect: Dialect,
 }
 
-const USUAL: Layout = Layout { servers: &["mcpServers"], kind: None, has_command_list: false, lists_tools: false };
+const USUAL: Layout =
+    Layout { servers: &["mcpServers"], kind: None, has_command_list: false, lists_tools: false, timeout_field: None };
 const TYPED: Layout = Layout { kind: Some("stdio"), ..USUAL };
 
 const fn row(
@@ -50,7 +61,17 @@ const fn row(
     files: &'static [&'static str],
     layout: Layout,
 ) -> Row {
-    Row { name, base, folder, files, moved_by: None, dialect: Dialect::Json(layout) }
+    Row {
+        name,
+        base,
+        folder,
+        files,
+        moved_by: None,
+        based_in: None,
+        fallback: None,
+        is_never_made: false,
+        dialect: Dialect::Json(layout),
+    }
 }
 
 #[rustfmt::skip]
@@ -62,19 +83,24 @@ const ROWS: &[Row] = &[
     row("vscode", Base::Config, "Code/User", &["mcp.json"], Layout { servers: &["servers"], ..TYPED }),
     row("windsurf", Base::Home, ".codeium/windsurf", &["mcp_config.json"], USUAL),
     row("devin", Base::DotConfig, "devin", &["mcp_config.json"], USUAL),
-    row("gemini", Base::Home, ".gemini", &["settings.json"], USUAL),
+    Row { based_in: Some(("GEMINI_CLI_HOME", ".gemini")), ..row("gemini", Base::Home, ".gemini", &["settings.json"], USUAL) },
     Row { moved_by: Some("CODEX_HOME"), dialect: Dialect::Toml, ..row("codex", Base::Home, ".codex", &["config.toml"], USUAL) },
     row("trae", Base::Config, "Trae/User", &["mcp.json"], USUAL),
     row("trae-cn", Base::Config, "Trae CN/User", &["mcp.json"], USUAL),
-    row("codebuddy", Base::Home, ".codebuddy", &["mcp.json", ".mcp.json"], TYPED),
-    row("qwen", Base::Home, ".qwen", &["settings.json"], USUAL),
-    Row { moved_by: Some("KIMI_CODE_HOME"), ..row("kimi", Base::Home, ".kimi-code", &["mcp.json"], USUAL) },
-    row("zcode", Base::Home, ".zcode/cli", &["config.json"], Layout { servers: &["mcp", "servers"], ..TYPED }),
-    row("opencode", Base::Home, ".config/opencode", &["opencode.json", "opencode.jsonc"],
-        Layout { servers: &["mcp"], kind: Some("local"), has_command_list: true, ..USUAL }),
+    // Its editor reads `mcp.json`. Its command reads only the first that is there of `.mcp.json`, that and `.codebuddy.json`.
+    row("codebuddy", Base::Home, ".codebuddy", &["mcp.json", ".mcp.json", "../.codebuddy.json"], TYPED),
+    Row { is_never_made: true, ..row("codebuddy", Base::Home, ".codebuddy", &[".mcp.json"], TYPED) },
+    Row { moved_by: Some("QWEN_HOME"), ..row("qwen", Base::Home, ".qwen", &["settings.json"], USUAL) },
+    Row { moved_by: Some("KIMI_CODE_HOME"), ..row("kimi", Base::Home, ".kimi-code", &["mcp.json"],
+        Layout { timeout_field: Some("toolTimeoutMs"), ..USUAL }) },
+    Row { fallback: Some(".agents/mcp.json"), ..row("zcode", Base::Home, ".zcode/cli", &["config.json"],
+        Layout { servers: &["mcp", "servers"], timeout_field: Some("timeoutMs"), ..TYPED }) },
+    Row { based_in: Some(("XDG_CONFIG_HOME", "opencode")), ..row("opencode", Base::Home, ".config/opencode", &["opencode.json", "opencode.jsonc"],
+        Layout { servers: &["mcp"], kind: Some("local"), has_command_list: true, ..USUAL }) },
     row("cline", Base::Config, "Code/User/globalStorage/saoudrizwan.claude-dev/settings", &["cline_mcp_settings.json"], USUAL),
     row("cline", Base::Home, ".cline/data/settings", &["cline_mcp_settings.json"], USUAL),
-    row("copilot", Base::Home, ".copilot", &["mcp-config.json"], Layout { kind: Some("local"), lists_tools: true, ..USUAL }),
+    Row { moved_by: Some("COPILOT_HOME"), ..row("copilot", Base::Home, ".copilot", &["mcp-config.json"],
+        Layout { kind: Some("local"), lists_tools: true, ..USUAL }) },
     row("zed", Base::DotConfig, "zed", &["settings.json"], Layout { servers: &["context_servers"], ..USUAL }),
     row("cherry-studio", Base::Nowhere, "", &[], USUAL),
 ];
@@ -110,7 +136,11 @@ impl Row {
 
     fn installed(&self, places: &Places) -> Option<Client> {
         let base = self.base(places)?;
-        let moved = self.moved_by.and_then(std::env::var_os).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let named_by = |variable| std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let moved = self
+            .moved_by
+            .and_then(named_by)
+            .or_else(|| self.based_in.and_then(|(variable, folder)| Some(named_by(variable)?.join(folder))));
         let folder = moved
             .clone()
             .unwrap_or_else(|| self.folder.split('/').fold(base.clone(), |outer, inner| outer.join(inner)));
@@ -119,13 +149,24 @@ impl Row {
             None => folder.join(file),
         };
         let existing = self.files.iter().map(place).find(|file| file.exists());
-        let file = existing.or_else(|| self.files.first().map(place).filter(|_| folder.is_dir()))?;
-        Some(Client { name: self.name, file, dialect: self.dialect })
+        let file =
+            existing.or_else(|| self.files.first().map(place).filter(|_| folder.is_dir() && !self.is_never_made))?;
+        let has_servers = |file: &Path, layout| {
+            files::read_text(file, MAX_LOOKED_BYTES).is_ok_and(|text| json_config::has_servers(&text, layout))
+        };
+        Some(match (self.fallback.map(|fallback| base.join(fallback)), self.dialect) {
+            (Some(fallback), Dialect::Json(own)) if !has_servers(&file, own) && has_servers(&fallback, USUAL) => {
+                Client { name: self.name, file: fallback, dialect: Dialect::Json(USUAL) }
+            }
+            _ => Client { name: self.name, file, dialect: self.dialect },
+        })
     }
 }
 
 pub fn installed(places: &Places) -> Vec<Client> {
-    ROWS.iter().filter_map(|row| row.installed(places)).collect()
+    let mut clients: Vec<_> = ROWS.iter().filter_map(|row| row.installed(places)).collect();
+    clients.dedup_by(|one, other| one.file == other.file);
+    clients
 }
 
 impl Dialect {

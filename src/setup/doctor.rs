@@ -148,7 +148,7 @@ fn check_links() -> Result<Finding> {
 }
 
 pub fn host_policy() -> Option<Finding> {
-    let name = policies::OF_EDGE.against_bridge(extension::HOST_NAME)?;
+    let name = policies::OF_EDGE.against_bridge(extension::ID, extension::HOST_NAME)?;
     Some(
         Level::Fault
             .on("policies", format!("Edge's {name} policy forbids the bridge. Ask your administrator to lift it.")),
@@ -162,8 +162,8 @@ async fn check_bridge(settings: &Settings) -> Finding {
     let host = serde_json::from_slice::<serde_json::Value>(&manifest)
         .ok()
         .and_then(|manifest| Some(Path::new(manifest["path"].as_str()?).is_file()));
-    let is_current = extension::FILES.iter().all(|(name, text)| {
-        fs::read(extension::folder(&settings.bridge_home).join(name)).is_ok_and(|bytes| bytes == text.as_bytes())
+    let is_current = extension::FILES.iter().all(|(name, own)| {
+        fs::read(extension::folder(&settings.bridge_home).join(name)).is_ok_and(|bytes| bytes == *own)
     });
     if host != Some(true) || !is_current {
         return Level::Fault.on("bridge", "its host has moved, or its extension is of another version. Run `edge-profile-mcp bridge setup`, then reload the extension.");

@@ -11,6 +11,9 @@ use serde_json::{Value, json};
 use super::entry::{Edit, Entry, Found};
 use crate::surrogates;
 
+/// A call may ask for 120 s, and has a few more to answer in.
+const LONGEST_CALL_MS: u32 = 130_000;
+
 /// How a client wants its servers written.
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -22,6 +25,8 @@ pub struct Layout {
     pub has_command_list: bool,
     /// The entry must say which tools are allowed.
     pub lists_tools: bool,
+    /// The entry's field for how long a call may take, where the client would give up on our longest.
+    pub timeout_field: Option<&'static str>,
 }
 
 /// A file with all that is not our business folded away, for that may be megabytes of history, with cut emoji in it.
@@ -153,6 +158,14 @@ impl<'a> Outline<'a> {
     }
 }
 
+pub fn has_servers(text: &str, layout: Layout) -> bool {
+    let list = |outline: Outline| {
+        let list = outline.way_to(layout, "").into_iter().nth(layout.servers.len() - 1)?.object_value()?;
+        Some(!list.properties().is_empty())
+    };
+    Outline::parse(text, layout).ok().and_then(list).unwrap_or(false)
+}
+
 pub fn add(text: &str, layout: Layout, entry: &Entry) -> Edit<String> {
     let outline = Outline::parse(text, layout)?;
     let server = layout
@@ -177,6 +190,9 @@ pub fn add(text: &str, layout: Layout, entry: &Entry) -> Edit<String> {
     }
     if layout.lists_tools && property(&server, "tools").is_none() {
         set(&server, "tools", vec!["*"]);
+    }
+    if let Some(field) = layout.timeout_field.filter(|field| property(&server, field).is_none()) {
+        set(&server, field, LONGEST_CALL_MS);
     }
     for (name, value) in &entry.variables {
         set(&object_in(&server, if layout.has_command_list { "environment" } else { "env" })?, name, value.as_str());

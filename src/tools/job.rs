@@ -8,7 +8,7 @@ use super::{
     param::{
         COUNT,
         Kind::{Choice, Flag, List, Object, Rows, Whole},
-        Mode, SHORT_TEXT, param,
+        Mode, ROW, SHORT_TEXT, param,
     },
     tool::{Effect::Destructive, Tool, tool},
 };
@@ -31,13 +31,13 @@ pub const TOOLS: &[Tool] =
     &[tool(Destructive, ABOUT, job).private("job").bridge_without_command("edge_job").never_a_step().taking(&[&[
         param("do", Choice(&["draft", "save", "run", "status", "stop", "list"]), "").required(),
         param("name", SHORT_TEXT, ""),
-        param("example", Object(&[]), "{column: cell}"),
-        param("job", Object(&[]), ""),
-        param("rows", SHORT_TEXT, "A .csv, .xlsx, .xls or .json in the upload or download folder"),
-        param("values", Rows, "In place of rows: [{column: cell}]"),
+        param("example", ROW, ""),
+        param("job", Object(&[param("about", SHORT_TEXT, "")]), ""),
+        param("rows", SHORT_TEXT, ".csv, .xlsx or .json in the upload or download folder"),
+        param("values", Rows, "In place of rows"),
         param("sheet", SHORT_TEXT, ""),
-        param("from_row", Whole(1, 2_000_000), "As the spreadsheet numbers them; values count from 1"),
-        param("limit", Whole(1, 100_000), ""),
+        param("from_row", COUNT, "As the sheet numbers it"),
+        param("limit", Whole(1, 1 << 53), ""),
         param("dry_run", Flag, "Stop each row before its commit"),
         param("retry", List(&COUNT), "Unknown rows to send again"),
         param("ledger", SHORT_TEXT, "A new name starts a new round"),

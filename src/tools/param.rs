@@ -22,7 +22,8 @@ pub enum Kind {
     Spot,
     Choice(&'static [&'static str]),
     List(&'static Kind),
-    /// It may have other fields than those that its schema lists, and all are checked by the tool.
+    /// It may have other fields than those that its schema lists, and all are checked by the tool. Gemini's API refuses
+    /// an object that lists none.
     Object(&'static [Param]),
     /// As many objects as a spreadsheet has rows.
     Rows,
@@ -30,6 +31,7 @@ pub enum Kind {
 
 pub const SHORT_TEXT: Kind = Kind::Text(8192);
 pub const LONG_TEXT: Kind = Kind::Text(1_000_000);
+pub const ROW: Kind = Kind::Object(&[param("Column", SHORT_TEXT, "Any names")]);
 /// Offsets, ids and times, up to what JavaScript counts exactly.
 pub const COUNT: Kind = Kind::Whole(0, 1 << 53);
 
@@ -159,12 +161,11 @@ impl Kind {
             Kind::Number => json!({"type": "number"}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
             Kind::List(item) => json!({"type": "array", "items": item.schema()}),
-            Kind::Object([]) => json!({"type": "object", "additionalProperties": true}),
             Kind::Object(fields) => {
                 let properties: Map<_, _> = fields.iter().map(|field| (field.name.into(), field.schema())).collect();
-                json!({"type": "object", "properties": properties, "additionalProperties": true})
+                json!({"type": "object", "properties": properties})
             }
-            Kind::Rows => Kind::List(&Kind::Object(&[])).schema(),
+            Kind::Rows => Kind::List(&ROW).schema(),
         }
     }
 

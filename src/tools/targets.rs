@@ -19,9 +19,9 @@ pub const TARGET_OPTIONS: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
-pub const WITHIN: Param = param("within", SHORT_TEXT, "Ref, or text of a row or dialog");
+pub const WITHIN: Param = param("within", SHORT_TEXT, "Row or dialog: text or ref");
 pub const TARGET: &[Param] = &[
-    param("target", SHORT_TEXT, "Ref, label, visible text or CSS"),
+    param("target", SHORT_TEXT, "Ref, label, text or CSS"),
     WITHIN,
     param("ref", SHORT_TEXT, "").naming_the_target(),
     param("css", SHORT_TEXT, "").private(),

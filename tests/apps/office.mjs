@@ -7,7 +7,14 @@ import { check, click, fill, select, waitFor } from "./agent.mjs";
 import { officeSql, PASSWORD } from "./stored.mjs";
 
 const stamp = () => Date.now().toString(36);
-const signIn = (address, user, [name, password, button]) => ({ address, fields: [[name, user], [password, PASSWORD]], button });
+const signIn = (address, user, [name, password, button]) => ({
+  address,
+  fields: [
+    [name, user],
+    [password, PASSWORD],
+  ],
+  button,
+});
 const REDMINE = signIn("8301/login", "admin", ["Login", "Password", "Login"]);
 const ROUNDCUBE = signIn("8302/", "tester", ["Username", "Password", "Login"]);
 const DJANGO = signIn("8303/admin/", "admin", ["Username", "Password", "Log in"]);
@@ -19,14 +26,18 @@ const exported = (file, more) => ({ action: "table", all: true, file, ...more })
 /** Runs a batch that must leave nothing to doubt, and gives its results. */
 async function cleanly(agent, ...steps) {
   const { results, warnings = [] } = JSON.parse(await agent.batch(...steps));
-  assert.deepEqual(warnings.filter((warning) => !warning.partial), []);
+  assert.deepEqual(
+    warnings.filter((warning) => !warning.partial),
+    [],
+  );
   return results;
 }
 
 /** The rows of a workbook, read by another program than ours. */
 function rowsOfWorkbook({ path, complete }) {
   assert.equal(complete, true);
-  const script = "import json, sys, openpyxl; print(json.dumps(list(openpyxl.load_workbook(sys.argv[1]).active.values), default=str))";
+  const script =
+    "import json, sys, openpyxl; print(json.dumps(list(openpyxl.load_workbook(sys.argv[1]).active.values), default=str))";
   return JSON.parse(execFileSync(join(process.env.APPS, "venv/bin/python"), ["-c", script, path]));
 }
 
@@ -55,11 +66,20 @@ export const jobs = [
         waitFor("created"),
       ),
     check(subject) {
-      const id = officeSql("redmine", `select id from issues where subject = '${subject}' and due_date = '2030-03-09' and tracker_id = 2`);
+      const id = officeSql(
+        "redmine",
+        `select id from issues where subject = '${subject}' and due_date = '2030-03-09' and tracker_id = 2`,
+      );
       const all = (query) => officeSql("redmine", query).split("\n").filter(Boolean).sort().join();
       assert.equal(all(`select value from custom_values where customized_id = ${id}`), "1,Ground,PO-0042,Roof,研发部");
-      assert.equal(all(`select lastname from users join issues on users.id = assigned_to_id where issues.id = ${id}`), "Chen");
-      assert.match(all(`select lastname from watchers join users on users.id = user_id where watchable_id = ${id}`), /Cheng,Lund$/);
+      assert.equal(
+        all(`select lastname from users join issues on users.id = assigned_to_id where issues.id = ${id}`),
+        "Chen",
+      );
+      assert.match(
+        all(`select lastname from watchers join users on users.id = user_id where watchable_id = ${id}`),
+        /Cheng,Lund$/,
+      );
       assert.equal(all(`select filename from attachments where container_id = ${id}`), "receipt.txt");
     },
   },
@@ -77,7 +97,10 @@ export const jobs = [
       ),
     check(_, results) {
       const rows = rowsOfWorkbook(results.at(-1)).slice(1);
-      const stored = officeSql("redmine", "select id, subject from issues where subject like '%desks%' order by id desc");
+      const stored = officeSql(
+        "redmine",
+        "select id, subject from issues where subject like '%desks%' order by id desc",
+      );
       assert.equal(rows.map((row) => row.join("|")).join("\n"), stored);
     },
   },
@@ -102,8 +125,14 @@ export const jobs = [
       ),
     check(subject) {
       const folder = join(process.env.APPS, "office/mail/Maildir/.Drafts/cur");
-      const draft = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8")).find((text) => text.includes(subject));
-      for (const part of [/^To: Ada Lund <ada@example.invalid>,[^:]*<wei@example.invalid>/m, /on <strong>Friday<\/strong> at/, /filename=receipt.txt/])
+      const draft = readdirSync(folder)
+        .map((name) => readFileSync(join(folder, name), "utf8"))
+        .find((text) => text.includes(subject));
+      for (const part of [
+        /^To: Ada Lund <ada@example.invalid>,[^:]*<wei@example.invalid>/m,
+        /on <strong>Friday<\/strong> at/,
+        /filename=receipt.txt/,
+      ])
         assert.match(draft.replaceAll(/=\r?\n/g, ""), part);
     },
   },
@@ -139,7 +168,11 @@ export const jobs = [
   {
     name: "Django: prices edited in a list",
     login: DJANGO,
-    prepare: () => officeSql("django", "update shop_product set price = 1, active = 1 where name in ('Chair 1', 'Chair 10', 'Chair 13')"),
+    prepare: () =>
+      officeSql(
+        "django",
+        "update shop_product set price = 1, active = 1 where name in ('Chair 1', 'Chair 10', 'Chair 13')",
+      ),
     run: (agent) =>
       cleanly(
         agent,
@@ -151,7 +184,10 @@ export const jobs = [
         waitFor("changed successfully"),
       ),
     check() {
-      const stored = officeSql("django", "select price, active from shop_product where name in ('Chair 1', 'Chair 10', 'Chair 13') order by id");
+      const stored = officeSql(
+        "django",
+        "select price, active from shop_product where name in ('Chair 1', 'Chair 10', 'Chair 13') order by id",
+      );
       assert.equal(stored, "19.9|1\n1|1\n24.5|0");
     },
   },
@@ -159,10 +195,23 @@ export const jobs = [
     name: "Django: customers and products exported",
     login: DJANGO,
     run: (agent) =>
-      cleanly(agent, open("8303/admin/shop/customer/"), exported("customers.xlsx"), open("8303/admin/shop/product/"), exported("products.xlsx")),
+      cleanly(
+        agent,
+        open("8303/admin/shop/customer/"),
+        exported("customers.xlsx"),
+        open("8303/admin/shop/product/"),
+        exported("products.xlsx"),
+      ),
     check(_, results) {
-      const lines = (result) => rowsOfWorkbook(result).slice(1).map((row) => row.map((cell) => (cell === null ? "" : cell)).join("|")).join("\n");
-      assert.equal(lines(results[1]), officeSql("django", "select name, iif(city = '', '-', city) from shop_customer order by name"));
+      const lines = (result) =>
+        rowsOfWorkbook(result)
+          .slice(1)
+          .map((row) => row.map((cell) => (cell === null ? "" : cell)).join("|"))
+          .join("\n");
+      assert.equal(
+        lines(results[1]),
+        officeSql("django", "select name, iif(city = '', '-', city) from shop_customer order by name"),
+      );
       const products = "select name, printf('%.2f', price), iif(active, 'yes', 'no') from shop_product order by name";
       assert.equal(lines(results[3]), officeSql("django", products));
     },

@@ -32,7 +32,9 @@ async fn each_call_and_step_is_recorded(is_bridge: bool) {
         {"action": "snapshot"},
     ]);
     caller.fails("ambiguous_target", "batch", json!({"steps": steps})).await;
-    let logged = entries(&home);
+    let mut logged = entries(&home);
+    // The test itself has asked whether the bridge is up.
+    logged.retain(|entry| entry["tool"] != "edge_status");
     let told =
         |entry: &Value| format!("{} {}", entry["tool"].as_str().unwrap().trim_start_matches("edge_"), entry["success"]);
     assert_eq!(

@@ -39,8 +39,8 @@ async fn each_client_gets_its_own_form_with_the_folders_and_site_rules() {
         (format!("{CONFIG}/Trae CN/User/mcp.json"), "/mcpServers", usual.clone()),
         (".codebuddy/mcp.json".into(), "/mcpServers", with(json!({"type": "stdio"}))),
         (".qwen/settings.json".into(), "/mcpServers", usual.clone()),
-        (".kimi-code/mcp.json".into(), "/mcpServers", usual.clone()),
-        (".zcode/cli/config.json".into(), "/mcp/servers", with(json!({"type": "stdio"}))),
+        (".kimi-code/mcp.json".into(), "/mcpServers", with(json!({"toolTimeoutMs": 130_000}))),
+        (".zcode/cli/config.json".into(), "/mcp/servers", with(json!({"type": "stdio", "timeoutMs": 130_000}))),
         (
             ".config/opencode/opencode.json".into(),
             "/mcp",
@@ -145,4 +145,31 @@ async fn what_the_client_writes_meanwhile_is_kept() {
     ran.exits(0);
     let after = json_in(&home, ".cursor/mcp.json");
     assert_eq!((&after["theme"], after["mcpServers"].is_object()), (&json!("new"), was_in_time));
+}
+
+#[tokio::test]
+async fn the_entry_goes_where_the_client_reads_and_hides_none_of_the_users() {
+    let mut home = Home::new();
+    let program = install(&home);
+    let moved = [
+        ("GEMINI_CLI_HOME", "g", "g/.gemini/settings.json"),
+        ("QWEN_HOME", "q", "q/settings.json"),
+        ("COPILOT_HOME", "c", "c/mcp-config.json"),
+        ("XDG_CONFIG_HOME", "x", "x/opencode/opencode.json"),
+    ];
+    for (variable, folder, file) in moved {
+        home.write(file, "{}");
+        home.set(variable, home.path.join(folder));
+    }
+    let (theirs, own) = ([".codebuddy.json", ".agents/mcp.json"], r#"{"mcpServers": {"z": {"command": "z"}}}"#);
+    theirs.iter().for_each(|file| drop(home.write(file, own)));
+    home.write(".codebuddy/settings.json", "{}");
+    home.write(".zcode/cli/config.json", r#"{"mcp": {"servers": {}}}"#);
+    home.run_as(&program, &["setup"], b"").await.exits(0);
+    for file in moved.map(|(.., file)| file).iter().chain(&theirs) {
+        has!(home.read(file), "edge-profile-mcp");
+    }
+    assert_eq!((home.list(".codebuddy").len(), home.list(".zcode/cli").len()), (1, 1));
+    home.run_as(&program, &["setup", "--undo"], b"").await.exits(0);
+    assert!(theirs.iter().all(|file| json_in(&home, file) == serde_json::from_str::<Value>(own).unwrap()));
 }

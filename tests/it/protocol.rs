@@ -15,6 +15,12 @@ fn initialize() -> Value {
 fn assert_flat(schema: &Value) {
     assert!(schema["type"].is_string(), "{schema}");
     assert!(["$ref", "oneOf", "anyOf", "allOf", "format"].iter().all(|key| schema.get(key).is_none()), "{schema}");
+    let is_bare_object = |inner: &Value| {
+        inner["type"] == "object" && inner["properties"].as_object().is_none_or(|fields| fields.is_empty())
+    };
+    let mut inner =
+        schema["properties"].as_object().into_iter().flat_map(|fields| fields.values()).chain([&schema["items"]]);
+    assert!(!inner.any(is_bare_object), "{schema}");
     if schema["type"] == "array" {
         assert_flat(&schema["items"]);
     }

@@ -219,6 +219,16 @@ async fn in_the_bridge_a_saved_file_is_whole_and_a_download_is_reported() {
     home.write("everyday/Default/Preferences", preferences.to_string());
     let (browser, agent) = Everyday::start(&home).await;
     saves_nothing_else(&agent, "edge_", &home).await;
+    let strict = site.file(
+        "/strict",
+        &[("content-type", "text/html"), ("content-security-policy", "default-src 'none'")],
+        "Strict",
+    );
+    agent.ok("edge_navigate", json!({"url": strict})).await;
+    has!(
+        agent.fails("download_failed", "edge_save", json!({"url": site.url("/data"), "file": "a.txt"})).await,
+        "content security policy"
+    );
     let export = "Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'r.csv'}).click()";
     site.file("/attached", &[("content-disposition", "attachment; filename=r.csv")], "a,b");
     let links = "<a href=/attached>Attached</a> <a href=/attached?tab target=_blank>Beside</a><p>Rest";

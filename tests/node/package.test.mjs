@@ -1,7 +1,7 @@
 // Packs the debug build, installs the wheel in a fresh environment, and starts the bundle as its manifest says.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
@@ -59,6 +59,7 @@ test("the bundle is valid, and starts with its default settings", async () => {
   ];
   run(mcpb, ["unpack", packed(".mcpb"), extensionPath]);
   assert.match(run(mcpb, ["validate", join(extensionPath, "manifest.json")]), /passes/);
+  chmodSync(join(extensionPath, "server/edge-profile-mcp"), 0o644);
   const manifest = JSON.parse(readFileSync(join(extensionPath, "manifest.json"), "utf8"));
   const config = await getMcpConfigForManifest({
     manifest,

@@ -11,7 +11,7 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde::Deserialize;
 use url::Url;
 
-use super::picture::picture;
+use super::{concealing::conceal, picture::picture};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
@@ -70,7 +70,7 @@ pub async fn save(driver: Driver<'_>, subject: &Subject, file: &NewFile) -> Resu
     let driver = driver.with_patience(CALL_LIMIT);
     match subject {
         Subject::Pdf => {
-            let concealed = super::concealing::conceal(driver).await?;
+            let concealed = conceal(driver).await?;
             print(driver.call, file).await.map(|saved| Saved { note: concealed.noted(saved.note), ..saved })
         }
         Subject::Url(url) => load(driver.call, url, file).await,
@@ -124,7 +124,10 @@ async fn load(call: PageCall<'_>, url: &Url, file: &NewFile) -> Result<Saved> {
         frame_id: Some(call.tab.main_frame.clone().into()),
         ..LoadNetworkResourceParams::new(url.as_str(), LoadNetworkResourceOptions::new(false, true))
     };
-    let Loaded { resource } = call.unless_stalled(call.tab.session.ask(request)).await?;
+    let Loaded { resource } = call.unless_stalled(call.tab.session.ask(request)).await.map_err(|error| match error.cause().contains("CSP") {
+        true => Code::DownloadFailed.because("This page's content security policy forbids the address, and nothing was saved. Save it from another tab, such as a new one."),
+        false => error,
+    })?;
     match resource {
         Resource { success: true, stream: Some(stream), .. } => {
             save_stream(&call.tab.session, stream, None, file).await

@@ -65,6 +65,12 @@ pub async fn aim(
             driver.call.next_frame().await?;
             driver.call.next_frame().await?;
         }
+        if driver.call.has_site_rules() && step != AimStep::Chosen {
+            let at = Point { x: point.x, y: point.y };
+            if let Some(frame) = driver.call.unless_stalled(found.script.frame_at(at)).await? {
+                driver.call.require_allowed_frame(&found.script, frame).await?;
+            }
+        }
         let point = driver.call.unless_stalled(geometry::to_viewport(&found.script, point)).await?;
         Ok::<_, Error>((step, point, element))
     };

@@ -68,8 +68,7 @@ async fn require_allowed_frame(driver: Driver<'_>, found: &Found) -> Result<()> 
     if !call.has_site_rules() || !call.unless_stalled(found.script.is_frame(found.id)).await.unwrap_or(false) {
         return Ok(());
     }
-    let inside = call.unless_stalled(call.child_script(&found.script, found.id)).await;
-    inside.err().filter(|error| error.code == Code::SiteBlocked).map_or(Ok(()), Err)
+    call.require_allowed_frame(&found.script, found.id).await
 }
 
 fn gave_up(error: Error, waited: Duration, nearest: &[String]) -> Error {

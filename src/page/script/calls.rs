@@ -162,6 +162,7 @@ calls! {
     fn reveal() -> ();
     fn has_model_context() -> bool;
     fn is_frame(id: ElementId) -> bool;
+ fn frame_at(at: Point) -> Option<ElementId>;
 
     /// Gives what the control holds. None where it cannot be watched.
     fn watch_control(id: ElementId, kind: WatchKind) -> Option<String>;

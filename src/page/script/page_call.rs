@@ -6,7 +6,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{FrameScript, Scripts};
 use crate::{
-    error::Result,
+    error::{Code, Result},
     page::{
         ids::ElementId,
         op::Limits,
@@ -40,6 +40,12 @@ impl PageCall<'_> {
             self.tab.check_site(&child.own_origin().await?)?;
         }
         Ok(child)
+    }
+
+    /// Fails only where the frame is known to be a forbidden site's.
+    pub async fn require_allowed_frame(&self, parent: &Arc<FrameScript>, owner: ElementId) -> Result<()> {
+        let inside = self.unless_stalled(self.child_script(parent, owner)).await;
+        inside.err().filter(|error| error.code == Code::SiteBlocked).map_or(Ok(()), Err)
     }
 
     pub fn has_site_rules(&self) -> bool {

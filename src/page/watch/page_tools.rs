@@ -80,6 +80,9 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
             page_tools.responses.drain(..page_tools.responses.len().saturating_sub(KEPT_RESPONSES));
             return;
         }
+        if !matches!(event.method, "WebMCP.toolsAdded" | "WebMCP.toolsRemoved") {
+            return;
+        }
         for declared in event.read().map_or(Vec::new(), |Changed { tools }| tools) {
             let is_same = |known: &Declared| known.frame_id == declared.frame_id && known.name == declared.name;
             page_tools

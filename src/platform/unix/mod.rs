@@ -74,6 +74,7 @@ pub fn edge_policy(name: &str) -> Option<Policy> {
     Some(match sets.find_map(|mut set| set.get_mut(name).map(Value::take))? {
         Value::Bool(is_on) => Policy::Number(is_on.into()),
         Value::String(text) => Policy::Text(text),
+        settings @ Value::Object(_) => Policy::Text(settings.to_string()),
         list @ Value::Array(_) => Policy::List(serde_json::from_value(list).ok()?),
         number => Policy::Number(serde_json::from_value(number).ok()?),
     })

@@ -2,7 +2,7 @@
 
 use rmcp::{
     RoleClient, ServiceExt,
-    model::{CallToolRequest, CallToolRequestParams, ClientRequest},
+    model::{CallToolRequest, CallToolRequestParams, ClientConfig, ClientRequest, Implementation},
     service::{PeerRequestOptions, RequestHandle, RunningService},
 };
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use tokio::process::Child;
 use super::{Home, PROGRAM};
 
 pub struct Agent {
-    pub service: RunningService<RoleClient, ()>,
+    pub service: RunningService<RoleClient, ClientConfig>,
     pub server: Child,
 }
 
@@ -31,8 +31,13 @@ pub fn ref_in(snapshot: &str, text: &str, nth: usize) -> Option<String> {
 
 impl Agent {
     pub async fn spawn(home: &Home, arguments: &[&str]) -> Self {
+        Self::named(home, arguments, "test").await
+    }
+
+    pub async fn named(home: &Home, arguments: &[&str], name: &str) -> Self {
+        let config = ClientConfig::new(Default::default(), Implementation::new(name, "1"));
         let mut server = home.command(PROGRAM).args(arguments).spawn().unwrap();
-        let service = ().serve((server.stdout.take().unwrap(), server.stdin.take().unwrap())).await.unwrap();
+        let service = config.serve((server.stdout.take().unwrap(), server.stdin.take().unwrap())).await.unwrap();
         Self { service, server }
     }
 

@@ -125,7 +125,9 @@ impl Home {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os().filter(|(name, _)| {
-            ["EDGE_", "XDG_", "CLAUDE_", "CODEX_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
+            ["EDGE_", "XDG_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "KIMI_", "QWEN_"]
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
         }) {
             command.env_remove(name);
         }

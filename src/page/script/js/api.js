@@ -30,7 +30,7 @@ import {
   restoreSearch,
 } from "./act/lists.js";
 import { isRefShown, isShown, locate, nearestMatches } from "./act/locate.js";
-import { aim, aimDrop, describePoint, dropLanded, expectDrop } from "./act/pointer.js";
+import { aim, aimDrop, describePoint, dropLanded, expectDrop, frameAt } from "./act/pointer.js";
 import { foldMainPane, unfoldMainPane } from "./act/print.js";
 import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
@@ -57,9 +57,9 @@ import {
   downloadAddress,
   drawnHtml,
   drawnLinks,
- hasModelContext,
- isLoaded,
- ownOrigin,
+  hasModelContext,
+  isLoaded,
+  ownOrigin,
   pageSource,
   pageTitle,
   scrollToEnd,
@@ -88,7 +88,16 @@ import { calendarConfirmation, calendarStep, readDates } from "./write/calendar.
 import { cellEditor, editedCell, readCell } from "./write/cell.js";
 import { guardSubmitKey, isSubmitHeld, liftSubmitGuard } from "./write/enter.js";
 import { openField } from "./write/opening.js";
-import { conceal, dedicatePage, fieldContents, insertSecret, markSecretField, picturedText, reveal, takesSecret } from "./write/secret.js";
+import {
+  conceal,
+  dedicatePage,
+  fieldContents,
+  insertSecret,
+  markSecretField,
+  picturedText,
+  reveal,
+  takesSecret,
+} from "./write/secret.js";
 import { approachSlider } from "./write/slider.js";
 import { checkFocus, enterText, readField, readNewBlocks, readTags, selectAllAgain } from "./write/typing.js";
 import { listenForWatched, reviewWatches, unwatch, watchControl } from "./write/watching.js";
@@ -136,6 +145,7 @@ const methods = {
   focusForKey,
   focusHolder,
   foldMainPane,
+  frameAt,
   giveFiles,
   guardHover,
   guardPress,

@@ -20,7 +20,13 @@ function watchPageWorld(signal) {
   /** @param {File} file */
   const handleOf = (file) => {
     const granted = async () => "granted";
-    return { kind: "file", name: file.name, getFile: async () => file, queryPermission: granted, requestPermission: granted };
+    return {
+      kind: "file",
+      name: file.name,
+      getFile: async () => file,
+      queryPermission: granted,
+      requestPermission: granted,
+    };
   };
   /** During an upload the files come from `act/upload.js`, and no dialog opens. @type {Watcher} */
   const picking = (call) => {
@@ -34,7 +40,7 @@ function watchPageWorld(signal) {
     [page, "setInterval", setting("interval")],
     [page, "clearTimeout clearInterval", clearing],
     [page, "showOpenFilePicker", picking],
-[page, "print", asking("print")],
+    [page, "print", asking("print")],
     [page, "close", asking("close")],
     [page.CredentialsContainer?.prototype, "get create", asking("passkey")],
     [page.Geolocation?.prototype, "getCurrentPosition watchPosition", asking("location")],

@@ -1,7 +1,7 @@
 // Runs at the start of every document in a private tab: no page may leave the web or launch a program.
 {
   const SHOWN_CHARS = 200;
-const allowed = window === top ? /^(https?:|about:blank)/ : /^(https?|about|blob|data):/;
+  const allowed = window === top ? /^(https?:|about:blank)/ : /^(https?|about|blob|data):/;
   const report = (/** @type {string} */ url) => console.warn(`edge-profile-mcp blocked ${url.slice(0, SHOWN_CHARS)}`);
   /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     const { url } = event.destination;

@@ -25,7 +25,9 @@ function byNames(el) {
   const names = [item?.name ?? "", ...(item?.aliases ?? []), isField ? labelBeside(el) : squeeze(contentText(el, el))];
   const usable = [...new Set(names)].filter((name) => name && name.length <= MAX_NAME && !/^(f\d+)?e\d+$/.test(name));
   const byText = usable.flatMap((name) => (isField && bareLabel(name) ? [bareLabel(name), name] : [name]));
-  return [...new Set(byText)].map((any) => /** @type {Query} */ ({ any })).concat(role && usable.length ? [{ role: { role, name: usable[0] } }] : []);
+  return [...new Set(byText)]
+    .map((any) => /** @type {Query} */ ({ any }))
+    .concat(role && usable.length ? [{ role: { role, name: usable[0] } }] : []);
 }
 
 /** @param {Element} el @returns {Query[]} */
@@ -47,7 +49,9 @@ export function lastingTarget({ id, wanted }) {
   const named = byNames(el);
   const alone = named.find((query) => findsIt(query, null));
   if (alone) return { locator: alone, rows: [] };
-  const rowTexts = [...new Set(surroundingsOf(el).flat().map(squeeze))].filter((text) => text.length <= MAX_NAME).slice(0, MAX_ROW_TEXTS);
+  const rowTexts = [...new Set(surroundingsOf(el).flat().map(squeeze))]
+    .filter((text) => text.length <= MAX_NAME)
+    .slice(0, MAX_ROW_TEXTS);
   for (const locator of named) {
     const rows = rowTexts.filter((text) => findsIt(locator, text));
     if (rows.length) return { locator, rows };

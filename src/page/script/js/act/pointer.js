@@ -6,12 +6,12 @@ import { clippersOf, overlap, viewportBox } from "../facts/geometry.js";
 import { isSubmitButton } from "../facts/kinds.js";
 import { movesThings } from "../facts/paint.js";
 import { Refusal, notYet } from "../facts/refusal.js";
-import { controlHolding } from "../facts/role.js";
+import { controlHolding, roleOf } from "../facts/role.js";
 import { hasBox, isParked } from "../facts/visible.js";
 import { isButton } from "../model/control.js";
 import { describe, wrongKind } from "../model/describe.js";
 import { rowThatReveals } from "../model/hover.js";
-import { element } from "../model/identity.js";
+import { element, idOf } from "../model/identity.js";
 import { SAMPLES, firstBoxOf, pointsOn, probe, surfacesOf } from "../model/surface.js";
 import { beginAction, changes, takeMutations } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
@@ -136,4 +136,10 @@ export function describePoint({ at }) {
   const el = controlHolding(hit) ?? hit;
   if (isDisabled(el)) throw notYet(`${describe(el)} is disabled`);
   return { description: describe(el), isButton: isButton(hit) };
+}
+
+/** @param {{at: Point}} request */
+export function frameAt({ at }) {
+  const el = elementAt(at.x, at.y);
+  return el && roleOf(el) === "iframe" ? idOf(el) : null;
 }

@@ -21,8 +21,8 @@ import { findAll } from "./search.js";
  * @property {Query} query
  * @property {string[]} stale the texts that showed at the mark, and have shown ever since
  * @property {WeakSet<Element>} holders the elements that showed them
-  * @property {boolean} isPassing they are messages about an earlier row, and no standing words of the page
-* @property {number} until when it is no longer watched
+ * @property {boolean} isPassing they are messages about an earlier row, and no standing words of the page
+ * @property {number} until when it is no longer watched
  * @property {PromiseWithResolvers<string | null>} sighting
  * @property {string | null} seen
  */
@@ -34,7 +34,8 @@ const MAX_SIGN_CHARS = 300;
 const WATCH_MS = 150_000;
 
 /** A message that fades in counts from its first frame, and one that fades out until its last. @param {Element} el */
-const isOnItsWay = (el) => el.checkVisibility({ visibilityProperty: true }) && !!closest(el, (at) => at.getAnimations().length > 0);
+const isOnItsWay = (el) =>
+  el.checkVisibility({ visibilityProperty: true }) && !!closest(el, (at) => at.getAnimations().length > 0);
 
 /** @param {Element} el */
 const isToast = (el) => !!closest(el, floats) && !!el.closest("[role=alert],[role=status],[aria-live]");
@@ -44,7 +45,9 @@ function showing(query) {
   const { text } = query;
   // What was typed into an editor is not the application's word.
   const holders = text
-    ? holdersOfText(text, (line) => saysWords(line, text)).filter((el) => !el.closest("[contenteditable=true],[contenteditable='']"))
+    ? holdersOfText(text, (line) => saysWords(line, text)).filter(
+        (el) => !el.closest("[contenteditable=true],[contenteditable='']"),
+      )
     : findAll(query).found;
   return holders
     .filter((el) => isSeen(el) || isOnItsWay(el))
@@ -101,7 +104,8 @@ export function markSigns({ queries }) {
 }
 
 /** @param {Query} query */
-const markedSign = (query) => running.signs.find((sign) => sign.query.text === query.text && sign.query.css === query.css);
+const markedSign = (query) =>
+  running.signs.find((sign) => sign.query.text === query.text && sign.query.css === query.css);
 
 /** @param {{query: Query}} request */
 export const nextSighting = ({ query }) => markedSign(query)?.sighting.promise ?? null;

@@ -42,7 +42,9 @@ export const holdsAsWords = (name, part) => indexOfWords(name, part) >= 0;
 export function saysWords(line, text) {
   const wanted = squeeze(text).toLowerCase();
   const pieces = /[a-z]$/.test(wanted) ? line.toLowerCase().split(wanted).slice(1) : [];
-  return ["", ...pieces.map((rest) => /^[a-z]*/.exec(rest)?.[0] ?? "")].some((ending) => holdsAsWords(line, wanted + ending));
+  return ["", ...pieces.map((rest) => /^[a-z]*/.exec(rest)?.[0] ?? "")].some((ending) =>
+    holdsAsWords(line, wanted + ending),
+  );
 }
 
 /** The parts of an option's text that could each stand for it: "Task #15: Paint" and "Ann <ann@a.test>" have two. @param {string} text */

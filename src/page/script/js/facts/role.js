@@ -82,7 +82,9 @@ export const INPUT_ROLES = {
 const embedsPage = (el) =>
   el instanceof HTMLObjectElement
     ? !!el.contentWindow
-    : !/^(image\/(?!svg)|video|audio)|\.(png|jpe?g|gif|webp)$/i.test(el.getAttribute("type") ?? el.getAttribute("src") ?? "");
+    : !/^(image\/(?!svg)|video|audio)|\.(png|jpe?g|gif|webp)$/i.test(
+        el.getAttribute("type") ?? el.getAttribute("src") ?? "",
+      );
 
 /** @param {Element} el @returns {string} the role, or "" for none worth telling */
 export function roleOf(el) {
