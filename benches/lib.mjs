@@ -51,8 +51,8 @@ export async function serve(pageAt) {
     const path = request.url ?? "";
     const body = pageAt(path);
     response.statusCode = body === undefined ? 404 : 200;
-    response
-      .setHeader("content-type", body !== undefined && path.endsWith(".js") ? "text/javascript" : "text/html")
+    const type = { js: "text/javascript", css: "text/css" }[path.split(".").at(-1) ?? ""];
+    response.setHeader("content-type", (body !== undefined && type) || "text/html")
       .end(body ?? "");
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(0)).unref());

@@ -1,5 +1,8 @@
-// Shows the calls and results of one small task.
-import { readFileSync } from "node:fs";
+// Shows the calls and results of one small task, and then a saved job that repeats it for a spreadsheet.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { connect, inRepo, ourVariables, PROGRAM, serve } from "../benches/lib.mjs";
 
 const site = await serve(() => readFileSync(inRepo("fixtures/demo/index.html")));
@@ -19,3 +22,9 @@ await show("fill", { ref: "e2", value: "123456" }).catch((error) => console.log(
 await show("select", { ref: "e3", label: "courier" });
 await show("click", { ref: "e4" });
 await server.close();
+
+console.log("\nNow a saved job enters fixtures/demo/orders.csv, in which three rows are wrong on purpose:");
+const env = { ...ourVariables(), EDGE_AUTOMATION_DOWNLOAD_DIR: inRepo("target/demo"), PATH: process.env.PATH };
+const job = join(env.HOME, "add-order.job.json");
+writeFileSync(job, readFileSync(inRepo("fixtures/demo/add-order.job.json"), "utf8").replace("http://shop.example", site));
+await once(spawn(PROGRAM, ["job", "run", job, inRepo("fixtures/demo/orders.csv")], { env, stdio: "inherit" }), "exit");

@@ -1,5 +1,5 @@
 //! What has become of each record that a job began to send: lines of JSON that are only ever added to.
-//! `docs/data.md` gives the format. The last line about a key is the one that counts.
+//! `docs/jobs.md` gives the format. The last line about a key is the one that counts.
 
 use std::{
     collections::{BTreeMap, HashMap},

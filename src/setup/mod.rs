@@ -60,6 +60,7 @@ fn variables(settings: &Settings) -> Result<Vec<(&'static str, String)>> {
     let all = [
         ("EDGE_AUTOMATION_DOWNLOAD_DIR", path(&settings.download_dir)),
         ("EDGE_AUTOMATION_UPLOAD_DIR", path(&settings.upload_dir)),
+        ("EDGE_AUTOMATION_ACTION_LOG", path(&settings.action_log)),
         ("EDGE_AUTOMATION_ALLOWED_SITES", settings.sites.allowed.join(",")),
         ("EDGE_AUTOMATION_BLOCKED_SITES", settings.sites.blocked.join(",")),
     ];

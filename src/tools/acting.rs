@@ -42,7 +42,7 @@ pub const TOOLS: &[Tool] = &[
             &[
                 param("value", LONG_TEXT, "").may_be_empty().private(),
                 param("text", LONG_TEXT, "").may_be_empty().bridge().read_as("value"),
-                param("secret", Text(200), "Name of a stored password or code, in place of a value"),
+                param("secret", Text(200), "A stored password's name, in place of value"),
                 param("append", Flag, "Keep the old text").bridge(),
                 param("clear", Flag, "false also keeps it").or("true").bridge(),
             ],
@@ -134,7 +134,7 @@ pub const TOOLS: &[Tool] = &[
         .private("page_tool")
         .bridge("edge_page_tool", "page-tool", &["name", "input"])
         .taking(&[&[param("name", SHORT_TEXT, ""), param("input", Object(&[param("field", SHORT_TEXT, "Any")]), "By its input_schema")], TAB]),
-    tool(Destructive, "Run tools in order, up to the first failure. Do a whole form, submit included, in one batch: a label or text also targets what an earlier step brings up.", batch)
+    tool(Destructive, "Run tools in order, up to the first failure. Do a whole form, submit included, in one brief batch: a label or text also targets what an earlier step brings up.", batch)
         .private("batch")
         .bridge("edge_batch", "batch", &["steps"])
         .never_a_step()
@@ -146,7 +146,7 @@ pub const TOOLS: &[Tool] = &[
                 param("steps", List(&STEP), "Each is {action: a tool's name without edge_, ...its parameters}")
                     .required()
                     .bridge(),
-                param("brief", Flag, "Tell only warnings, what was read and the last changes. Best for forms"),
+                param("brief", Flag, "Tell only warnings, what was read and the last changes"),
             ],
             TAB,
         ]),

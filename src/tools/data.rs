@@ -34,7 +34,7 @@ pub const TOOLS: &[Tool] = &[
                 param("all", Flag, "Through every page, load more and virtual scrolling"),
                 param("max_rows", Whole(1, MAX_ROWS as u64), "200, or with file 100000"),
                 param("columns", List(&SHORT_TEXT), "Names to keep"),
-                param("links", Flag, "Add a column of addresses for each with links"),
+                param("links", Flag, "Add links' addresses as columns"),
                 param("file", Text(200), "A name ending in .csv, .xlsx or .json"),
                 param("timeout_ms", Whole(1, 120_000), "").or("45000"),
             ],

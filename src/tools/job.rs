@@ -33,7 +33,7 @@ pub const TOOLS: &[Tool] =
         param("name", SHORT_TEXT, ""),
         param("example", ROW, ""),
         param("job", Object(&[param("about", SHORT_TEXT, "")]), ""),
-        param("rows", SHORT_TEXT, ".csv, .xlsx or .json in the upload or download folder"),
+        param("rows", SHORT_TEXT, "A file in the upload or download folder"),
         param("values", Rows, "In place of rows"),
         param("sheet", SHORT_TEXT, ""),
         param("from_row", COUNT, "As the sheet numbers it"),

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub const HOLD: Param = param("hold_ms", Whole(0, 30_000), "");
-pub const FOLLOW: Param = param("follow", Flag, "Later batch steps go to the tab it opens");
+pub const FOLLOW: Param = param("follow", Flag, "Later steps go to the tab it opens");
 const HELD_KEYS: &[Param] =
     &[param("modifiers", List(&Choice(&["Shift", "Control", "Alt", "Meta", "ControlOrMeta"])), ""), HOLD];
 

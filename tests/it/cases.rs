@@ -218,6 +218,10 @@ async fn run_file(name: &str, kind: Browser) {
         }
         let mut run = Run { agent: &agent, is_bridge, snapshot: String::new(), last: Default::default() };
         run.call("dialog", json!({"policy": "accept"})).await.unwrap();
+        // The last case has left the pointer somewhere, where it would hover over this one's page as that loads.
+        if !NEED_OWN_TABS.contains(&name) {
+            run.call("hover", json!({"x": 900, "y": 500})).await.ok();
+        }
         let problem = run.case(case, &site, &format!("/{number}")).await.err();
         if let Some(tab) = tab.take_if(|_| problem.is_some() || NEED_OWN_TABS.contains(&name)) {
             let (tool, arguments) = if is_bridge {

@@ -122,3 +122,20 @@ test("setup links the other names and writes a config where Windows keeps it", (
   assert.ok(existsSync(join(home, "edge-bridge.exe")));
   assert.match(wine(env, join(home, "edge-fetch.exe"), "--help").stdout, /Read the text or links/);
 });
+
+test("a secret goes into the credential store and no file, is read back from there, and is removed", async (t) => {
+  const { program, env } = install();
+  const input = "pa55-密码\r\n";
+  const stored = spawnSync("wine", [program, "secret", "set", "crm", "--site", "crm.example"], { env, input, encoding: "utf8" });
+  t.after(() => wine(env, program, "secret", "remove", "crm"));
+  assert.match(stored.stdout, /Windows Credential Manager/, stored.stderr);
+  const local = wine(env, "cmd", "/c", "echo %LOCALAPPDATA%").stdout.trim();
+  const index = execFileSync("winepath", [`${local}\\edge-automation-mcp\\.secrets\\secrets.json`], { env, encoding: "utf8" });
+  assert.doesNotMatch(readFileSync(index.trim(), "utf8"), /pa55/);
+  // The refusal quotes the unknown parameter's name, which is masked only if the value was read.
+  const server = await connect("wine", [program], env);
+  await assert.rejects(server.call("snapshot", { "pa55-密码": 1 }), /••••: is not a parameter/);
+  await server.close();
+  assert.equal(wine(env, program, "secret", "remove", "crm").status, 0);
+  assert.match(wine(env, program, "secret", "list").stdout, /No secret/);
+});

@@ -19,6 +19,8 @@ const SIGN_OF_WORK = { children: 5, chars: 200, records: 20 };
 /** A page that asks for this many frames in a row and changes nothing is only animating. */
 const MAX_EMPTY_FRAMES = 4;
 const RETRY_PAUSE_MS = 100;
+/** Nobody can read a message in this time, so what is shorter only brings something in or takes it away. */
+const SHORT_TRANSITION_MS = 600;
 
 /** @param {MutationRecord} record */
 function showsWork({ target, attributeName, addedNodes }) {
@@ -36,6 +38,25 @@ function showsWork({ target, attributeName, addedNodes }) {
 /** @type {MutationListener} */
 export function noteSignsOfWork(records, { isNews, isIdle }) {
   if (isNews && !isIdle) changes.looksDone = !records.slice(0, SIGN_OF_WORK.records).some(showsWork);
+}
+
+/**
+ * Skips to the end of the short transitions that the action has started. The page gets their end events, and is left
+ * as it would have been a moment later. True where one of them moved things, so that those events are to be waited for.
+ */
+function finishShortTransitions() {
+  const { action } = changes;
+  // A button that must be held may go by the end of a transition.
+  if (!action || document.documentElement?.matches(":active")) return false;
+  const short = document.getAnimations().filter((animation) => {
+    const isDeclared = animation instanceof CSSTransition || animation instanceof CSSAnimation;
+    const isShort = Number(animation.effect?.getComputedTiming().endTime) < SHORT_TRANSITION_MS;
+    const isPlaying = animation.playState === "running" && animation.playbackRate !== 0;
+    return isDeclared && isShort && isPlaying && !action.animations.has(animation);
+  });
+  const isAwaited = short.some(movesThings);
+  for (const animation of short) animation.finish();
+  return isAwaited;
 }
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
@@ -77,13 +98,14 @@ export async function settle({ budgetMs }) {
       started.owedSince = performance.now();
     }
     emptyFrames = bursts ? 0 : emptyFrames + 1;
+    const hasSkipped = finishShortTransitions();
     const ending = document.getAnimations().filter((animation) => {
       const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
       return !started.animations.has(animation) && remaining < left() && movesThings(animation);
     });
     const owedUntil = started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS);
     const owedMs = started.owed && hasTimerDue(started.timersAtStart, owedUntil) ? owedUntil - performance.now() : 0;
-    if ((frames && emptyFrames < MAX_EMPTY_FRAMES) || ending.length) await nextFrame();
+    if ((frames && emptyFrames < MAX_EMPTY_FRAMES) || ending.length || hasSkipped) await nextFrame();
     else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
     else if (!isDrawn) await drawn;
     else if (!bursts) {
