@@ -52,9 +52,8 @@ console.log(
 );
 /** @type {(Cost | null)[][]} */
 const table = [];
-for (const job of jobs.filter(
-  (/** @type {{id?: string, name: string}} */ { id, name }) => id && name.match(jobPattern),
-)) {
+const chosen = jobs.filter((/** @type {{id?: string, name: string}} */ { id, name }) => id && name.match(jobPattern));
+for (const job of chosen) {
   /** @type {(Cost | null)[][]} */ const runs = servers.map(() => []);
   // Taking turns, the servers share the machine's slow moments.
   for (let run = 0; run < RUNS; run++)
@@ -64,12 +63,13 @@ for (const job of jobs.filter(
 }
 console.log(`| Jobs done | ${servers.map((_, nth) => table.filter((row) => row[nth]).length).join(" | ")} |`);
 
-/** Over the jobs that both finish. @param {number} peer */
-function shares(peer) {
-  const both = table.filter((row) => row[0] && row[peer]);
+/** Over the jobs that both finish. @param {number} peer @param {string} [leftOut] a job's id */
+function shares(peer, leftOut) {
+  const both = table.filter((row, nth) => row[0] && row[peer] && chosen[nth].id !== leftOut);
   const sum = (/** @type {number} */ nth, /** @type {keyof Cost} */ measure) =>
     both.reduce((all, row) => all + (row[nth]?.[measure] ?? 0), 0);
   return peer ? MEASURES.map((measure) => (sum(0, measure) / sum(peer, measure)).toFixed(2)).join(" / ") : "";
 }
 console.log(`| Our share of its total | ${servers.map((_, nth) => shares(nth)).join(" | ")} |`);
+console.log(`| Without the long wiki page | ${servers.map((_, nth) => shares(nth, "wiki")).join(" | ")} |`);
 printStolenTime();

@@ -45,15 +45,15 @@ export const ourVariables = (home = scratch()) => ({
   ),
 });
 
-/** @param {(path: string) => string | Buffer | undefined} pageAt @returns {Promise<string>} the site's address */
+/** @typedef {string | Buffer | undefined} Body */
+/** @param {(path: string) => Body | Promise<Body>} pageAt @returns {Promise<string>} the site's address */
 export async function serve(pageAt) {
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     const path = request.url ?? "";
-    const body = pageAt(path);
+    const body = await pageAt(path);
     response.statusCode = body === undefined ? 404 : 200;
     const type = { js: "text/javascript", css: "text/css" }[path.split(".").at(-1) ?? ""];
-    response.setHeader("content-type", (body !== undefined && type) || "text/html")
-      .end(body ?? "");
+    response.setHeader("content-type", (body !== undefined && type) || "text/html").end(body ?? "");
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(0)).unref());
   return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;

@@ -25,7 +25,8 @@ const fill = (target, value) => ({ action: "fill", target, value });
 /** @param {string} target */
 const click = (target) => ({ action: "click", target });
 /** @param {number} pid @param {string} field */
-const megabytes = (pid, field) => Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)?.[1]) >> 10;
+const megabytes = (pid, field) =>
+  Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)?.[1]) >> 10;
 
 /** A server whose calls and characters are counted, with `rows` in its cache as rows.csv. @param {Row[]} rows */
 async function start(rows, more = {}) {
@@ -51,7 +52,8 @@ async function application(page) {
   /** @type {Row[]} */
   const stored = [];
   const url = await serve((path) => {
-    if (path.startsWith("/kit/")) return readFileSync(join(APPS, "client/npm/node_modules", path.slice("/kit/".length)));
+    if (path.startsWith("/kit/"))
+      return readFileSync(join(APPS, "client/npm/node_modules", path.slice("/kit/".length)));
     if (!path.startsWith("/store?")) return readFileSync(inRepo(`fixtures/jobs/${page}.html`)) + HEAP_PROBE;
     stored.push(Object.fromEntries(new URLSearchParams(path.slice("/store?".length))));
     return "It was added";
@@ -92,7 +94,9 @@ async function django() {
   }));
   const client = await start(rows);
   await client.call("navigate", { url: admin });
-  await client.call("batch", { steps: [fill("Username", "admin"), fill("Password", "Test-pass-12345"), click("Log in")] });
+  await client.call("batch", {
+    steps: [fill("Username", "admin"), fill("Password", "Test-pass-12345"), click("Log in")],
+  });
   const steps = [
     ...["Receipt", "Title", "Day", "Amount"].map((column) => fill(column, rows[0][column])),
     ...["Kind", "Customer"].map((column) => ({ action: "select", target: column, option: rows[0][column] })),
@@ -106,14 +110,22 @@ async function django() {
     commit: drafted.slice(-2, -1),
     confirm: drafted.slice(-1),
     rejected: { css: ".errornote" },
-    lookup: { steps: [{ action: "navigate", url: `${admin}shop/expense/?receipt={{Receipt}}` }], row: ["{{Receipt}}", "{{Title}}"] },
+    lookup: {
+      steps: [{ action: "navigate", url: `${admin}shop/expense/?receipt={{Receipt}}` }],
+      row: ["{{Receipt}}", "{{Title}}"],
+    },
   }));
   await client.server.close();
   const query = `select receipt, title, day, amount, kind, name, iif(billable, 'yes', 'no') from shop_expense e
     join shop_customer c on c.id = customer_id where receipt like '${batch}-%' order by e.id`;
   const stored = execFileSync(inRepo("fixtures/apps/office-apps"), ["django_sql", query], { encoding: "utf8" });
-  assert.deepEqual(stored.trim().split("\n"), rows.map((row) => Object.values(row).join("|")));
-  console.log(`Django, ${rows.length} rows: ${client.cost.calls} calls, ${client.cost.chars} characters, ${Math.round(ms)} ms a row`);
+  assert.deepEqual(
+    stored.trim().split("\n"),
+    rows.map((row) => Object.values(row).join("|")),
+  );
+  console.log(
+    `Django, ${rows.length} rows: ${client.cost.calls} calls, ${client.cost.chars} characters, ${Math.round(ms)} ms a row`,
+  );
 }
 
 /** With the same checks: each value is read back, and the row is confirmed by a message that is new. @param {string} url @param {Row[]} rows */
@@ -133,7 +145,9 @@ async function byPlaywright(url, rows) {
       for (const label of ["编号", "名称", "额度"]) assert.equal(await form.getByLabel(label).inputValue(), row[label]);
       assert.equal(await form.locator(".el-select").innerText(), row.城市);
       assert.equal(await form.getByRole("switch").isChecked(), row.启用 === "是");
-      await page.locator(".el-message").evaluateAll((all) => all.forEach((old) => old.setAttribute("data-old", "")));
+      await page.evaluate(
+        "document.querySelectorAll('.el-message').forEach((old) => old.setAttribute('data-old', ''))",
+      );
       await form.getByRole("button", { name: "确定" }).click();
       await page.locator(".el-message:not([data-old])", { hasText: "保存成功" }).waitFor();
     }
@@ -166,12 +180,20 @@ async function dialog() {
   const times = { ours: /** @type {number[]} */ ([]), playwright: /** @type {number[]} */ ([]) };
   for (let run = 0; run < RUNS; run++) {
     const [ours, theirs, client] = [await application("kit"), await application("kit"), await start(rows)];
-    const sorted = (/** @type {Step[]} */ [visit, ...rest]) => ({ key: ["编号"], setup: [visit], prepare: rest.slice(0, -2), commit: rest.slice(-2, -1), confirm: rest.slice(-1) });
+    const sorted = (/** @type {Step[]} */ [visit, ...rest]) => ({
+      key: ["编号"],
+      setup: [visit],
+      prepare: rest.slice(0, -2),
+      commit: rest.slice(-2, -1),
+      confirm: rest.slice(-1),
+    });
     times.ours.push(await teachAndRun(client, ours.url, rows, steps, sorted));
     await client.server.close();
     times.playwright.push(await byPlaywright(theirs.url, rows));
     [ours, theirs].forEach(({ stored }) => assertStored(stored));
-    console.log(`Dialog, ${rows.length} rows: ${client.cost.calls} calls, ${client.cost.chars} characters, ${ours.heap()}; under Playwright, ${theirs.heap()}`);
+    console.log(
+      `Dialog, ${rows.length} rows: ${client.cost.calls} calls, ${client.cost.chars} characters, ${ours.heap()}; under Playwright, ${theirs.heap()}`,
+    );
   }
   const [ours, playwright] = [median(times.ours), median(times.playwright)].map(Math.round);
   console.log(`Dialog: ${ours} ms a row, ${(ours / playwright).toFixed(2)} of a Playwright script's ${playwright}`);
@@ -193,9 +215,15 @@ async function long() {
   await call("job", { do: "save", name: "add", job: plainJob(app.url) });
   let summary = await call("job", { do: "run", name: "add", rows: "rows.csv", wait_ms: 30_000 });
   const sizes = [];
-  for (; summary.running; summary = await call("job", { do: "status", name: "add", wait_ms: 30_000 })) sizes.push(megabytes(server.pid, "VmRSS"));
-  assert.deepEqual([summary.counts.done, app.stored.map(({ code }) => code)], [rows.length, rows.map(({ Code }) => Code)]);
-  console.log(`${rows.length} rows: the server from ${sizes[0]} to ${sizes.at(-1)} MB, at most ${megabytes(server.pid, "VmHWM")}; ${app.heap()}`);
+  for (; summary.running; summary = await call("job", { do: "status", name: "add", wait_ms: 30_000 }))
+    sizes.push(megabytes(server.pid, "VmRSS"));
+  assert.deepEqual(
+    [summary.counts.done, app.stored.map(({ code }) => code)],
+    [rows.length, rows.map(({ Code }) => Code)],
+  );
+  console.log(
+    `${rows.length} rows: the server from ${sizes[0]} to ${sizes.at(-1)} MB, at most ${megabytes(server.pid, "VmHWM")}; ${app.heap()}`,
+  );
   await server.close();
 }
 
@@ -209,10 +237,16 @@ async function check() {
   for (const file of ["rows.csv", workbook]) {
     const times = [];
     for (let run = 0; run < RUNS; run++) {
-      times.push(await timed(async () => assert.equal((await call("job", { ...one, rows: file, wait_ms: 0 })).total, rows.length)));
+      times.push(
+        await timed(async () =>
+          assert.equal((await call("job", { ...one, rows: file, wait_ms: 0 })).total, rows.length),
+        ),
+      );
       await call("job", { do: "status", name: "add", ...UNTIL_DONE });
     }
-    console.log(`${rows.length} rows of a ${file.split(".").pop()} are checked in ${(median(times) / 1000).toFixed(1)} s`);
+    console.log(
+      `${rows.length} rows of a ${file.split(".").pop()} are checked in ${(median(times) / 1000).toFixed(1)} s`,
+    );
   }
   await server.close();
 }
@@ -223,7 +257,12 @@ async function log() {
     const { server, call } = await start(rows, variables);
     await call("job", { do: "save", name: "add", job: plainJob(app.url) });
     await call("navigate", { url: app.url });
-    const ms = await timed(async () => assert.equal((await call("job", { do: "run", name: "add", rows: "rows.csv", ...UNTIL_DONE })).counts.done, rows.length));
+    const ms = await timed(async () =>
+      assert.equal(
+        (await call("job", { do: "run", name: "add", rows: "rows.csv", ...UNTIL_DONE })).counts.done,
+        rows.length,
+      ),
+    );
     await server.close();
     return ms / rows.length;
   };
@@ -232,7 +271,9 @@ async function log() {
     without.push(await rowTime({}));
     logged.push(await rowTime({ EDGE_AUTOMATION_ACTION_LOG: scratch() }));
   }
-  console.log(`A row of four actions takes ${Math.round(median(without))} ms, and ${Math.round(median(logged))} with the action log`);
+  console.log(
+    `A row of four actions takes ${Math.round(median(without))} ms, and ${Math.round(median(logged))} with the action log`,
+  );
 }
 
 for (const part of [django, dialog, long, check, log]) if (part.name.match(process.argv[2] ?? "")) await part();

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { connect, inRepo, ourVariables, PROGRAM, serve } from "../benches/lib.mjs";
+import { connect, inRepo, ourVariables, PROGRAM, scratch, serve } from "../benches/lib.mjs";
 
 const site = await serve(() => readFileSync(inRepo("fixtures/demo/index.html")));
 const server = await connect(PROGRAM, [], ourVariables());
@@ -25,6 +25,9 @@ await server.close();
 
 console.log("\nNow a saved job enters fixtures/demo/orders.csv, in which three rows are wrong on purpose:");
 const env = { ...ourVariables(), EDGE_AUTOMATION_DOWNLOAD_DIR: inRepo("target/demo"), PATH: process.env.PATH };
-const job = join(env.HOME, "add-order.job.json");
-writeFileSync(job, readFileSync(inRepo("fixtures/demo/add-order.job.json"), "utf8").replace("http://shop.example", site));
+const job = join(scratch(), "add-order.job.json");
+writeFileSync(
+  job,
+  readFileSync(inRepo("fixtures/demo/add-order.job.json"), "utf8").replace("http://shop.example", site),
+);
 await once(spawn(PROGRAM, ["job", "run", job, inRepo("fixtures/demo/orders.csv")], { env, stdio: "inherit" }), "exit");

@@ -42,6 +42,15 @@ pub enum Request {
 }
 
 impl Request {
+    /// Lets a step leave to `next` what that will wait for anyway.
+    pub fn lead_to(&mut self, next: &Request) {
+        if let (Request::Page { tab, op }, Request::Page { tab: next_tab, op: next_op }) = (self, next)
+            && tab == next_tab
+        {
+            op.lead_to(next_op);
+        }
+    }
+
     fn asked_time(&self) -> Duration {
         match self {
             Request::Page { op, .. } => op.asked_time(),

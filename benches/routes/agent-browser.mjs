@@ -200,6 +200,54 @@ export const routes = {
       ["press", "Escape"],
     );
   },
+  async issue(agent, subject) {
+    const byLabel = (/** @type {string} */ label) => `xpath=//*[@id=//label[contains(., "${label}")]/@for]`;
+    const boxOf = (/** @type {string} */ name) => `xpath=//label[normalize-space()="${name}"]/input`;
+    await look(agent, "8301/projects/move/issues/new", { selector: "#issue-form" });
+    await batch(
+      agent,
+      ["select", "#issue_tracker_id", "Feature"],
+      ["wait", "--load", "networkidle"],
+      fill("#issue_subject", subject),
+      fill("#issue_description", "It weighs 300 kg."),
+      ["select", "#issue_assigned_to_id", "Wei Chen"],
+      ["focus", "#issue_due_date"],
+      ...[..."03092030"].map((key) => ["press", key]),
+      ["select", byLabel("Cost centre"), "研发部"],
+      fill(byLabel("PO number"), "PO-0042"),
+      ["select", byLabel("Floors"), "Ground", "Roof"],
+      click(byLabel("Approved")),
+      click(boxOf("Ada Lund")),
+      click(boxOf("Wei Cheng")),
+      ...paced(["upload", "input[type=file]", agent.receipt]),
+      click("[name=commit]"),
+      waitFor("created"),
+    );
+  },
+  async draft(agent, subject) {
+    await look(agent, "8302/?_task=mail&_action=compose");
+    await batch(
+      agent,
+      fill("#compose_to .recipient-input input", "Ada Lund <ada@example.invalid>"),
+      fill("#compose-subject", subject),
+      fill("#composebody", "We leave at noon."),
+      click("a.save"),
+      waitFor("Message saved"),
+    );
+  },
+  async prices(agent) {
+    const inRow = (/** @type {string} */ name, /** @type {string} */ field) =>
+      `xpath=//tr[.//a[.="${name}"]]//input[contains(@name, "${field}")]`;
+    await look(agent, "8303/admin/shop/product/", { selector: "#result_list tbody tr" });
+    await batch(
+      agent,
+      fill(inRow("Chair 1", "price"), "19.90"),
+      fill(inRow("Chair 13", "price"), "24.50"),
+      click(inRow("Chair 13", "active")),
+      click("[name=_save]"),
+      waitFor("changed successfully"),
+    );
+  },
   /** It asks for all rows on one page. */
   async rows(agent) {
     await look(agent, "8103/index.php?route=/sql&db=shop&table=customers", { selector: ".navigation" });

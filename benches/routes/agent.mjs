@@ -5,7 +5,7 @@ import { scratch } from "../lib.mjs";
 
 /** @typedef {Awaited<ReturnType<typeof startCounting>>} Agent */
 /** @typedef {{address: string, fields: [string, string][], button: string}} Login */
-/** @typedef {Record<string, (agent: Agent, facts: Record<string, string>) => Promise<unknown>>} Routes */
+/** @typedef {Record<string, (agent: Agent, facts: any) => Promise<unknown>>} Routes */
 
 /** @param {string} address */
 export const urlOf = (address) => `http://127.0.0.1:${address}`;

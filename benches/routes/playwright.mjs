@@ -155,6 +155,54 @@ export const routes = {
     await click(agent, shown("含税"), list("城市"), option("深圳"), list("科目"), option("设备"), option("培训"));
     await agent.call("press_key", { key: "Escape" });
   },
+  async issue(agent, subject) {
+    await agent.open("8301/projects/move/issues/new");
+    await agent.call("snapshot", { target: "#issue-form" });
+    await agent.call("select_option", { target: "#issue_tracker_id", values: ["Feature"] });
+    await fill(
+      agent,
+      ["#issue_subject", subject],
+      ["#issue_description", "It weighs 300 kg."],
+      ["#issue_assigned_to_id", "Wei Chen", "combobox"],
+      ["#issue_due_date", "2030-03-09"],
+      [labelled("Cost centre"), "研发部", "combobox"],
+      [labelled("PO number"), "PO-0042"],
+      [labelled("Approved"), "true", "checkbox"],
+      [labelled("Ada Lund"), "true", "checkbox"],
+      [labelled("Wei Cheng"), "true", "checkbox"],
+    );
+    await agent.call("select_option", { target: labelled("Floors"), values: ["Ground", "Roof"] });
+    await click(agent, "input[type=file]");
+    await agent.call("file_upload", { paths: [agent.receipt] });
+    await click(agent, "[name=commit]");
+    await agent.call("find", { text: "created", maxResults: 1 });
+  },
+  async draft(agent, subject) {
+    await agent.open("8302/?_task=mail&_action=compose");
+    await agent.call("snapshot");
+    await fill(
+      agent,
+      ["#compose_to .recipient-input input", "Ada Lund <ada@example.invalid>"],
+      ["#compose-subject", subject],
+      ["#composebody", "We leave at noon."],
+    );
+    await click(agent, "a.save");
+    await agent.call("find", { text: "Message saved" });
+  },
+  async prices(agent) {
+    const inRow = (/** @type {string} */ name, /** @type {string} */ field) =>
+      `tr:has(a:text-is("${name}")) [name$=${field}]`;
+    await agent.open("8303/admin/shop/product/");
+    await agent.call("find", { text: "Chair 1", maxResults: 3 });
+    await fill(
+      agent,
+      [inRow("Chair 1", "price"), "19.90"],
+      [inRow("Chair 13", "price"), "24.50"],
+      [inRow("Chair 13", "active"), "false", "checkbox"],
+    );
+    await click(agent, "[name=_save]");
+    await agent.call("find", { text: "changed successfully" });
+  },
   /** It asks for all rows on one page. */
   async rows(agent) {
     await agent.open("8103/index.php?route=/sql&db=shop&table=customers");

@@ -54,7 +54,7 @@ fn need_of(request: &Request) -> Need {
         Request::NewTab { .. } | Request::Page { op: Op::Navigate(Navigation { to: Destination::Url(_), .. }), .. } => {
             Need::NewPage
         }
-        Request::Page { op: Op::Snapshot(_) | Op::Dialog { .. } | Op::Act(Action::Resize(_)), .. } => Need::Tabs,
+        Request::Page { op: Op::Snapshot(_) | Op::Dialog { .. } | Op::Act(Action::Resize(_), _), .. } => Need::Tabs,
         Request::Page { .. } => Need::OpenPage,
         Request::Batch { steps, .. } => steps
             .iter()

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::{Code, Result},
     files,
-    page::op::{Condition, Locator},
+    page::op::{Condition, Locator, Op},
     settings::Settings,
     tools::Mode,
 };
@@ -261,7 +261,23 @@ impl Job {
             None => None,
         };
         let (prepare, commit, confirm) = (ready(&self.prepare)?, ready(&self.commit)?, ready(&self.confirm)?);
-        Ok(ReadyRow { prepare, commit, confirm, rejected: self.rejected_for(row)?, lookup })
+        Ok(ReadyRow { prepare, commit, confirm, rejected: self.rejected_for(row)?, lookup }.paced())
+    }
+}
+
+impl ReadyRow {
+    /// Lets each step overlap with the next. A value is settled in full before the next part begins.
+    fn paced(mut self) -> Self {
+        let borders = [self.prepare.len(), self.prepare.len() + self.commit.len()];
+        let mut steps: Vec<_> = self.prepare.iter_mut().chain(&mut self.commit).chain(&mut self.confirm).collect();
+        for at in 1..steps.len() {
+            let Ok([step, next]) = steps.get_disjoint_mut([at - 1, at]) else { continue };
+            let is_value_of_next_part = borders.contains(&at) && next.op().is_some_and(Op::sets_value);
+            if !next.optional && !is_value_of_next_part {
+                step.step.request.lead_to(&next.step.request);
+            }
+        }
+        self
     }
 }
 

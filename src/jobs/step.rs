@@ -264,7 +264,7 @@ impl JobStep {
         let Some(arguments) = self.arguments(row)? else { return Ok(None) };
         let mut ready = self.build(arguments, mode, settings).map_err(|error| error.message)?;
         let options = self.slots.iter().find(|slot| slot.parameter == "option");
-        if let (Some(options), Request::Page { op: Op::Act(Action::Select { choice, .. }), .. }) =
+        if let (Some(options), Request::Page { op: Op::Act(Action::Select { choice, .. }, _), .. }) =
             (options, &mut ready.step.request)
         {
             *choice =

@@ -27,7 +27,7 @@ pub enum Op {
     Navigate(Navigation),
     Snapshot(SnapshotRequest),
     Screenshot(ScreenshotRequest),
-    Act(Action),
+    Act(Action, Pace),
     Download { target: Target, timeout: Duration },
     Wait(Wait),
     Console { clear: bool },
@@ -41,20 +41,59 @@ pub enum Op {
     ListPageTools,
 }
 
+/// How much an action waits for, by what comes after it. Every pace waits for requests and navigations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Pace {
+    /// Its outcome may be all that the caller sees of the page, so it waits for everything.
+    #[default]
+    Last,
+    /// Another step follows, which waits for its own target.
+    MidBatch,
+    /// It sets a value, and so does the next step. The last of them waits for what the others left.
+    MidForm,
+}
+
 impl Op {
+    pub fn act(action: Action) -> Self {
+        Op::Act(action, Pace::Last)
+    }
+
+    pub fn sets_value(&self) -> bool {
+        match self {
+            Op::Act(Action::Write(write), _) => {
+                write.entry == Entry::Whole && write.place == Place::Replace && !write.text.ends_with('\n')
+            }
+            op => matches!(op, Op::Act(Action::Select { .. } | Action::Check { .. }, _)),
+        }
+    }
+
+    /// Sets the pace for a step that `next` follows in the same tab.
+    pub fn lead_to(&mut self, next: &Op) {
+        let wanted = match next {
+            _ if self.sets_value() && next.sets_value() => Pace::MidForm,
+            Op::Act(..) if next.target().is_some() => Pace::MidBatch,
+            Op::Wait(_) => Pace::MidBatch,
+            _ => Pace::Last,
+        };
+        if let Op::Act(_, pace) = self {
+            *pace = wanted;
+        }
+    }
+
     pub fn visit(url: Url) -> Self {
         Op::Navigate(Navigation { to: Destination::Url(url), until: Readiness::DomContentLoaded })
     }
 
     /// Whether it may give the page input, so that its failure must say whether it did.
     pub fn is_action(&self) -> bool {
-        matches!(self, Op::Act(_) | Op::Download { .. })
+        matches!(self, Op::Act(..) | Op::Download { .. })
     }
 
     /// What it is aimed at, where that is an element.
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Op::Act(action) => action.target(),
+            Op::Act(action, _) => action.target(),
             Op::Download { target, .. } => Some(target),
             Op::Text(TextRequest { target, .. }) | Op::Table(TableRequest { target, .. }) => target.as_ref(),
             _ => None,
@@ -80,7 +119,7 @@ impl Op {
             Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
             Op::Table(table) => table.timeout,
             Op::Ask(Question::Appears { patience, .. }) => *patience,
-            Op::Act(Action::Seek(seek)) => seek.timeout,
+            Op::Act(Action::Seek(seek), _) => seek.timeout,
             _ => Duration::ZERO,
         }
     }

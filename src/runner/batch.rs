@@ -104,8 +104,12 @@ pub async fn run(
     on_step: Option<StepListener<'_>>,
 ) -> CallResult {
     let mut batch = Batch { progress, tab, popups: Popups::default(), lease: None, results: Vec::new(), bytes: 0 };
-    let last_action = steps.iter().rposition(|step| matches!(step.request, Request::Page { op: Op::Act(_), .. }));
-    for Step { action, request, follows } in steps {
+    let last_action = steps.iter().rposition(|step| matches!(step.request, Request::Page { op: Op::Act(..), .. }));
+    let mut steps = steps.into_iter().peekable();
+    while let Some(Step { action, mut request, follows }) = steps.next() {
+        if let Some(next) = steps.peek() {
+            request.lead_to(&next.request);
+        }
         progress.begin_step();
         let is_action = request.is_action();
         let step = async {

@@ -112,6 +112,6 @@ impl<'a> Args<'a> {
     }
 
     pub fn act(&self, action: Action) -> Result<Request> {
-        self.page(Op::Act(action))
+        self.page(Op::act(action))
     }
 }

@@ -40,7 +40,7 @@ export async function startAgent(mode) {
       return text;
     },
     open: (address) => agent.call("navigate", { url: `http://127.0.0.1:${address}` }),
-    batch: (...steps) => agent.call("batch", { steps }),
+    batch: (...steps) => agent.call("batch", { steps, brief: true }),
   };
   return agent;
 }

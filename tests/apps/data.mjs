@@ -48,8 +48,8 @@ export const jobs = [
     name: "Element Plus: why an export fails with status 200",
     async run(agent) {
       await agent.open("8200/element.html");
-      const { results } = JSON.parse(await agent.batch(click("导出"), { action: "network", find: "export" }));
-      const { status, body } = JSON.parse(await agent.call("network", { id: results[1].requests[0].id }));
+      const { read } = JSON.parse(await agent.batch(click("导出"), { action: "network", find: "export" }));
+      const { status, body } = JSON.parse(await agent.call("network", { id: read[0].requests[0].id }));
       assert.equal(status, 200);
       assert.notEqual(JSON.parse(body).code, 0);
     },

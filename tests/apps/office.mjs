@@ -1,4 +1,4 @@
-// Redmine, Roundcube and Django's admin. Each job is one batch of labels and texts.
+// Redmine, Roundcube and Django's admin. Each job's input is one batch of labels and texts.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
@@ -15,22 +15,34 @@ const signIn = (address, user, [name, password, button]) => ({
   ],
   button,
 });
-const REDMINE = signIn("8301/login", "admin", ["Login", "Password", "Login"]);
-const ROUNDCUBE = signIn("8302/", "tester", ["Username", "Password", "Login"]);
-const DJANGO = signIn("8303/admin/", "admin", ["Username", "Password", "Log in"]);
+const REDMINE = signIn("8301/login", "admin", ["#username", "#password", "#login-submit"]);
+const ROUNDCUBE = signIn("8302/", "tester", ["#rcmloginuser", "#rcmloginpwd", "#rcmloginsubmit"]);
+const DJANGO = signIn("8303/admin/", "admin", ["#id_username", "#id_password", "[type=submit]"]);
 
 const open = (address) => ({ action: "navigate", url: `http://127.0.0.1:${address}` });
 const upload = (target, agent) => ({ action: "upload", target, files: [join(agent.folder, "receipt.txt")] });
 const exported = (file, more) => ({ action: "table", all: true, file, ...more });
 
-/** Runs a batch that must leave nothing to doubt, and gives its results. */
+/** Runs a batch that must leave nothing to doubt, and gives what it has read. */
 async function cleanly(agent, ...steps) {
-  const { results, warnings = [] } = JSON.parse(await agent.batch(...steps));
+  const { read, warnings = [] } = JSON.parse(await agent.batch(...steps));
   assert.deepEqual(
     warnings.filter((warning) => !warning.partial),
     [],
   );
-  return results;
+  return read;
+}
+
+/** As a model begins on a page that it does not know. */
+async function look(agent, address, args = { mode: "interactive" }) {
+  await agent.open(address);
+  await agent.call("snapshot", args);
+}
+
+function draftAbout(subject) {
+  const folder = join(process.env.APPS, "office/mail/Maildir/.Drafts/cur");
+  const drafts = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  return drafts.find((text) => text.includes(subject)).replaceAll(/=\r?\n/g, "");
 }
 
 /** The rows of a workbook, read by another program than ours. */
@@ -46,10 +58,11 @@ export const jobs = [
     name: "Redmine: an issue with custom fields, watchers and a file",
     login: REDMINE,
     prepare: () => `Move the safe ${stamp()}`,
-    run: (agent, subject) =>
-      cleanly(
+    id: "issue",
+    async run(agent, subject) {
+      await look(agent, "8301/projects/move/issues/new");
+      await cleanly(
         agent,
-        open("8301/projects/move/issues/new"),
         select("Tracker", "Feature"),
         fill("Subject", subject),
         fill("Description", "It weighs 300 kg."),
@@ -64,7 +77,8 @@ export const jobs = [
         upload("Files", agent),
         click("Create"),
         waitFor("created"),
-      ),
+      );
+    },
     check(subject) {
       const id = officeSql(
         "redmine",
@@ -124,17 +138,31 @@ export const jobs = [
         waitFor("Message saved"),
       ),
     check(subject) {
-      const folder = join(process.env.APPS, "office/mail/Maildir/.Drafts/cur");
-      const draft = readdirSync(folder)
-        .map((name) => readFileSync(join(folder, name), "utf8"))
-        .find((text) => text.includes(subject));
       for (const part of [
         /^To: Ada Lund <ada@example.invalid>,[^:]*<wei@example.invalid>/m,
         /on <strong>Friday<\/strong> at/,
         /filename=receipt.txt/,
       ])
-        assert.match(draft.replaceAll(/=\r?\n/g, ""), part);
+        assert.match(draftAbout(subject), part);
     },
+  },
+  {
+    name: "Roundcube: a plain draft",
+    id: "draft",
+    login: ROUNDCUBE,
+    prepare: () => `Ferry ${stamp()}`,
+    async run(agent, subject) {
+      await look(agent, "8302/?_task=mail&_action=compose");
+      await cleanly(
+        agent,
+        select("To", "Ada Lund"),
+        fill("Subject", subject),
+        fill("Message body", "We leave at noon."),
+        click("Save"),
+        waitFor("Message saved"),
+      );
+    },
+    check: (subject) => assert.match(draftAbout(subject), /^To: Ada Lund <ada@example.invalid>.*We leave at noon\./ms),
   },
   {
     name: "Django: an order with inlines, and a customer added in its popup",
@@ -173,16 +201,18 @@ export const jobs = [
         "django",
         "update shop_product set price = 1, active = 1 where name in ('Chair 1', 'Chair 10', 'Chair 13')",
       ),
-    run: (agent) =>
-      cleanly(
+    id: "prices",
+    async run(agent) {
+      await look(agent, "8303/admin/shop/product/", { find: "Chair 1" });
+      await cleanly(
         agent,
-        open("8303/admin/shop/product/"),
         fill("Price", "19.90", { within: "Chair 1" }),
         fill("Price", "24.50", { within: "Chair 13" }),
         { ...check("Active", false), within: "Chair 13" },
         click("Save"),
         waitFor("changed successfully"),
-      ),
+      );
+    },
     check() {
       const stored = officeSql(
         "django",
@@ -209,11 +239,11 @@ export const jobs = [
           .map((row) => row.map((cell) => (cell === null ? "" : cell)).join("|"))
           .join("\n");
       assert.equal(
-        lines(results[1]),
+        lines(results[0]),
         officeSql("django", "select name, iif(city = '', '-', city) from shop_customer order by name"),
       );
       const products = "select name, printf('%.2f', price), iif(active, 'yes', 'no') from shop_product order by name";
-      assert.equal(lines(results[3]), officeSql("django", products));
+      assert.equal(lines(results[1]), officeSql("django", products));
     },
   },
 ];

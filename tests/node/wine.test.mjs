@@ -126,11 +126,18 @@ test("setup links the other names and writes a config where Windows keeps it", (
 test("a secret goes into the credential store and no file, is read back from there, and is removed", async (t) => {
   const { program, env } = install();
   const input = "pa55-密码\r\n";
-  const stored = spawnSync("wine", [program, "secret", "set", "crm", "--site", "crm.example"], { env, input, encoding: "utf8" });
+  const stored = spawnSync("wine", [program, "secret", "set", "crm", "--site", "crm.example"], {
+    env,
+    input,
+    encoding: "utf8",
+  });
   t.after(() => wine(env, program, "secret", "remove", "crm"));
   assert.match(stored.stdout, /Windows Credential Manager/, stored.stderr);
   const local = wine(env, "cmd", "/c", "echo %LOCALAPPDATA%").stdout.trim();
-  const index = execFileSync("winepath", [`${local}\\edge-automation-mcp\\.secrets\\secrets.json`], { env, encoding: "utf8" });
+  const index = execFileSync("winepath", [`${local}\\edge-automation-mcp\\.secrets\\secrets.json`], {
+    env,
+    encoding: "utf8",
+  });
   assert.doesNotMatch(readFileSync(index.trim(), "utf8"), /pa55/);
   // The refusal quotes the unknown parameter's name, which is masked only if the value was read.
   const server = await connect("wine", [program], env);

@@ -2,12 +2,12 @@
 
 use futures::FutureExt;
 
-use super::{list, settle::settle};
+use super::{list, settle::read_at_rest};
 use crate::{
     error::{Error, Result},
     page::{
         input::{Driver, SentInput, choose, target::Found, watched::Watched},
-        op::{Choice, Target},
+        op::{Choice, Pace, Target},
         report::{Detail, Known},
         script::answers::{List, NativeList, Selection, ToggleState, WatchKind},
     },
@@ -49,10 +49,11 @@ async fn verify_native(
     list: NativeList,
     by_label: bool,
 ) -> Result<Option<Selection>> {
-    let (call, script) = (driver.call, &found.script);
-    settle(driver, Some(script)).await;
+    let (call, script, id) = (driver.call, &found.script, list.id);
+    let read = || async move { call.unless_left(script, script.read_select(id)).await.map(Option::flatten) };
+    let holds = |now: &Option<Selection>| now.as_ref().is_some_and(|now| now.values == list.wanted.values);
     // Where the choice took the page or the select away, it holds what it left with.
-    let now = call.unless_left(script, script.read_select(list.id)).await?.flatten().unwrap_or(list.at_once);
+    let now = read_at_rest(driver, script, read, holds).await?.unwrap_or(list.at_once);
     if now.values == list.wanted.values {
         return Ok(Some(now));
     }
@@ -70,11 +71,13 @@ async fn verify_native(
 
 pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<SentInput> {
     let (found, toggle) = choose::toggle(driver, target, checked, value).await?;
-    let (script, wanted) = (&found.script, ToggleState::Checked(checked));
-    if toggle.state != wanted {
-        settle(driver, Some(script)).await;
-    }
-    let checked = match driver.call.unless_left(script, script.toggle_state(toggle.id)).await?.flatten() {
+    let (script, id, wanted) = (&found.script, toggle.id, ToggleState::Checked(checked));
+    let read = || async move { driver.call.unless_left(script, script.toggle_state(id)).await.map(Option::flatten) };
+    let state = match toggle.state == wanted && driver.pace == Pace::MidForm {
+        true => read().await?,
+        false => read_at_rest(driver, script, read, |state| state.as_ref() == Some(&wanted)).await?,
+    };
+    let checked = match state {
         None => Known::Unknown,
         Some(state) if state == wanted => {
             watch(driver, &found.leading_to(toggle.id), WatchKind::Toggle, &toggle.description).await;

@@ -72,13 +72,11 @@ pub async fn choose(
     let closed = chooser.close().await;
     let (picked, is_partial) = picked?;
     closed?;
-    let state = chooser.state().await?;
-    let (is_open, shows_search) =
-        state.as_ref().map_or((false, false), |state| (state.is_open && !state.stays_open, state.shows_search));
-    let shown = state.and_then(|state| state.shown);
-    let verdict =
-        claim::judge(&Evidence { picked: &picked, before: &before, shown: shown.as_deref(), is_open, shows_search });
-    let shown = shown.unwrap_or_default();
+    let (mut verdict, mut shown) = chooser.judge(&picked, &before).await?;
+    if let Some(driver) = driver.if_hurried().filter(|_| !matches!(verdict, Verdict::Holds)) {
+        Chooser { driver, ..chooser }.rest().await;
+        (verdict, shown) = chooser.judge(&picked, &before).await?;
+    }
     match verdict {
         Verdict::Holds => {}
         Verdict::HoldsOther => {
@@ -134,6 +132,16 @@ impl Chooser<'_> {
 
     async fn shown(&self) -> Result<Option<Vec<String>>> {
         Ok(self.state().await?.and_then(|state| state.shown))
+    }
+
+    /// Also gives what the control shows.
+    async fn judge(&self, picked: &[Picked], before: &[String]) -> Result<(Verdict, Vec<String>)> {
+        let state = self.state().await?;
+        let (is_open, shows_search) =
+            state.as_ref().map_or((false, false), |state| (state.is_open && !state.stays_open, state.shows_search));
+        let shown = state.and_then(|state| state.shown);
+        let verdict = claim::judge(&Evidence { picked, before, shown: shown.as_deref(), is_open, shows_search });
+        Ok((verdict, shown.unwrap_or_default()))
     }
 
     async fn click(&self, id: ElementId) -> Result<()> {

@@ -31,6 +31,7 @@ pub struct Before {
     mark: Mark,
     /// None where it has not been read, so that no changes can be told.
     lines: Option<Arc<Lines>>,
+    behind_dialog: Option<Arc<Lines>>,
 }
 
 /// An outcome that tells the browser's news, without a look at the page.
@@ -40,13 +41,14 @@ pub fn without_looking(tab: &TabWatch, result: ActionResult) -> Outcome {
 
 impl Before {
     pub async fn look(driver: Driver<'_>) -> Result<Self> {
-        let lines = driver.reader.baseline().await?;
-        Ok(Self { pressed: Pressed::Nothing, mark: driver.tab.mark(), lines: Some(lines) })
+        let lines = Some(driver.reader.baseline().await?);
+        Ok(Self { lines, ..Self::last_seen(driver) })
     }
 
     /// For a page that cannot be read now, or whose news may have come already.
     pub fn last_seen(driver: Driver<'_>) -> Self {
-        Self { pressed: Pressed::Nothing, mark: driver.tab.mark(), lines: driver.reader.snapshots.latest() }
+        let (lines, behind_dialog) = (driver.reader.snapshots.latest(), driver.reader.snapshots.behind_dialog());
+        Self { pressed: Pressed::Nothing, mark: driver.tab.mark(), lines, behind_dialog }
     }
 
     pub fn after_press(self, pressed: Pressed) -> Self {
@@ -75,7 +77,12 @@ impl Before {
             (Some(before), Some(Ok(after))) if mark.documents != self.mark.documents => {
                 changes::on_new_page(before, &after)
             }
-            (Some(before), Some(Ok(after))) => changes::between(before, &after, verified),
+            (Some(before), Some(Ok(after))) => match &self.behind_dialog {
+                Some(behind) if !changes::is_behind_dialog(&after) => {
+                    changes::between(&changes::with_page_behind(before, behind), &after, verified)
+                }
+                _ => changes::between(before, &after, verified),
+            },
             (_, Some(Err(error))) => {
                 tab.note(format!("The page could not be read afterwards: {error}"));
                 None

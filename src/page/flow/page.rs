@@ -18,7 +18,7 @@ use crate::{
     page::{
         ids::TabId,
         input::{Driver, target, watched::WatchedWrites},
-        op::{Limits, Navigation, Op, Readiness, TextRequest},
+        op::{Limits, Navigation, Op, Pace, Readiness, TextRequest},
         read::{Look, Reader, RefCounter, Snapshots, across_navigations, network, snapshot, text},
         report::{Failed, LastingTarget, PageText, Report},
         script::{PageCall, STARTUP, Scripts},
@@ -55,7 +55,13 @@ impl Page {
 
     pub(super) fn driver<'a>(&'a self, progress: &'a Progress, limits: Limits) -> Driver<'a> {
         let call = PageCall { tab: &self.tab, scripts: &self.scripts, progress, limits };
-        Driver { tab: &self.tab, call, reader: Reader { call, snapshots: &self.snapshots }, writes: &self.writes }
+        Driver {
+            tab: &self.tab,
+            call,
+            reader: Reader { call, snapshots: &self.snapshots },
+            writes: &self.writes,
+            pace: Pace::Last,
+        }
     }
 
     /// Goes on where an earlier attachment to the same tab stopped, so that its refs keep working.
@@ -107,7 +113,7 @@ impl Page {
 async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<Report, Failed> {
     let tab = driver.tab;
     let (tab_use, work) = match &op {
-        Op::Act(action) => return act::act(driver, action).await.map(Report::from),
+        Op::Act(action, pace) => return act::act(driver.at(*pace), action).await.map(Report::from),
         Op::Dialog { answer, prompt_text } => return Ok(dialog::answer(driver, *answer, prompt_text.clone()).await?),
         Op::Console { clear } => {
             let mut state = tab.state.lock();

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     error::Result,
-    page::{input::Driver, script::FrameScript},
+    page::{input::Driver, op::Pace, script::FrameScript},
     sync::OnDrop,
 };
 
@@ -45,7 +45,9 @@ pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at:
     if written_at.elapsed() >= POLLING_GRACE {
         return Ok(());
     }
-    let may_poll = driver.call.unless_left(script, script.may_poll()).await? != Some(false);
+    // In the middle of a form, the script leaves this wait to its last value.
+    let may_poll =
+        driver.pace != Pace::MidForm && driver.call.unless_left(script, script.may_poll()).await? != Some(false);
     // An answer through a socket comes as unannounced as a poll.
     let has_sent = driver.tab.state.lock().has_reacted_to_input();
     if (may_poll || has_sent) && stays_idle(driver, script).await? {

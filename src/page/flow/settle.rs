@@ -5,8 +5,10 @@ use std::{sync::Arc, time::Duration};
 use futures::{FutureExt, future::BoxFuture};
 use tokio::time::{Instant, timeout_at};
 
+use crate::error::Result;
 use crate::page::{
     input::Driver,
+    op::Pace,
     script::FrameScript,
     watch::{Phase, TabState},
 };
@@ -64,7 +66,7 @@ async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) ->
     loop {
         let round = Instant::now();
         if let Some(script) = &script {
-            let rested = script.settle(until.saturating_duration_since(round).as_millis());
+            let rested = script.settle(until.saturating_duration_since(round).as_millis(), driver.pace);
             timeout_at(until + ANSWER_GRACE, call.unless_left(script, rested)).await.ok();
         }
         let has_navigated = await_navigations(driver, until).await;
@@ -88,7 +90,13 @@ async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) ->
 pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxFuture<'a, bool> {
     let script = script.cloned();
     async move {
-        let (until, is_at_rest) = await_rest(driver, script).await;
+        let (until, is_at_rest) = await_rest(driver, script.clone()).await;
+        // The script cannot see that a timer sent a request.
+        if let Some(script) =
+            script.filter(|_| driver.pace != Pace::Last && driver.tab.state.lock().has_reacted_to_input())
+        {
+            drop(script.distrust_timers());
+        }
         let (popups, downloads) = {
             let journal = &driver.tab.state.lock().journal;
             (journal.popup_tabs(), journal.downloads().to_vec())
@@ -105,4 +113,18 @@ pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxF
         is_at_rest
     }
     .boxed()
+}
+
+/// Reads a control once the page has had its say. A step in a hurry that finds it not to hold waits in full, and reads again.
+pub async fn read_at_rest<T, Reading: Future<Output = Result<T>>>(
+    driver: Driver<'_>,
+    script: &Arc<FrameScript>,
+    read: impl Fn() -> Reading,
+    holds: impl Fn(&T) -> bool,
+) -> Result<T> {
+    settle(driver, Some(script)).await;
+    let first = read().await?;
+    let Some(patient) = driver.if_hurried().filter(|_| !holds(&first)) else { return Ok(first) };
+    settle(patient, Some(script)).await;
+    read().await
 }

@@ -14,8 +14,8 @@ fn sees_or_points_anywhere(op: &Op) -> bool {
     let is_point = |spot: &Spot| matches!(spot, Spot::At(_));
     match op {
         Op::Screenshot(_) | Op::Save { subject: Subject::Pdf | Subject::Picture(_), .. } => true,
-        Op::Act(Action::Click { spot, .. } | Action::Hover(spot)) => is_point(spot),
-        Op::Act(Action::Drag(_)) => true,
+        Op::Act(Action::Click { spot, .. } | Action::Hover(spot), _) => is_point(spot),
+        Op::Act(Action::Drag(_), _) => true,
         _ => false,
     }
 }

@@ -22,7 +22,7 @@ use crate::{
 /// A form that is being fetched anew is waited for this many times as long as an action's effects.
 const REDRAW_ROUNDS: usize = 3;
 
-async fn verify(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
+async fn judge_at_rest(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
     let written_at = Instant::now();
     // The write may take its field away, so it is read at once as well. Reading an editor moves its selection.
     if !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Rich) {
@@ -32,6 +32,16 @@ async fn verify(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Resu
     await_pollers(driver, &written.found.script, written_at).await?;
     written.read(driver).await?;
     written.judge(driver, entry).await
+}
+
+async fn verify(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
+    let verdict = judge_at_rest(driver, written, entry).await?;
+    // Only a plain field is watched closely enough to be left early.
+    let may_be_left = matches!(verdict, Verdict::Holds(_)) && written.field.kind == ControlKind::Native;
+    match driver.if_hurried().filter(|_| !may_be_left) {
+        Some(patient) => judge_at_rest(patient, written, entry).await,
+        None => Ok(verdict),
+    }
 }
 
 /// Whether a fill may be tried once more, as keys: only where the first try provably did nothing.

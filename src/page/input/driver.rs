@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::watched::WatchedWrites;
 use crate::page::{
-    op::Limits,
+    op::{Limits, Pace},
     read::Reader,
     report::{ActionResult, Detail},
     script::{FrameScript, PageCall},
@@ -18,9 +18,19 @@ pub struct Driver<'a> {
     pub call: PageCall<'a>,
     pub reader: Reader<'a>,
     pub writes: &'a WatchedWrites,
+    pub pace: Pace,
 }
 
 impl Driver<'_> {
+    pub fn at(self, pace: Pace) -> Self {
+        Self { pace, ..self }
+    }
+
+    /// For a second look at a value that did not hold at once: what was left to later steps may yet bring it about.
+    pub fn if_hurried(self) -> Option<Self> {
+        (self.pace == Pace::MidForm).then(|| self.at(Pace::Last))
+    }
+
     /// For an operation that was given a time of its own, for all of which a page may be busy.
     pub fn with_patience(self, patience: Duration) -> Self {
         let limits = Limits { timeout: self.call.limits.timeout.max(patience), ..self.call.limits };

@@ -13,7 +13,10 @@ use crate::{
     error::{Code, Error, Result},
     page::{
         ids::Ref,
-        script::{FrameScript, PageCall, answers::Capture},
+        script::{
+            FrameScript, PageCall,
+            answers::{Capture, NewLines},
+        },
     },
 };
 
@@ -65,7 +68,7 @@ fn frames_among(lines: &[Line]) -> Vec<u32> {
 
 impl Reader<'_> {
     async fn refresh(&self, script: &Arc<FrameScript>, look: Look, scanned: bool) -> Result<Freshness> {
-        let (_, known) = self.snapshots.lines_of(script);
+        let (former, known) = self.snapshots.lines_of(script);
         let (title, serial, lines) = match script.capture(known, look != Look::IfChanged, scanned).await? {
             Capture::Taken { title, serial, lines } => (title, serial, lines),
             Capture::Grown { parts } => return Ok(Freshness::NeedsScan(parts)),
@@ -73,8 +76,10 @@ impl Reader<'_> {
         if script.parent.is_none() {
             self.call.tab.set_title(&title);
         }
-        if let Some(encoded) = lines {
-            self.snapshots.keep_lines(script, self.snapshots.decode(script, &encoded).await, serial);
+        if let Some(NewLines { head, middle, tail }) = lines {
+            let middle = self.snapshots.decode(script, &middle).await;
+            let (first, last) = (former.iter().take(head), former.iter().skip(former.len().saturating_sub(tail)));
+            self.snapshots.keep_lines(script, first.cloned().chain(middle).chain(last.cloned()).collect(), serial);
         }
         Ok(Freshness::Current)
     }

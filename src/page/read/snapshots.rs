@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{
+    changes,
     refs::{RefCounter, RefRanges},
     tree::{EncodedLine, Lines},
 };
@@ -45,6 +46,8 @@ struct Document {
 /// The last look at all frames together.
 struct Latest {
     lines: Arc<Lines>,
+    /// While a dialog hides the page, the last look before it opened.
+    behind_dialog: Option<Arc<Lines>>,
     main_document: DocumentId,
     /// The serial of the call that took it.
     call: u64,
@@ -162,7 +165,18 @@ impl Snapshots {
     }
 
     pub(super) fn keep_latest(&self, main: &FrameScript, lines: Arc<Lines>, call: u64) {
-        *self.latest.lock() = Some(Latest { lines, main_document: main.document, call, mark: self.tab.mark() });
+        let (mark, latest) = (self.tab.mark(), &mut *self.latest.lock());
+        let behind_dialog = latest
+            .take()
+            .filter(|former| former.main_document == main.document && changes::is_behind_dialog(&lines))
+            .and_then(|former| {
+                former.behind_dialog.or(Some(former.lines).filter(|lines| !changes::is_behind_dialog(lines)))
+            });
+        *latest = Some(Latest { lines, behind_dialog, main_document: main.document, call, mark });
+    }
+
+    pub fn behind_dialog(&self) -> Option<Arc<Lines>> {
+        self.latest.lock().as_ref()?.behind_dialog.clone()
     }
 
     /// The last look, if it was at the current document.

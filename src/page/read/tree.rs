@@ -69,7 +69,7 @@ impl Line {
 
 pub type Lines = Vec<Line>;
 
-/// A line as `encodeLines` in the page script wrote it.
+/// A line as `encodeLine` in the page script wrote it.
 pub struct EncodedLine<'a> {
     depth: usize,
     is_urgent: bool,

@@ -8,7 +8,7 @@ use crate::{
     cdp::Pending,
     page::{
         ids::ElementId,
-        op::{Choice, Locator, Place, Point, Wanted},
+        op::{Choice, Locator, Pace, Place, Point, Wanted},
         report::Scrolled,
     },
 };
@@ -86,7 +86,8 @@ calls! {
     fn may_poll() -> bool;
     fn note_idle() -> ();
     /// Answers when the redraws that the action started are over.
-    fn settle(budget_ms: u128) -> ();
+    fn settle(budget_ms: u128, pace: Pace) -> ();
+    fn distrust_timers() -> ();
     /// Answers when the page has changed, or after a moment.
     fn pause() -> ();
     fn next_frame() -> ();

@@ -64,9 +64,9 @@ async fn read(page: &Page, engine: Engine, progress: &Progress) -> Result<Answer
 async fn submit(page: &Page, field: &str, text: &str, progress: &Progress) -> Result<()> {
     let target = Target::new(Locator::Css(field.into()));
     let write = Write::fill(target, text.into());
-    page.run(Op::Act(Action::Write(write)), limits(FORM_WAIT), progress).await?;
+    page.run(Op::act(Action::Write(write)), limits(FORM_WAIT), progress).await?;
     let home = page.tab.url();
-    page.run(Op::Act(Action::Press(Press::once("Enter".into()))), Limits::default(), progress).await?;
+    page.run(Op::act(Action::Press(Press::once("Enter".into()))), Limits::default(), progress).await?;
     if page.tab.url() == home { Err(Code::NotActionable.because("the form went nowhere")) } else { Ok(()) }
 }
 

@@ -3,10 +3,12 @@
 mod calendar;
 mod entries;
 mod long_line;
+mod unchanged;
 
 use std::{borrow::Cow, collections::HashMap};
 
 use self::entries::{Entry, Rank};
+pub use self::unchanged::{is_behind_dialog, with_page_behind};
 use super::tree::Line;
 use crate::text;
 
@@ -59,7 +61,13 @@ pub fn between(before: &[Line], after: &[Line], verified: Option<&str>) -> Optio
         came.retain(|&at| !is_told(after, at) || !(after[at].reference == own.reference || was_there(at)));
         went.retain(|&at| !is_told(before, at));
     }
-    fitted(entries::of_changes(before, &went, after, &came), None)
+    let redrawn = unchanged::drop_redrawn(before, &mut went, after, &mut came);
+    let mut footer = (redrawn > 0).then(|| format!("… {redrawn} controls were redrawn as they were"));
+    if is_behind_dialog(after) && !is_behind_dialog(before) && !went.is_empty() {
+        went.clear();
+        footer = Some("… the page behind the dialog is not shown".into());
+    }
+    fitted(entries::of_changes(before, &went, after, &came), footer)
 }
 
 /// After a navigation: the new page, less what the last one had too.
@@ -144,6 +152,32 @@ mod tests {
             "+ listbox \"Size\" [e1]\n  + option \"S\" [e2]\n  + option \"M\" [e3]"
         );
         assert_eq!(between(&popup, &[]).unwrap(), "- listbox \"Size\" [e1], and 2 more lines");
+    }
+
+    #[test]
+    fn a_redrawn_form_lists_what_changed_and_what_only_a_ref_tells_apart() {
+        let form = |first: u32, city: &str| {
+            let controls =
+                [("textbox", "Name", ""), ("textbox", "City", city), ("button", "Drop", ""), ("button", "Drop", "")];
+            let line = |((role, name, state), id)| format!("0|{id}|{role}|\"{name}\"|{state}\n");
+            lines(&controls.into_iter().zip(first..).map(line).collect::<String>())
+        };
+        assert_eq!(
+            between(&form(1, ""), &form(5, " invalid")).unwrap(),
+            "+ textbox \"City\" [e6] invalid\n+ button \"Drop\" [e7]\n+ button \"Drop\" [e8]\n- textbox \"City\" [e2]\n… 1 controls were redrawn as they were"
+        );
+    }
+
+    #[test]
+    fn a_dialog_leaves_out_the_page_behind_it_but_not_what_changed_there() {
+        let page = |row: &str| lines(&format!("0|1|button|\"Add\"|\n0|0|text|\"{row}\"|"));
+        let dialog = lines("0|0|dialog|\"New\"|\n1|2|button|\"Save\"|");
+        assert_eq!(
+            between(&page("Old"), &dialog).unwrap(),
+            "+ dialog \"New\"\n  + button \"Save\" [e2]\n… the page behind the dialog is not shown"
+        );
+        let closed = between(&with_page_behind(&dialog, &page("Old")), &page("Fresh")).unwrap();
+        assert_eq!(closed, "+ text \"Fresh\"\n- text \"Old\"\n- dialog \"New\", and 1 more lines");
     }
 
     #[test]

@@ -11,6 +11,14 @@ use crate::page::{
     report::Scrolled,
 };
 
+/// The first `head` and the last `tail` of the lines that the caller has, with these encoded ones between them.
+#[derive(Deserialize)]
+pub struct NewLines {
+    pub head: usize,
+    pub middle: String,
+    pub tail: usize,
+}
+
 #[derive(Deserialize)]
 #[serde(untagged)]
 pub enum Capture {
@@ -19,7 +27,7 @@ pub enum Capture {
         /// Changes whenever the lines do.
         serial: u64,
         /// None where the caller has them already.
-        lines: Option<String>,
+        lines: Option<NewLines>,
     },
     /// The page has new elements, whose listeners and shadow roots must be scanned first.
     Grown {

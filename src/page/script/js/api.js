@@ -36,6 +36,7 @@ import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
+import { distrustTimers } from "./act/overlap.js";
 import { markSigns, newSign, nextSighting, reviewSigns } from "./act/signs.js";
 import { noteInvalid, submitErrors } from "./act/submission.js";
 import {
@@ -214,6 +215,7 @@ const methods = {
   seekText,
   selectAllAgain,
   settle,
+  distrustTimers,
   shadowChildCount,
   showBox,
   showsFileNames,

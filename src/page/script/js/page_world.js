@@ -5,12 +5,14 @@
 function watchPageWorld(signal) {
   const page = /** @type {any} */ (window);
   const [dispatch, Message, { apply }] = [dispatchEvent.bind(window), CustomEvent, Reflect];
+  const { toString } = Function.prototype;
   const tell = (/** @type {string} */ detail) => dispatch(new Message(`${signal} news`, { detail }));
   /** @typedef {(call: () => unknown, given: any[]) => unknown} Watcher */
   /** @type {(kind: string) => Watcher} */
   const setting = (kind) => (call, given) => {
     const id = call();
-    tell(`${kind} ${id} ${Number(given[1]) || 0}`);
+    const codeLength = typeof given[0] === "function" ? apply(toString, given[0], []).length : 0;
+    tell(`${kind} ${id} ${Number(given[1]) || 0} ${codeLength}`);
     return id;
   };
   /** @type {Watcher} */

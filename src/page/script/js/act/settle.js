@@ -3,10 +3,12 @@
 import { movesThings } from "../facts/paint.js";
 import { AT_WORK } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
-import { hasTimerDue, pageFrameCount, pageTimerCount, watchTimers } from "../watch/timers.js";
+import { hasTimerDue, pageFrameCount, pageTimerCount, timersSince, watchTimers } from "../watch/timers.js";
 import { nextChange, nextFrame, nextTask } from "../watch/waiting.js";
+import { formState, isLeftRunning, learnFrom, leaveToLastValue, waitLeftByEarlierSteps } from "./overlap.js";
 
-/** @import {MutationListener} from "../watch/mutations.js" */
+/** @import {Action, MutationListener} from "../watch/mutations.js" */
+/** @import {Pace} from "./overlap.js" */
 
 /** A timer that an action set is waited for if it is due within this long, or its delay is not known. */
 const TIMER_GRACE_MS = 500;
@@ -55,7 +57,10 @@ function finishShortTransitions() {
     return isDeclared && isShort && isPlaying && !action.animations.has(animation);
   });
   const isAwaited = short.some(movesThings);
-  for (const animation of short) animation.finish();
+  for (const animation of short) {
+    changes.finishedTransitions.add(Number(animation.effect?.getComputedTiming().endTime));
+    animation.finish();
+  }
   return isAwaited;
 }
 
@@ -68,8 +73,19 @@ export async function pause() {
   await Promise.all([Promise.race([nextChange(RETRY_PAUSE_MS), ...endings]), nextFrame()]);
 }
 
-/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number}} request */
-export async function settle({ budgetMs }) {
+/** Waits for the next timer or change, and learns what the timers that fired have done. @param {Action} action @param {number} ms */
+async function awaitTimer(action, ms) {
+  const [before, waiting] = [formState(), timersSince(action.timersAtStart).filter(({ hasFired }) => !hasFired)];
+  await nextChange(ms);
+  await nextTask();
+  takeMutations();
+  const isOver = (/** @type {{hasFired: boolean, due: number}} */ { hasFired, due }) =>
+    hasFired || due <= performance.now();
+  learnFrom(waiting.filter(isOver), formState() === before);
+}
+
+/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number, pace: Pace}} request */
+export async function settle({ budgetMs, pace }) {
   const started = changes.action;
   if (!started) return;
   const end = performance.now() + budgetMs;
@@ -104,11 +120,13 @@ export async function settle({ budgetMs }) {
       return !started.animations.has(animation) && remaining < left() && movesThings(animation);
     });
     const owedUntil = started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS);
-    const owedMs = started.owed && hasTimerDue(started.timersAtStart, owedUntil) ? owedUntil - performance.now() : 0;
+    const isOwed = started.owed && hasTimerDue(started.timersAtStart, owedUntil, (timer) => isLeftRunning(timer, pace));
+    const owedMs = Math.max(isOwed ? owedUntil - performance.now() : 0, waitLeftByEarlierSteps(pace));
     if ((frames && emptyFrames < MAX_EMPTY_FRAMES) || ending.length || hasSkipped) await nextFrame();
-    else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
-    else if (!isDrawn) await drawn;
+    else if (owedMs > 0) await awaitTimer(started, Math.min(owedMs, left()));
+    else if (!isDrawn && pace !== "midForm") await drawn;
     else if (!bursts) {
+      if (pace === "midForm") leaveToLastValue(timersSince(started.timersAtStart));
       started.until = performance.now();
       return;
     }

@@ -284,10 +284,15 @@ function mayLeadOn(line, token) {
     !el.matches("a,button,svg,i,img,[role]") &&
     !el.querySelector("svg,i,img") &&
     token.box.width > REACH.more;
+  const isOfField = !!el.closest("label")?.control || el.matches("[role=checkbox],[role=switch],[role=radio]");
   const leavesPage = el instanceof HTMLAnchorElement && el.pathname !== location.pathname;
   return (
     labels.some((label) => MAY_SHOW_MORE.test(label)) ||
-    (line.gap < REACH.lead && !leavesPage && !isBlank && !ICON_WORDS.test(labels.length ? "" : iconNameOf(el)))
+    (line.gap < REACH.lead &&
+      !leavesPage &&
+      !isOfField &&
+      !isBlank &&
+      !ICON_WORDS.test(labels.length ? "" : iconNameOf(el)))
   );
 }
 

@@ -6,12 +6,12 @@ import { changes, isActionRunning, takeMutations } from "../watch/mutations.js";
 import { closedRoots } from "../watch/shadow-roots.js";
 import { watchTimers } from "../watch/timers.js";
 import { SMALL_PAGE, forgetParts, noteRestyled, walk } from "../watch/walk.js";
-import { encodeLines } from "./encode.js";
+import { encodeLine, linesOf, sharedEnds } from "./encode.js";
 import { walkPage } from "./walker.js";
 
 /**
  * Where the page has grown, it must be scanned for listeners first, and only the number of new parts is given.
- * `lines` is left out where the caller has them, under the serial `known`.
+ * The caller has the lines of the serial `known`, and gets only what lies between the ends that those share with the new.
  * @param {{known: number, thorough?: boolean, scanned: boolean}} request
  */
 export function capture({ known, thorough, scanned }) {
@@ -23,13 +23,20 @@ export function capture({ known, thorough, scanned }) {
     return { grownParts: changes.grown.has(document) ? null : walk.grownParts.length };
   }
   changes.grown.clear();
-  if (thorough || walk.capture.version !== changes.version || walk.elements < SMALL_PAGE) {
-    const lines = encodeLines(walkPage(!thorough)).join("\n");
-    const serial = walk.capture.serial + Number(lines !== walk.capture.lines);
-    walk.capture = { lines, serial, version: changes.version };
-  }
-  const { lines, serial } = walk.capture;
-  return { title: document.title, serial, lines: serial === known ? undefined : lines };
+  const former = walk.capture;
+  const mayDiffer = thorough || former.version !== changes.version || walk.elements < SMALL_PAGE;
+  const lines = mayDiffer ? linesOf(walkPage(!thorough)) : former.lines;
+  const shared = mayDiffer ? sharedEnds(former.lines, lines) : { head: lines.length, tail: 0 };
+  const isSame = shared.head === lines.length && lines.length === former.lines.length;
+  const serial = former.serial + Number(!isSame);
+  walk.capture = { lines, serial, version: changes.version };
+  if (serial === known) return { title: document.title, serial };
+  const { head, tail } = known === former.serial ? shared : { head: 0, tail: 0 };
+  const middle = lines
+    .slice(head, lines.length - tail)
+    .map(encodeLine)
+    .join("\n");
+  return { title: document.title, serial, lines: { head, middle, tail } };
 }
 
 /** @param {{kinds: ("press" | "hover" | "keys")[]}} request @param {Node[]} nodes those that the browser found to listen */

@@ -42,7 +42,17 @@ export function pageFrameCount() {
   return id - ownFrames;
 }
 
-/** By id, those that `page_world.js` saw being set. `nth` is as `pageTimerCount` counts. @type {Map<number, {nth: number, due: number, repeats: boolean}>} */
+/**
+ * @typedef {object} Timer
+ * @property {number} nth as `pageTimerCount` counts
+ * @property {number} delay
+ * @property {number} due Infinity once it is over
+ * @property {boolean} repeats
+ * @property {boolean} hasFired
+ * @property {string} kind the same for timers that have one delay and, by its length, one callback
+ */
+
+/** By id, those that `page_world.js` saw being set. @type {Map<number, Timer>} */
 const knownTimers = new Map();
 
 let watchEnd = 0;
@@ -67,15 +77,22 @@ function endTimer(id) {
 
 /** @param {Event} event */
 function onPageWorldNews(event) {
-  const [kind, subject, delay] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
+  const [kind, subject, delay, codeLength] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
   const id = Number(subject);
   const ms = Math.max(0, Number(delay));
   if (kind === "asked") return console.warn(`edge-profile-mcp asked ${subject}`);
   if (kind === "cleared") return endTimer(id);
   if (knownTimers.size >= MAX_KNOWN_TIMERS || knownTimers.has(id)) return;
-  knownTimers.set(id, { nth: id - ownTimers, due: performance.now() + ms, repeats: kind === "interval" });
+  const repeats = kind === "interval";
+  const due = performance.now() + ms;
+  const timer = { nth: id - ownTimers, delay: ms, due, repeats, hasFired: false, kind: `${ms} ${codeLength}` };
+  knownTimers.set(id, timer);
+  const noteFired = () => {
+    timer.hasFired = timer.due < Infinity;
+    endTimer(id);
+  };
   // With the same delay, ours fires just after the page's.
-  if (kind === "timeout" && ms <= LATEST_TIMER_MS) ownTimer(() => endTimer(id), ms);
+  if (!repeats && ms <= LATEST_TIMER_MS) ownTimer(noteFired, ms);
 }
 
 /** @param {boolean} isOn */
@@ -92,12 +109,15 @@ export function watchTimers(isOn) {
 /**
  * Whether a timer that the page set after its `count`th may yet fire before `end`. One that was set unseen, through
  * a `setTimeout` that the page had kept, may.
- * @param {number} count @param {number} end
+ * @param {number} count @param {number} end @param {(timer: Timer) => boolean} isPassedOver
  */
-export function hasTimerDue(count, end) {
-  const known = [...knownTimers.values()].filter(({ nth }) => nth > count);
-  return pageTimerCount() - count > known.length || known.some(({ due }) => due <= end);
+export function hasTimerDue(count, end, isPassedOver = () => false) {
+  const known = timersSince(count);
+  return pageTimerCount() - count > known.length || known.some((timer) => timer.due <= end && !isPassedOver(timer));
 }
+
+/** @param {number} count */
+export const timersSince = (count) => [...knownTimers.values()].filter(({ nth }) => nth > count);
 
 /** In how many milliseconds the last of the timers that the page has set during this action is due. */
 export function untilLastTimer() {

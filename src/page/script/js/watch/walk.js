@@ -16,6 +16,8 @@
  * @property {string} [calendar] the summary of the calendar that it is a part of
  */
 
+/** @typedef {Required<Omit<Item, "el" | "children" | "aliases">> & {depth: number}} Line an item as the engine gets it */
+
 /**
  * @typedef {object} Part
  * @property {string} look what could alter it from outside: its size, its visibility, and what the elements around settled
@@ -46,7 +48,7 @@ export const walk = {
   /** What can be put into the next walk as it is. @type {WeakMap<Node, Part>} */
   parts: new WeakMap(),
   /** The lines that the engine was last sent. */
-  capture: { lines: "", serial: 1, version: -1 },
+  capture: { lines: /** @type {Line[]} */ ([]), serial: 1, version: -1 },
   /** The new parts of the page, which the engine asks for by number. @type {Node[]} */
   grownParts: [],
 };

@@ -1,0 +1,58 @@
+// Which of the page's timers a step leaves running when another step follows it.
+
+import { changes } from "../watch/mutations.js";
+import { mayPoll, timersSince } from "../watch/timers.js";
+
+/** @import {Timer} from "../watch/timers.js" */
+/** @typedef {"last" | "midBatch" | "midForm"} Pace */
+
+/** A timer that outlasts a transition by no more than this stands in for its end event, should that not come. */
+const STAND_IN_MARGIN_MS = 5;
+/** A page that polls its fields gets this long to undo a write. */
+const POLLING_GRACE_MS = 100;
+const MAX_KINDS = 500;
+
+/** Whether every timer of a kind that was waited for has left the form alone. @type {Map<string, boolean>} */
+const isIdleKind = new Map();
+/** When the last timer is due that a step has left to a later one. */
+let leftUntil = 0;
+
+/** What a timer must change to matter to the next value: the page's elements, or what its fields hold. */
+export function formState() {
+  const fields = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("input,select,textarea")]);
+  return `${changes.redraws} ${fields.map(({ value, checked }) => `${checked}${value}`)}`;
+}
+
+/** @param {Timer[]} timers @param {boolean} wereIdle */
+export function learnFrom(timers, wereIdle) {
+  if (isIdleKind.size > MAX_KINDS) isIdleKind.clear();
+  for (const { kind } of timers) isIdleKind.set(kind, wereIdle && isIdleKind.get(kind) !== false);
+}
+
+/** The action has sent a request, and any of its timers may have done that. */
+export function distrustTimers() {
+  if (changes.action) learnFrom(timersSince(changes.action.timersAtStart), false);
+}
+
+/** @param {Timer} timer */
+export const standsInForEndEvent = ({ delay }) =>
+  [...changes.finishedTransitions].some((length) => delay > length && delay <= length + STAND_IN_MARGIN_MS);
+
+/** @param {Timer} timer @param {Pace} pace */
+export const isLeftRunning = (timer, pace) =>
+  (pace !== "last" && standsInForEndEvent(timer)) || (pace === "midForm" && !!isIdleKind.get(timer.kind));
+
+/** A value in the middle of a form leaves its waits to the last one. @param {Timer[]} timers */
+export function leaveToLastValue(timers) {
+  const running = timers.filter(
+    (timer) => timer.due < Infinity && isIdleKind.get(timer.kind) && !standsInForEndEvent(timer),
+  );
+  leftUntil = Math.max(
+    leftUntil,
+    mayPoll() ? performance.now() + POLLING_GRACE_MS : 0,
+    ...running.map(({ due }) => due),
+  );
+}
+
+/** In milliseconds. @param {Pace} pace */
+export const waitLeftByEarlierSteps = (pace) => (pace === "midForm" ? 0 : leftUntil - performance.now());
