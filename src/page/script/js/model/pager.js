@@ -196,6 +196,23 @@ function arrowsByPlace(tokens) {
   return { previous: pair[pair.length / 2 - 1], next: pair[pair.length / 2] };
 }
 
+/**
+ * The page that a drop-down of page numbers is on, and its last. It might be a quantity, so it must have no other name,
+ * and stand beside two buttons that are arrows.
+ * @param {Token[]} tokens @returns {Counts}
+ */
+function countsOfPageList(tokens) {
+  const isArrow = (/** @type {Token} */ token) => token.isPressable && !hasWords(token.text) && !!wayOf(token);
+  for (const [at, { el }] of tokens.entries()) {
+    if (!(el instanceof HTMLSelectElement) || tokens.slice(Math.max(0, at - 2), at + 3).filter(isArrow).length < 2) continue;
+    const numbers = [...el.options].map(({ text }) => Number(text));
+    const isRun = numbers[1] === 2 && numbers.every((number, nth) => number > (numbers[nth - 1] ?? 0));
+    const name = nameOf(el, "combobox");
+    if (isRun && (!hasWords(name) || PAGE_WORD.test(name))) return { page: numbers[el.selectedIndex], pages: numbers.at(-1) };
+  }
+  return {};
+}
+
 /** Whether a link's address is this page's with another number. @param {Token} token */
 function linksToPage({ el }) {
   const withoutCounts = (/** @type {string} */ path) => path.replace(/(?:\/page)?[/_-]?\d*\/?$/, "");
@@ -215,6 +232,7 @@ function pagerOnLine(line, lines, shown) {
   );
   const isMarked = [...run, ...Object.values(named)].some((token) => token && isInPagerMarkup(token));
   const counts = countsIn(textOfTokens(words), shown, run.length > 0 || !!(named.next && named.previous) || isMarked);
+  Object.assign(counts, countsOfPageList(tokens));
   const isStated = (/** @type {Line} */ other) =>
     other.gap < REACH.total && countsIn(textOfTokens(other.tokens), shown, false).from;
   const hasRange = !!counts.from || !!counts.page || lines.some(isStated);
