@@ -202,6 +202,7 @@ export const routes = {
   },
   async issue(agent, subject) {
     const byLabel = (/** @type {string} */ label) => `xpath=//*[@id=//label[contains(., "${label}")]/@for]`;
+    const floors = "select[multiple]";
     const boxOf = (/** @type {string} */ name) => `xpath=//label[normalize-space()="${name}"]/input`;
     await look(agent, "8301/projects/move/issues/new", { selector: "#issue-form" });
     await batch(
@@ -215,7 +216,7 @@ export const routes = {
       ...[..."03092030"].map((key) => ["press", key]),
       ["select", byLabel("Cost centre"), "研发部"],
       fill(byLabel("PO number"), "PO-0042"),
-      ["select", byLabel("Floors"), "Ground", "Roof"],
+      ["select", floors, "Ground", "Roof"],
       click(byLabel("Approved")),
       click(boxOf("Ada Lund")),
       click(boxOf("Wei Cheng")),

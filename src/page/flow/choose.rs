@@ -16,6 +16,7 @@ use crate::{
 pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<SentInput> {
     let (mut found, list) = choose::begin(driver, target, choice).await?;
     let wants_labels = matches!(choice, Choice::Options(_) | Choice::Paths(_));
+    let is_native = matches!(list, List::Native(_));
     let (id, description, selection) = match list {
         List::Native(list) => {
             (list.id, list.description.clone(), verify_native(driver, &found, list, wants_labels).await?)
@@ -26,8 +27,9 @@ pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Res
             (list.id, list.description, chosen.selection)
         }
     };
-    if selection.is_some() {
-        watch(driver, &found.leading_to(id), WatchKind::Choice, &description).await;
+    if let Some(selection) = &selection {
+        let verified = is_native.then(|| selection.labels.join(", "));
+        watch(driver, &found.leading_to(id), WatchKind::Choice, &description, verified).await;
     }
     let detail = match selection {
         Some(Selection { values, .. }) if !wants_labels => Detail::Selected { values },
@@ -36,9 +38,15 @@ pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Res
     Ok(found.done(&description).with(detail))
 }
 
-async fn watch(driver: Driver<'_>, control: &Found, kind: WatchKind, description: &str) {
-    let watched =
-        Watched { script: control.script.clone(), id: control.id, kind, target: description.into(), written: None };
+async fn watch(driver: Driver<'_>, control: &Found, kind: WatchKind, description: &str, verified: Option<String>) {
+    let watched = Watched {
+        script: control.script.clone(),
+        id: control.id,
+        kind,
+        target: description.into(),
+        verified,
+        written: None,
+    };
     driver.writes.watch(driver.call, watched).await;
 }
 
@@ -80,7 +88,14 @@ pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Op
     let checked = match state {
         None => Known::Unknown,
         Some(state) if state == wanted => {
-            watch(driver, &found.leading_to(toggle.id), WatchKind::Toggle, &toggle.description).await;
+            watch(
+                driver,
+                &found.leading_to(toggle.id),
+                WatchKind::Toggle,
+                &toggle.description,
+                Some(checked.to_string()),
+            )
+            .await;
             Known::Is(checked)
         }
         Some(state) => {

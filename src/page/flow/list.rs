@@ -13,7 +13,7 @@ use crate::{
     page::{
         ids::ElementId,
         input::{Chord, Driver, click, keyboard, target::Found},
-        op::{Choice, Entry, Place},
+        op::{Choice, Entry, Pace, Place},
         script::{
             FrameScript,
             answers::{CustomList, FoundOption, ListScroll, ListState, MissingOption, OptionSearch, Selection},
@@ -22,7 +22,9 @@ use crate::{
     text,
 };
 
-/// A popup gets this long to come or to go.
+/// Most popups come within a few frames. Any other comes by a timer or a request, which are then waited for.
+const QUICK_POPUP: Duration = Duration::from_millis(100);
+/// A popup gets this long to go, and its options to come.
 const POPUP_WAIT: Duration = Duration::from_millis(700);
 /// Options may come from a server, some time after the last key.
 const OPTIONS_WAIT: Duration = Duration::from_millis(2500);
@@ -168,7 +170,9 @@ impl Chooser<'_> {
     async fn open(&self) -> Result<()> {
         if let Some(ListState { is_open: false, opener, .. }) = self.state().await? {
             self.click(opener).await?;
-            self.becomes(true, POPUP_WAIT).await?;
+            if !self.becomes(true, QUICK_POPUP).await? {
+                settle(self.driver.at(Pace::MidBatch), Some(&self.found.script)).await;
+            }
         }
         Ok(())
     }

@@ -45,12 +45,13 @@ pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at:
     if written_at.elapsed() >= POLLING_GRACE {
         return Ok(());
     }
-    // In the middle of a form, the script leaves this wait to its last value.
+    // An answer through a socket comes as unannounced as a poll.
+    let may_be_answered = driver.tab.state.lock().has_used_socket();
+    // In the middle of a form, the script leaves the wait for a poll to the last value.
     let may_poll =
         driver.pace != Pace::MidForm && driver.call.unless_left(script, script.may_poll()).await? != Some(false);
-    // An answer through a socket comes as unannounced as a poll.
-    let has_sent = driver.tab.state.lock().has_reacted_to_input();
-    if (may_poll || has_sent) && stays_idle(driver, script).await? {
+    let has_sent = driver.pace != Pace::MidForm && driver.tab.state.lock().has_reacted_to_input();
+    if (may_be_answered || may_poll || has_sent) && stays_idle(driver, script).await? {
         drop(script.note_idle());
     }
     Ok(())

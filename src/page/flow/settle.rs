@@ -92,10 +92,9 @@ pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxF
     async move {
         let (until, is_at_rest) = await_rest(driver, script.clone()).await;
         // The script cannot see that a timer sent a request.
-        if let Some(script) =
-            script.filter(|_| driver.pace != Pace::Last && driver.tab.state.lock().has_reacted_to_input())
-        {
-            drop(script.distrust_timers());
+        let since_sending = driver.tab.state.lock().since_sending();
+        if let (Some(script), Some(since), Pace::MidForm) = (script, since_sending, driver.pace) {
+            drop(script.distrust_timers(since.as_millis()));
         }
         let (popups, downloads) = {
             let journal = &driver.tab.state.lock().journal;

@@ -29,6 +29,8 @@ pub struct Watched {
     pub id: ElementId,
     pub kind: WatchKind,
     pub target: String,
+    /// What it was read to hold, where the watch reads it the same way. The page may change it before the watch begins.
+    pub verified: Option<String>,
     /// For text: what was written, what the field held before, and how freely it may spell a value.
     pub written: Option<(String, String, Spelling)>,
 }
@@ -65,7 +67,7 @@ impl Entry {
 impl WatchedWrites {
     /// Where the control's document has gone, there is nothing left to watch.
     pub async fn watch(&self, call: PageCall<'_>, watched: Watched) {
-        let begun = watched.script.watch_control(watched.id, watched.kind);
+        let begun = watched.script.watch_control(watched.id, watched.kind, watched.verified.as_deref());
         let Ok(Some(Some(held))) = call.unless_left(&watched.script, begun).await else { return };
         let entries = &mut *self.0.lock();
         entries.retain(|earlier| !(earlier.is_in(&watched.script) && earlier.watched.id == watched.id));

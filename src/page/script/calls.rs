@@ -87,7 +87,7 @@ calls! {
     fn note_idle() -> ();
     /// Answers when the redraws that the action started are over.
     fn settle(budget_ms: u128, pace: Pace) -> ();
-    fn distrust_timers() -> ();
+    fn distrust_timers(sent_ms_ago: u128) -> ();
     /// Answers when the page has changed, or after a moment.
     fn pause() -> ();
     fn next_frame() -> ();
@@ -166,7 +166,7 @@ calls! {
  fn frame_at(at: Point) -> Option<ElementId>;
 
     /// Gives what the control holds. None where it cannot be watched.
-    fn watch_control(id: ElementId, kind: WatchKind) -> Option<String>;
+    fn watch_control(id: ElementId, kind: WatchKind, verified: Option<&str>) -> Option<String>;
     /// `pressed` says that the action was a click or a key.
     fn review_watches(moment: Moment, pressed: bool, sent: Sent) -> Vec<Review>;
     fn unwatch(id: ElementId) -> ();

@@ -122,7 +122,7 @@ impl TabWatch {
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     match event.method {
         "Fetch.requestPaused" => on_paused(tab, session, event),
-        "Network.webSocketFrameSent" => tab.state.lock().requests.note_data(),
+        "Network.webSocketFrameSent" => tab.state.lock().requests.note_socket_message(),
         "Network.dataReceived" => {
             if let Some(NetworkEvent { request_id, .. }) = event.read() {
                 tab.state.lock().requests.note_answer(&request_id);

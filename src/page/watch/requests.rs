@@ -51,6 +51,7 @@ pub struct Requests {
     last_sent_at: Option<Instant>,
     /// Of one that may store something: a socket message, or any method but GET.
     last_data_at: Option<Instant>,
+    last_socket_message_at: Option<Instant>,
     /// The latest request for data that failed, and when it did.
     last_failure: Option<(Instant, String)>,
 }
@@ -67,6 +68,15 @@ impl Requests {
     pub(super) fn note_data(&mut self) {
         self.note_sending();
         self.last_data_at = self.last_sent_at;
+    }
+
+    pub(super) fn note_socket_message(&mut self) {
+        self.note_data();
+        self.last_socket_message_at = self.last_sent_at;
+    }
+
+    pub(super) fn last_socket_message_at(&self) -> Option<Instant> {
+        self.last_socket_message_at
     }
 
     pub(super) fn last_data_at(&self) -> Option<Instant> {

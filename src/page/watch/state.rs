@@ -1,5 +1,7 @@
 //! All that is known of a tab from its events. One lock holds it, so that a wait can look at several parts at once.
 
+use std::time::Duration;
+
 use tokio::{sync::mpsc, time::Instant};
 
 use super::{
@@ -133,6 +135,16 @@ impl TabState {
     pub fn has_reacted_to_input(&self) -> bool {
         let reactions = [self.requests.last_sent_at(), self.dialogs.last_opened_at()];
         reactions.into_iter().flatten().any(|at| self.input.was_sent_before(at))
+    }
+
+    /// How long ago it last sent a request or a message, where that was after the input.
+    pub fn since_sending(&self) -> Option<Duration> {
+        self.requests.last_sent_at().filter(|&at| self.input.was_sent_before(at)).map(|at| at.elapsed())
+    }
+
+    /// Whether it has sent a message through a socket, whose answer nothing waits for.
+    pub fn has_used_socket(&self) -> bool {
+        self.requests.last_socket_message_at().is_some_and(|at| self.input.was_sent_before(at))
     }
 
     /// Whether it has sent something that a server may store.

@@ -103,7 +103,8 @@ impl Written {
     pub fn to_watch(&self) -> Option<Watched> {
         let written = Some((self.expected(), self.previous()?, self.spelling()));
         let (script, target) = (self.found.script.clone(), self.field.description.clone());
-        Some(Watched { script, id: self.found.id, kind: WatchKind::Text, target, written })
+        let verified = self.readback.clone().filter(|_| self.field.kind == ControlKind::Native);
+        Some(Watched { script, id: self.found.id, kind: WatchKind::Text, target, verified, written })
     }
 
     fn compare(&self, readback: &str) -> Option<Match> {

@@ -26,7 +26,7 @@ import { holdersOfText } from "../model/text-search.js";
 import { encodeLines } from "../snapshot/encode.js";
 import { newItem } from "../snapshot/item.js";
 import { SHORT_NAME } from "../snapshot/naming.js";
-import { walkPage } from "../snapshot/walker.js";
+import { isWalkFresh, walkPage } from "../snapshot/walker.js";
 import { lookAfresh } from "../watch/look.js";
 import { touchedByActions } from "../watch/mutations.js";
 import { running, watches } from "../watch/operations.js";
@@ -204,6 +204,7 @@ export function matchesOf({ query, wanted, exact, withinId, withinText }) {
 /** @param {Request} request */
 export function locate({ query, wanted, exact, withinId, withinText }) {
   if (query.at || (query.css !== undefined && !withinText)) lookAfresh();
+  else if (isWalkFresh() && walk.structure) lookAfresh(walk.structure);
   else walkPage();
   const matches = matchesOf({ query, wanted, exact, withinId, withinText });
   const { found, isPartial, anchors } = matches;

@@ -1,6 +1,7 @@
 // Which of the page's timers a step leaves running when another step follows it.
 
-import { changes } from "../watch/mutations.js";
+import { FIELDS } from "../facts/kinds.js";
+import { changes, usesShadowRoots } from "../watch/mutations.js";
 import { mayPoll, timersSince } from "../watch/timers.js";
 
 /** @import {Timer} from "../watch/timers.js" */
@@ -10,6 +11,8 @@ import { mayPoll, timersSince } from "../watch/timers.js";
 const STAND_IN_MARGIN_MS = 5;
 /** A page that polls its fields gets this long to undo a write. */
 const POLLING_GRACE_MS = 100;
+/** We hear that a timer has fired a little after it did. */
+const CLOCK_SLACK_MS = 20;
 const MAX_KINDS = 500;
 
 /** Whether every timer of a kind that was waited for has left the form alone. @type {Map<string, boolean>} */
@@ -17,10 +20,17 @@ const isIdleKind = new Map();
 /** When the last timer is due that a step has left to a later one. */
 let leftUntil = 0;
 
-/** What a timer must change to matter to the next value: the page's elements, or what its fields hold. */
-export function formState() {
-  const fields = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("input,select,textarea")]);
-  return `${changes.redraws} ${fields.map(({ value, checked }) => `${checked}${value}`)}`;
+/** What a timer must change to matter to the next value: the fields, what they hold, or the text of their form. */
+export function watchForm() {
+  const box = document.activeElement?.closest("form,dialog,[role=dialog]") ?? document.body;
+  const fields = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(FIELDS)]);
+  const state = () =>
+    `${box?.textContent}${fields().map(({ value, checked, disabled }) => `${checked}${disabled}${value}`)}`;
+  const [before, formerFields] = [state(), fields()];
+  // Nothing here sees into a shadow root, so on a page that has one no timer passes for idle.
+  return {
+    isUnchanged: () => state() === before && formerFields.every((field) => field.isConnected) && !usesShadowRoots(),
+  };
 }
 
 /** @param {Timer[]} timers @param {boolean} wereIdle */
@@ -29,9 +39,13 @@ export function learnFrom(timers, wereIdle) {
   for (const { kind } of timers) isIdleKind.set(kind, wereIdle && isIdleKind.get(kind) !== false);
 }
 
-/** The action has sent a request, and any of its timers may have done that. */
-export function distrustTimers() {
-  if (changes.action) learnFrom(timersSince(changes.action.timersAtStart), false);
+/** The action has sent a request, and any timer that had fired by then may have done that. @param {{sentMsAgo: number}} request */
+export function distrustTimers({ sentMsAgo }) {
+  const timers = timersSince(changes.action?.timersAtStart ?? Infinity);
+  learnFrom(
+    timers.filter(({ firedAt }) => firedAt <= performance.now() - sentMsAgo + CLOCK_SLACK_MS),
+    false,
+  );
 }
 
 /** @param {Timer} timer */

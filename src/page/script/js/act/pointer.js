@@ -22,6 +22,7 @@ import { alignments, ring } from "./align.js";
 import { refuseCovered, requireUsable } from "./cover.js";
 import { startGuard, watchPress } from "./guard.js";
 import { chooseOnClick } from "./select.js";
+import { finishShortTransitions } from "./settle.js";
 
 /** @import {Point} from "../facts/geometry.js" */
 
@@ -35,6 +36,7 @@ const POINTS_PER_ROUND = 4;
 
 /** @param {Element} el */
 async function isMoving(el) {
+  finishShortTransitions();
   const animated = closest(el, (at) => at.getAnimations().some(movesThings));
   takeMutations();
   if (!animated && performance.now() - changes.lastAt > RECENT_CHANGE_MS) return false;

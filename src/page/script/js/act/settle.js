@@ -5,7 +5,7 @@ import { AT_WORK } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
 import { hasTimerDue, pageFrameCount, pageTimerCount, timersSince, watchTimers } from "../watch/timers.js";
 import { nextChange, nextFrame, nextTask } from "../watch/waiting.js";
-import { formState, isLeftRunning, learnFrom, leaveToLastValue, waitLeftByEarlierSteps } from "./overlap.js";
+import { isLeftRunning, learnFrom, leaveToLastValue, waitLeftByEarlierSteps, watchForm } from "./overlap.js";
 
 /** @import {Action, MutationListener} from "../watch/mutations.js" */
 /** @import {Pace} from "./overlap.js" */
@@ -23,6 +23,8 @@ const MAX_EMPTY_FRAMES = 4;
 const RETRY_PAUSE_MS = 100;
 /** Nobody can read a message in this time, so what is shorter only brings something in or takes it away. */
 const SHORT_TRANSITION_MS = 600;
+/** A transition that starts later than this after an action is the page's own. */
+const AFTERMATH_MS = 300;
 
 /** @param {MutationRecord} record */
 function showsWork({ target, attributeName, addedNodes }) {
@@ -46,10 +48,11 @@ export function noteSignsOfWork(records, { isNews, isIdle }) {
  * Skips to the end of the short transitions that the action has started. The page gets their end events, and is left
  * as it would have been a moment later. True where one of them moved things, so that those events are to be waited for.
  */
-function finishShortTransitions() {
+export function finishShortTransitions() {
   const { action } = changes;
+  if (!action || performance.now() > action.until + AFTERMATH_MS) return false;
   // A button that must be held may go by the end of a transition.
-  if (!action || document.documentElement?.matches(":active")) return false;
+  if (document.documentElement?.matches(":active")) return false;
   const short = document.getAnimations().filter((animation) => {
     const isDeclared = animation instanceof CSSTransition || animation instanceof CSSAnimation;
     const isShort = Number(animation.effect?.getComputedTiming().endTime) < SHORT_TRANSITION_MS;
@@ -66,6 +69,7 @@ function finishShortTransitions() {
 
 /** Paces a retry: styles and layout change without a mutation, and a busy page mutates without pause. */
 export async function pause() {
+  if (finishShortTransitions()) return nextFrame();
   const endings = document
     .getAnimations()
     .filter(movesThings)
@@ -74,14 +78,12 @@ export async function pause() {
 }
 
 /** Waits for the next timer or change, and learns what the timers that fired have done. @param {Action} action @param {number} ms */
-async function awaitTimer(action, ms) {
-  const [before, waiting] = [formState(), timersSince(action.timersAtStart).filter(({ hasFired }) => !hasFired)];
+async function learnFromNextTimer(action, ms) {
+  const [form, waiting] = [watchForm(), timersSince(action.timersAtStart).filter(({ due }) => due < Infinity)];
   await nextChange(ms);
   await nextTask();
-  takeMutations();
-  const isOver = (/** @type {{hasFired: boolean, due: number}} */ { hasFired, due }) =>
-    hasFired || due <= performance.now();
-  learnFrom(waiting.filter(isOver), formState() === before);
+  const fired = waiting.filter(({ firedAt, due }) => Math.min(firedAt, due) <= performance.now());
+  learnFrom(fired, form.isUnchanged());
 }
 
 /** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number, pace: Pace}} request */
@@ -123,7 +125,8 @@ export async function settle({ budgetMs, pace }) {
     const isOwed = started.owed && hasTimerDue(started.timersAtStart, owedUntil, (timer) => isLeftRunning(timer, pace));
     const owedMs = Math.max(isOwed ? owedUntil - performance.now() : 0, waitLeftByEarlierSteps(pace));
     if ((frames && emptyFrames < MAX_EMPTY_FRAMES) || ending.length || hasSkipped) await nextFrame();
-    else if (owedMs > 0) await awaitTimer(started, Math.min(owedMs, left()));
+    else if (owedMs > 0 && pace === "midForm") await learnFromNextTimer(started, Math.min(owedMs, left()));
+    else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
     else if (!isDrawn && pace !== "midForm") await drawn;
     else if (!bursts) {
       if (pace === "midForm") leaveToLastValue(timersSince(started.timersAtStart));

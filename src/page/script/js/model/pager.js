@@ -204,11 +204,13 @@ function arrowsByPlace(tokens) {
 function countsOfPageList(tokens) {
   const isArrow = (/** @type {Token} */ token) => token.isPressable && !hasWords(token.text) && !!wayOf(token);
   for (const [at, { el }] of tokens.entries()) {
-    if (!(el instanceof HTMLSelectElement) || tokens.slice(Math.max(0, at - 2), at + 3).filter(isArrow).length < 2) continue;
+    if (!(el instanceof HTMLSelectElement) || tokens.slice(Math.max(0, at - 2), at + 1 + 2).filter(isArrow).length < 2)
+      continue;
     const numbers = [...el.options].map(({ text }) => Number(text));
     const isRun = numbers[1] === 2 && numbers.every((number, nth) => number > (numbers[nth - 1] ?? 0));
     const name = nameOf(el, "combobox");
-    if (isRun && (!hasWords(name) || PAGE_WORD.test(name))) return { page: numbers[el.selectedIndex], pages: numbers.at(-1) };
+    if (isRun && (!hasWords(name) || PAGE_WORD.test(name)))
+      return { page: numbers[el.selectedIndex], pages: numbers.at(-1) };
   }
   return {};
 }
@@ -232,7 +234,8 @@ function pagerOnLine(line, lines, shown) {
   );
   const isMarked = [...run, ...Object.values(named)].some((token) => token && isInPagerMarkup(token));
   const counts = countsIn(textOfTokens(words), shown, run.length > 0 || !!(named.next && named.previous) || isMarked);
-  Object.assign(counts, countsOfPageList(tokens));
+  const listed = countsOfPageList(tokens);
+  Object.assign(counts, listed);
   const isStated = (/** @type {Line} */ other) =>
     other.gap < REACH.total && countsIn(textOfTokens(other.tokens), shown, false).from;
   const hasRange = !!counts.from || !!counts.page || lines.some(isStated);
@@ -245,7 +248,7 @@ function pagerOnLine(line, lines, shown) {
   );
   if (!run.length) {
     const isMereSubmit =
-      buttons.some(({ el }) => isSubmitButton(el)) && buttons.length < 2 && !counts.from && !isMarked;
+      buttons.some(({ el }) => isSubmitButton(el)) && buttons.length < 2 && !counts.from && !listed.page && !isMarked;
     const lacksRows = (counts.total ?? 0) > shown;
     return buttons.length && !isMereSubmit && (saysPage || isMarked || hasRange || lacksRows)
       ? { line, run, current, arrows, counts }

@@ -7,7 +7,7 @@ import { closedRoots } from "../watch/shadow-roots.js";
 import { watchTimers } from "../watch/timers.js";
 import { SMALL_PAGE, forgetParts, noteRestyled, walk } from "../watch/walk.js";
 import { encodeLine, linesOf, sharedEnds } from "./encode.js";
-import { walkPage } from "./walker.js";
+import { isWalkFresh, walkPage } from "./walker.js";
 
 /**
  * Where the page has grown, it must be scanned for listeners first, and only the number of new parts is given.
@@ -24,12 +24,15 @@ export function capture({ known, thorough, scanned }) {
   }
   changes.grown.clear();
   const former = walk.capture;
-  const mayDiffer = thorough || former.version !== changes.version || walk.elements < SMALL_PAGE;
+  const mayDiffer =
+    thorough ||
+    former.version !== changes.version ||
+    (walk.elements < SMALL_PAGE && !(former.walk === walk.number && isWalkFresh()));
   const lines = mayDiffer ? linesOf(walkPage(!thorough)) : former.lines;
   const shared = mayDiffer ? sharedEnds(former.lines, lines) : { head: lines.length, tail: 0 };
   const isSame = shared.head === lines.length && lines.length === former.lines.length;
   const serial = former.serial + Number(!isSame);
-  walk.capture = { lines, serial, version: changes.version };
+  walk.capture = { lines, serial, version: changes.version, walk: walk.number };
   if (serial === known) return { title: document.title, serial };
   const { head, tail } = known === former.serial ? shared : { head: 0, tail: 0 };
   const middle = lines

@@ -16,7 +16,7 @@ import { TABLES, holdsData, tablesByPart } from "../model/table.js";
 import { inputDrawnAs } from "../model/toggle.js";
 import { hoverListeners } from "../watch/listeners.js";
 import { forgetStyledParts, look, lookAfresh, noStructure } from "../watch/look.js";
-import { observe, takeMutations } from "../watch/mutations.js";
+import { changes, observe, takeMutations } from "../watch/mutations.js";
 import { forgetOldRefs } from "../watch/refs.js";
 import { SMALL_PAGE, restyled, walk } from "../watch/walk.js";
 import { markCalendars } from "./calendars.js";
@@ -37,6 +37,7 @@ import { emitAreas, optionItems, visitCanvas, visitCustomSelect, visitDrawnEdito
 
 /** The walk recurses, and must stay well within the stack. */
 const MAX_DEPTH = 500;
+const FRESH_MS = 12;
 
 /** What has more children or text than this is a part of the page, whatever its class says, and no message. */
 const MAX_MESSAGE = { children: 8, chars: 600 };
@@ -266,5 +267,12 @@ export function walkPage(mayReuse = true) {
   walk.items = flatten(root.children);
   markCalendars(root.children);
   forgetOldRefs(walk.items.length);
+  walk.ended = { at: performance.now(), version: changes.version };
   return root.children;
+}
+
+/** Whether the last walk still holds. Styles and values change without notice, so it does for less than a frame. */
+export function isWalkFresh() {
+  takeMutations();
+  return walk.ended.version === changes.version && performance.now() - walk.ended.at < FRESH_MS;
 }

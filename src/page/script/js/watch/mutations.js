@@ -41,8 +41,7 @@ export const changes = {
   lastNewsAt: -Infinity,
   /** Counts the batches of mutations that were more than a ticker's. */
   bursts: 0,
-  /** Counts the changes to elements and text, other than a ticker's. */
-  redraws: 0,
+
   /** The lengths of the transitions that have been skipped to their ends, in milliseconds. @type {Set<number>} */
   finishedTransitions: new Set(),
   /** Counts the nodes that were taken from one place and put in another. */
@@ -112,9 +111,7 @@ function noteMutations(records) {
     if ([...record.removedNodes].some((node) => node.isConnected)) changes.moves++;
     if (record.attributeName === "type" && record.oldValue === "password")
       passwordFields.add(/** @type {Element} */ (record.target));
-    if (!countChange(record.target, now, isIdle)) continue;
-    isNews = true;
-    if (record.type !== "attributes") changes.redraws++;
+    if (countChange(record.target, now, isIdle)) isNews = true;
   }
   walk.structure = null;
   changes.version++;
@@ -169,6 +166,7 @@ export function beginAction() {
   takeMutations();
   changes.looksDone = false;
   changes.finishedTransitions.clear();
+  changes.version++;
   watchTimers(true);
   const timers = pageTimerCount();
   changes.action = {

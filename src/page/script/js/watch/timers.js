@@ -48,7 +48,7 @@ export function pageFrameCount() {
  * @property {number} delay
  * @property {number} due Infinity once it is over
  * @property {boolean} repeats
- * @property {boolean} hasFired
+ * @property {number} firedAt Infinity until it has
  * @property {string} kind the same for timers that have one delay and, by its length, one callback
  */
 
@@ -85,10 +85,10 @@ function onPageWorldNews(event) {
   if (knownTimers.size >= MAX_KNOWN_TIMERS || knownTimers.has(id)) return;
   const repeats = kind === "interval";
   const due = performance.now() + ms;
-  const timer = { nth: id - ownTimers, delay: ms, due, repeats, hasFired: false, kind: `${ms} ${codeLength}` };
+  const timer = { nth: id - ownTimers, delay: ms, due, repeats, firedAt: Infinity, kind: `${ms} ${codeLength}` };
   knownTimers.set(id, timer);
   const noteFired = () => {
-    timer.hasFired = timer.due < Infinity;
+    if (timer.due < Infinity) timer.firedAt = performance.now();
     endTimer(id);
   };
   // With the same delay, ours fires just after the page's.

@@ -28,6 +28,7 @@
 export const walk = {
   /** Counts the walks. */
   number: 0,
+  ended: { at: 0, version: -1 },
   /** Its lines, other than text. @type {Item[]} */
   items: [],
   elements: 0,
@@ -48,7 +49,7 @@ export const walk = {
   /** What can be put into the next walk as it is. @type {WeakMap<Node, Part>} */
   parts: new WeakMap(),
   /** The lines that the engine was last sent. */
-  capture: { lines: /** @type {Line[]} */ ([]), serial: 1, version: -1 },
+  capture: { lines: /** @type {Line[]} */ ([]), serial: 1, version: -1, walk: 0 },
   /** The new parts of the page, which the engine asks for by number. @type {Node[]} */
   grownParts: [],
 };

@@ -62,10 +62,10 @@ function heldBy({ el, kind }) {
     : el.getAttribute("aria-valuenow");
 }
 
-/** Gives what the control holds now; null where it cannot be watched. @param {{id: number, kind: Watch["kind"]}} request */
-export function watchControl({ id, kind }) {
+/** Gives what the control is taken to hold; null where it cannot be watched. @param {{id: number, kind: Watch["kind"], verified: string | null}} request */
+export function watchControl({ id, kind, verified }) {
   const el = writtenElement(id);
-  const held = el ? heldBy({ el, kind }) : null;
+  const held = el ? (verified ?? heldBy({ el, kind })) : null;
   if (!el || held === null) return null;
   leaveWatched(el);
   const effects = running.write?.id === id ? running.write.effects : recordEffects(el, walk.items);
