@@ -50,6 +50,8 @@ const REACH = { total: 160, lead: 70, more: 200, neighbour: 90 };
 /** In pixels. A higher box with a pager's class is the page itself. */
 const MAX_PAGER_HEIGHT = 150;
 const MAX_PAGER_WRAPPERS = 5;
+/** So many controls on each side of a drop-down of pages are its neighbours. */
+const PAGE_LIST_REACH = 2;
 const WAYS = /** @type {Way[]} */ (["first", "previous", "next", "last"]);
 const ARROWS_AROUND_RANGE = [2, 4];
 
@@ -204,8 +206,9 @@ function arrowsByPlace(tokens) {
 function countsOfPageList(tokens) {
   const isArrow = (/** @type {Token} */ token) => token.isPressable && !hasWords(token.text) && !!wayOf(token);
   for (const [at, { el }] of tokens.entries()) {
-    if (!(el instanceof HTMLSelectElement) || tokens.slice(Math.max(0, at - 2), at + 1 + 2).filter(isArrow).length < 2)
-      continue;
+    if (!(el instanceof HTMLSelectElement)) continue;
+    const neighbours = tokens.slice(Math.max(0, at - PAGE_LIST_REACH), at + PAGE_LIST_REACH + 1);
+    if (neighbours.filter(isArrow).length < 2) continue;
     const numbers = [...el.options].map(({ text }) => Number(text));
     const isRun = numbers[1] === 2 && numbers.every((number, nth) => number > (numbers[nth - 1] ?? 0));
     const name = nameOf(el, "combobox");
