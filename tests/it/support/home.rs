@@ -62,7 +62,7 @@ impl Home {
     }
 
     /// `TEST_HOMES` may be in a system folder, where `start` takes no folder of a caller's.
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     pub fn in_temp() -> Self {
         Self::under(std::env::temp_dir())
     }

@@ -1,12 +1,13 @@
 // A target by which a saved job can find an element again, on a page that has been loaded anew.
 
+import { holdsAsWords } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
 import { LABELLED_ROLES, roleOf } from "../facts/role.js";
 import { bareLabel, squeeze } from "../facts/strings.js";
 import { element } from "../model/identity.js";
 import { labelBeside } from "../model/label.js";
 import { surroundingsOf } from "../model/row.js";
-import { walkPage } from "../snapshot/walker.js";
+import { isWalkFresh, walkPage } from "../snapshot/walker.js";
 import { walk } from "../watch/walk.js";
 import { matchesOf } from "./locate.js";
 
@@ -14,6 +15,8 @@ import { matchesOf } from "./locate.js";
 
 const MAX_NAME = 100;
 const MAX_ROW_TEXTS = 6;
+/** A text that more lines than this show tells no row from the others, and each would have to be searched. */
+const MAX_LINES_WITH_TEXT = 20;
 /** A name with digits or odd signs in it may be made up anew at each load. */
 const WRITTEN_BY_HAND = /^[a-z][a-z_[\].-]*$/i;
 
@@ -38,9 +41,13 @@ function byAttributes(el) {
   });
 }
 
+/** @param {string} text */
+const isRare = (text) =>
+  walk.items.filter(({ name }) => name.includes(text) && holdsAsWords(name, text)).length <= MAX_LINES_WITH_TEXT;
+
 /** @param {{id: number, wanted: Wanted}} request */
 export function lastingTarget({ id, wanted }) {
-  walkPage();
+  if (!isWalkFresh()) walkPage();
   const el = element(id);
   const findsIt = (/** @type {Query} */ query, /** @type {string | null} */ withinText) => {
     const { found } = matchesOf({ query, wanted, exact: true, withinText });
@@ -50,7 +57,7 @@ export function lastingTarget({ id, wanted }) {
   const alone = named.find((query) => findsIt(query, null));
   if (alone) return { locator: alone, rows: [] };
   const rowTexts = [...new Set(surroundingsOf(el).flat().map(squeeze))]
-    .filter((text) => text.length <= MAX_NAME)
+    .filter((text) => text.length <= MAX_NAME && isRare(text))
     .slice(0, MAX_ROW_TEXTS);
   for (const locator of named) {
     const rows = rowTexts.filter((text) => findsIt(locator, text));

@@ -52,7 +52,7 @@ const SEMANTIC_ROWS = "tr,dialog,[role=row],[role=dialog],[role=alertdialog]";
 /** A table's row takes in its pinned columns. @param {Element} container @returns {Scope} */
 function inside(container) {
   const parts = tableRowOf(container)?.parts ?? [container];
-  return (el) => parts.some((part) => isInside(el, part));
+  return Object.assign((/** @type {Element} */ el) => parts.some((part) => isInside(el, part)), { boxes: parts });
 }
 
 /**
@@ -104,7 +104,9 @@ function nearestTo(anchor, search) {
     const isWholeRow = at.matches(SEMANTIC_ROWS);
     // The anchor's own words, such as a dialog's title "Delete this?", are not its button "Delete".
     const isOwnWords = (/** @type {Element} */ el) => el === anchor && !isWholeRow && !CONTROL_ROLES.has(roleOf(el));
-    const matches = search((el) => isInBox(el) && !isOwnWords(el) && !otherRows.some((row) => isInside(el, row)));
+    const isNear = (/** @type {Element} */ el) =>
+      isInBox(el) && !isOwnWords(el) && !otherRows.some((row) => isInside(el, row));
+    const matches = search(Object.assign(isNear, { boxes: isInBox.boxes }));
     if (matches.found.length) return { ...matches, box: at };
     if (isWholeRow) break;
     otherRows.push(...rowsBeside(at));
@@ -137,6 +139,7 @@ const liesOver = (el, other) => isBeside(el, other, -MIN_OVERLAP) && !probe(othe
 function likeliest(found, isSelector, wanted) {
   const isField = (/** @type {Element} */ el) => LABELLED_ROLES.has(roleOf(el));
   const modal = found.length > 1 ? topModal() : null;
+  const hasField = found.some(isField);
   /** @type {Scope[]} */ const preferences = [(el) => !isUnderPinnedCopy(el)];
   if (!isSelector)
     preferences.push(
@@ -145,7 +148,7 @@ function likeliest(found, isSelector, wanted) {
       (el) => !isOfOtherMonth(el),
       (el) => (wanted === "field" || wanted === "list") && isNextToFill(el, found),
       (el) => isField(el) && !!probe(el).point && found.every((other) => other === el || liesOver(el, other)),
-      (el) => wanted === "pressable" && /^(button|link|menuitem|tab)$/.test(roleOf(el)) && found.some(isField),
+      (el) => wanted === "pressable" && /^(button|link|menuitem|tab)$/.test(roleOf(el)) && hasField,
     );
   for (const isPreferred of preferences)
     if (found.length > 1 && found.some(isPreferred)) found = found.filter(isPreferred);

@@ -28,11 +28,20 @@ import { finishShortTransitions } from "./settle.js";
 
 /** After this long a target that never rests is clicked on the move; the guard catches a miss. */
 const MOTION_PATIENCE_MS = 1200;
+/** One whose animation ends within this long of the first attempt is left to arrive. */
+const ARRIVAL_PATIENCE_MS = 3000;
 
 /** A page that changed no longer ago than this may still be moving things. */
 const RECENT_CHANGE_MS = 40;
 /** In a frame, each round of attempts passes over this many points: first to the far right, then to the far left. */
 const POINTS_PER_ROUND = 4;
+
+/** @param {Element} el @param {number} ms */
+function arrivesWithin(el, ms) {
+  const endsInTime = (/** @type {Animation} */ animation) =>
+    Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime) < ms;
+  return !!closest(el, (at) => at.getAnimations().some((each) => movesThings(each) && endsInTime(each)));
+}
 
 /** @param {Element} el */
 async function isMoving(el) {
@@ -83,7 +92,8 @@ export async function aim({ id, attempt, waitedMs, intent, highlight }) {
     scrolled = true;
   }
   if (scrolled) await nextFrame();
-  if (waitedMs < MOTION_PATIENCE_MS && (await isMoving(el))) throw notYet(`${describe(el)} is still moving`);
+  const isPatient = waitedMs < MOTION_PATIENCE_MS || arrivesWithin(el, ARRIVAL_PATIENCE_MS - waitedMs);
+  if (isPatient && (await isMoving(el))) throw notYet(`${describe(el)} is still moving`);
   el = element(id);
   const round = framed && attempt > 0 ? Math.floor((attempt - 1) / moves.length) : 0;
   const { point, cover } = probe(el, (round * POINTS_PER_ROUND) % SAMPLES.length ** 2);

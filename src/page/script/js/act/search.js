@@ -1,6 +1,6 @@
 // Finds the elements that a selector, a role or a text names.
 
-import { closest, elementAt, innermost, parentOf, queryAll, styleOf } from "../facts/dom.js";
+import { allRoots, closest, elementAt, innermost, parentOf, queryAll, shadowOf, styleOf } from "../facts/dom.js";
 import { holdsAsWords, matchersFor } from "../facts/matching.js";
 import { ownNameOf } from "../facts/name.js";
 import { Refusal } from "../facts/refusal.js";
@@ -25,7 +25,7 @@ import { isOptionOnOffer } from "./select.js";
 
 /** @typedef {"any" | "pressable" | "field" | "list" | "toggle" | "file"} Wanted the kind of control that the action can use */
 
-/** @typedef {(el: Element) => boolean} Scope */
+/** @typedef {((el: Element) => boolean) & {boxes?: Element[]}} Scope with `boxes`, nothing outside them need be read */
 
 /**
  * What a text may be the name of.
@@ -111,6 +111,13 @@ function isWholeName(holder, text) {
   );
 }
 
+/** @param {Scope} scope */
+function rootsOf({ boxes }) {
+  // What is slotted into a box is no child of it.
+  const holdsAll = (/** @type {Element} */ box) => box.getRootNode() === document && !shadowOf(box);
+  return boxes?.every(holdsAll) ? boxes.flatMap((box) => allRoots(box)) : allRoots();
+}
+
 /** @type {Record<string, Search>} */
 const BY = {
   usableName: ({ usable }, matches) => named(usable, (item) => [item.name], matches),
@@ -120,7 +127,7 @@ const BY = {
   controlAlias: ({ controls }, matches) => named(controls, namesOf, matches),
   label: ({ fields }, matches) => named(fields, (item) => [labelBeside(item.el)].filter(Boolean), matches),
   text: ({ text, inScope }, matches) =>
-    holdersOfText(text, matches)
+    holdersOfText(text, matches, rootsOf(inScope))
       .filter(inScope)
       .filter((el) => isWholeName(el, text)),
   // An editor in a frame stands in for a hidden field, and has its label.

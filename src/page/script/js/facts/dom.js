@@ -98,7 +98,7 @@ export const innermost = (found) =>
     (el) => found.length > MAX_NESTING_CHECKS || !found.some((other) => other !== el && el.contains(other)),
   );
 
-/** @param {Document | ShadowRoot} root @returns {(Document | ShadowRoot)[]} */
+/** @param {Document | ShadowRoot | Element} root @returns {(Document | ShadowRoot | Element)[]} */
 export function allRoots(root = document) {
   const roots = [root];
   for (const el of root.querySelectorAll("*")) {
