@@ -62,11 +62,11 @@ fn best_of<T>(candidates: impl Iterator<Item = (T, Vec<Row>)>, needed: &[String]
     candidates.min_by_key(|(_, rows)| std::cmp::Reverse(find_header(rows, needed).1))
 }
 
-/// Reads up to `limit` rows that are not blank.
-fn records(text: &str, separator: u8, limit: usize) -> Result<Vec<Row>> {
+/// Adds up to `limit` rows that are not blank. Those before a fault stay.
+fn read_records(text: &str, separator: u8, limit: usize, rows: &mut Vec<Row>) -> Result<()> {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut rows, mut record, mut number) = (Vec::new(), csv::StringRecord::new(), 0);
+    let (mut record, mut number) = (csv::StringRecord::new(), 0);
     while rows.len() < limit {
         let from = reader.position().byte() as usize;
         if !reader.read_record(&mut record).map_err(|cause| refusal(format!("{cause}.")))? {
@@ -84,7 +84,7 @@ fn records(text: &str, separator: u8, limit: usize) -> Result<Vec<Row>> {
         }
         rows.extend(Some(row_of(number, record.iter())).filter(|row| !row.cells.is_empty()));
     }
-    Ok(rows)
+    Ok(())
 }
 
 fn from_csv(bytes: &[u8], needed: &[String]) -> Result<Rows> {
@@ -94,13 +94,19 @@ fn from_csv(bytes: &[u8], needed: &[String]) -> Result<Rows> {
         text.split_once('\n').filter(|(first, _)| first.starts_with("sep=") && first.trim_end_matches('\r').len() == 5);
     let (text, mut separators) =
         declared.map_or((&text[..], SEPARATORS.to_vec()), |(first, rest)| (rest, vec![first.as_bytes()[4]]));
-    let first_rows = |separator| records(text, separator, MAX_TITLE_ROWS).unwrap_or_default();
+    let first_rows = |separator| {
+        let mut rows = Vec::new();
+        // A fault is told when the whole file is read.
+        read_records(text, separator, MAX_TITLE_ROWS, &mut rows).ok();
+        rows
+    };
     separators.sort_by_cached_key(|&separator| {
         let rows = first_rows(separator);
         std::cmp::Reverse(rows.get(find_header(&rows, needed).0).map_or(0, |header| header.cells.len()))
     });
     let separator = best_of(separators.iter().map(|&separator| (separator, first_rows(separator))), needed);
-    let rows = records(text, separator.map_or(b',', |(separator, _)| separator), MAX_ROWS + MAX_TITLE_ROWS + 1)?;
+    let (separator, mut rows) = (separator.map_or(b',', |(separator, _)| separator), Vec::new());
+    read_records(text, separator, MAX_ROWS + MAX_TITLE_ROWS + 1, &mut rows)?;
     Ok(Rows { is_csv: true, ..Rows::under_header(rows, needed)? })
 }
 

@@ -17,6 +17,8 @@ use crate::{
 
 /// However short the caller's timeout, a busy page gets this long to answer a script.
 const MIN_STALL: Duration = Duration::from_secs(5);
+/// The user's browser has other work too, and the bridge has no setting for a longer timeout.
+const MIN_EVERYDAY_STALL: Duration = Duration::from_secs(10);
 /// An answer may already be on its way when its document begins to leave.
 const LAST_WORD: Duration = Duration::from_millis(20);
 
@@ -54,7 +56,8 @@ impl PageCall<'_> {
 
     /// Fails with `timeout` where the page is frozen, or held by a navigation.
     pub async fn unless_stalled<T>(&self, reply: impl Future<Output = Result<T>>) -> Result<T> {
-        self.unless_stalled_for(self.limits.timeout.max(MIN_STALL), reply).await
+        let least = if self.tab.kind == BrowserKind::Everyday { MIN_EVERYDAY_STALL } else { MIN_STALL };
+        self.unless_stalled_for(self.limits.timeout.max(least), reply).await
     }
 
     /// `reply` may take many calls. Each answer renews the patience, for a slow page is not a frozen one.
