@@ -26,7 +26,7 @@ const NAMED_TAB: &[Param] =
     &[TAB[0].required(), param("tabId", COUNT, "").required().bridge().read_as("tab").by_common_flag("tab")];
 
 pub const TOOLS: &[Tool] = &[
-    tool(Harmless, "Start the browser with other than the default settings. Returns the first tab's id.", start)
+    tool(Harmless, "Start the browser with other settings. Returns the first tab's id.", start)
         .private("start")
         .never_a_step()
         .taking(&[&[

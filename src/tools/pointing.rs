@@ -24,7 +24,7 @@ const HELD_KEYS: &[Param] =
     &[param("modifiers", List(&Choice(&["Shift", "Control", "Alt", "Meta", "ControlOrMeta"])), ""), HOLD];
 
 pub const TOOLS: &[Tool] = &[
-    tool(Destructive, "Click one target, or the point x,y. Returns what changed.", |args| {
+    tool(Destructive, "Click a target, or the point x,y. Returns what changed.", |args| {
         click(args, args.get("button")?, args.optional("count").unwrap_or(1))
     })
     .private("click")
@@ -53,7 +53,7 @@ FOLLOW,
         .taking(&[TARGET, BY_TEXT, POINT, TAB]),
     tool(
         Harmless,
-        "Scroll a target or the page by x,y pixels or until a text is shown, or bring a target into view. Actions scroll by themselves.",
+        "Scroll a target or the page by x,y pixels or until a text shows, or bring a target into view. Actions scroll by themselves.",
         scroll,
     )
     .private("scroll")

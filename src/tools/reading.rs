@@ -70,7 +70,7 @@ pub const TOOLS: &[Tool] = &[
             ],
             TAB,
         ]),
-    tool(ReadOnly, "Wait until all the given conditions hold.", wait)
+    tool(ReadOnly, "Wait until all given conditions hold.", wait)
         .private("wait")
         .bridge("edge_wait", "wait", &[])
         .taking(&[

@@ -41,15 +41,17 @@ pub const NO_CLICK_EVENT: &str =
     "The element took the press, but was replaced or covered before the release, so no click event followed.";
 
 /// A click on a button is withheld where the page has changed what was written.
-async fn refusal(driver: Driver<'_>, element: &Pointed, moment: Moment) -> Option<Error> {
+async fn refusal(driver: Driver<'_>, script: &FrameScript, element: &Pointed, moment: Moment) -> Option<Error> {
     if !element.is_button || !driver.writes.is_watching() {
         return None;
     }
     if moment == Moment::Pressing {
         let checked = driver.tab.state.until(|state| state.pending_requests().next().is_none().then_some(()));
         tokio::time::timeout(CHECK_LIMIT, checked).await.ok();
+        driver.writes.review_during_press(driver.call, script).await;
+    } else {
+        driver.writes.review(driver.call, moment, false).await;
     }
-    driver.writes.review(driver.call, moment, false).await;
     driver.writes.withhold("click")
 }
 
@@ -60,7 +62,7 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
     let modifiers = key_downs.last().and_then(|key| key.modifiers);
     let send = |event| session.call(DispatchMouseEventParams { modifiers, ..event });
     let event = |kind, at, nth| send(mouse(kind, at, Some(click.button), nth));
-    if let Some(withheld) = refusal(driver, element, Moment::Before).await {
+    if let Some(withheld) = refusal(driver, script, element, Moment::Before).await {
         return Err(withheld);
     }
     call.note_input();
@@ -78,7 +80,7 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
         }
     };
     // The press has taken the focus from a field. Its page now commits the value, or undoes it.
-    if let (Some(withheld), ()) = tokio::join!(refusal(driver, element, Moment::Pressing), hold) {
+    if let (Some(withheld), ()) = tokio::join!(refusal(driver, script, element, Moment::Pressing), hold) {
         call.unless_stalled(script.withhold_click()).await?;
         let_go.disarm();
         call.acknowledged(vec![event(MouseReleased, at, 0)]).await?;

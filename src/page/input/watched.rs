@@ -94,6 +94,17 @@ impl WatchedWrites {
 
     /// Looks at every watched control. `pressed` says that the running action is a click or a key, and has been sent.
     pub async fn review(&self, call: PageCall<'_>, moment: Moment, pressed: bool) {
+        self.review_frames(call, |_| moment, pressed).await;
+    }
+
+    /// The same while a button in `frame` is held down.
+    pub async fn review_during_press(&self, call: PageCall<'_>, frame: &FrameScript) {
+        let moment_in =
+            |script: &FrameScript| if script.key == frame.key { Moment::Pressing } else { Moment::PressingElsewhere };
+        self.review_frames(call, moment_in, false).await;
+    }
+
+    async fn review_frames(&self, call: PageCall<'_>, moment_in: impl Fn(&FrameScript) -> Moment, pressed: bool) {
         let mut scripts: Vec<Arc<FrameScript>> = Vec::new();
         for entry in self.0.lock().iter() {
             if !scripts.iter().any(|script| entry.is_in(script)) {
@@ -107,7 +118,8 @@ impl WatchedWrites {
         };
         for script in scripts {
             // A page that is only slow to answer has not been left, and its controls stay watched.
-            let Ok(reviews) = call.unless_left(&script, script.review_watches(moment, pressed, sent)).await else {
+            let Ok(reviews) = call.unless_left(&script, script.review_watches(moment_in(&script), pressed, sent)).await
+            else {
                 continue;
             };
             self.0.lock().retain_mut(|entry| {

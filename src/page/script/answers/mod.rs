@@ -283,11 +283,13 @@ pub enum WatchKind {
 
 /// When watched controls are looked at, in an action's course.
 #[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum Moment {
     Before,
     /// A press has taken the focus, and the field that had it gets a moment to be committed.
     Pressing,
+    /// The same in another frame, which may not have heard yet that it has lost the focus.
+    PressingElsewhere,
     After,
 }
 

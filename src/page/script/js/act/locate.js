@@ -1,6 +1,6 @@
 // Finds the one element that a target means: within its row or dialog, and the likeliest of several.
 
-import { HOVERED, closest, innermost, isInside, parentOf, styleOf } from "../facts/dom.js";
+import { HOVERED, closest, innermost, isInside, parentOf, rootOf, shadowOf, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { isNativeField } from "../facts/kinds.js";
 import { holdsAsWords, likeness, matchersFor } from "../facts/matching.js";
@@ -52,7 +52,11 @@ const SEMANTIC_ROWS = "tr,dialog,[role=row],[role=dialog],[role=alertdialog]";
 /** A table's row takes in its pinned columns. @param {Element} container @returns {Scope} */
 function inside(container) {
   const parts = tableRowOf(container)?.parts ?? [container];
-  return Object.assign((/** @type {Element} */ el) => parts.some((part) => isInside(el, part)), { boxes: parts });
+  // Every element of the page is asked about, so a set is much faster. It cannot follow slots and shadow roots.
+  const members = new Set(parts.flatMap((part) => [part, ...part.querySelectorAll("*")]));
+  const isPlain = rootOf(container) === document && ![...members].some(shadowOf);
+  const holds = (/** @type {Element} */ el) => (isPlain ? members.has(el) : parts.some((part) => isInside(el, part)));
+  return Object.assign(holds, { boxes: parts });
 }
 
 /**

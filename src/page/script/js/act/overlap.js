@@ -2,7 +2,7 @@
 
 import { FIELDS } from "../facts/kinds.js";
 import { changes, usesShadowRoots } from "../watch/mutations.js";
-import { mayPoll, timersSince } from "../watch/timers.js";
+import { isIdleKind, leftRunning, mayPoll, timersSince } from "../watch/timers.js";
 
 /** @import {Timer} from "../watch/timers.js" */
 /** @typedef {"last" | "midBatch" | "midForm"} Pace */
@@ -14,11 +14,6 @@ const POLLING_GRACE_MS = 100;
 /** We hear that a timer has fired a little after it did. */
 const CLOCK_SLACK_MS = 20;
 const MAX_KINDS = 500;
-
-/** Whether every timer of a kind that was waited for has left the form alone. @type {Map<string, boolean>} */
-const isIdleKind = new Map();
-/** When the last timer is due that a step has left to a later one. */
-let leftUntil = 0;
 
 /** What a timer must change to matter to the next value: the fields, what they hold, or the text of their form. */
 export function watchForm() {
@@ -61,12 +56,12 @@ export function leaveToLastValue(timers) {
   const running = timers.filter(
     (timer) => timer.due < Infinity && isIdleKind.get(timer.kind) && !standsInForEndEvent(timer),
   );
-  leftUntil = Math.max(
-    leftUntil,
+  leftRunning.until = Math.max(
+    leftRunning.until,
     mayPoll() ? performance.now() + POLLING_GRACE_MS : 0,
     ...running.map(({ due }) => due),
   );
 }
 
 /** In milliseconds. @param {Pace} pace */
-export const waitLeftByEarlierSteps = (pace) => (pace === "midForm" ? 0 : leftUntil - performance.now());
+export const waitLeftByEarlierSteps = (pace) => (pace === "midForm" ? 0 : leftRunning.until - performance.now());

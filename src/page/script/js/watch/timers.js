@@ -55,6 +55,12 @@ export function pageFrameCount() {
 /** By id, those that `page_world.js` saw being set. @type {Map<number, Timer>} */
 const knownTimers = new Map();
 
+/** Whether every timer of a kind that was waited for has left the form alone. @type {Map<string, boolean>} */
+export const isIdleKind = new Map();
+
+/** When the last timer is due that a step has left to a later one. */
+export const leftRunning = { until: 0 };
+
 let watchEnd = 0;
 
 /** The count of timers when the page last had none running (at its start, or when seen idle), and how many later ones are over. */

@@ -22,7 +22,7 @@ import { beginAction } from "../watch/mutations.js";
 import { running, watches } from "../watch/operations.js";
 import { knownByElement, knownById } from "../watch/refs.js";
 import { pageTimerCount } from "../watch/timers.js";
-import { awaitTimersSince } from "../watch/waiting.js";
+import { awaitTimersSince, nextFrame } from "../watch/waiting.js";
 import { walk } from "../watch/walk.js";
 import { recordEffects, showsElsewhere } from "./aftermath.js";
 
@@ -42,8 +42,12 @@ import { recordEffects, showsElsewhere } from "./aftermath.js";
  * @property {boolean} isExcused the running action may change it on purpose: its stepper was pressed, or it got Enter
  */
 
+/** @typedef {"before" | "pressing" | "pressingElsewhere" | "after"} Moment */
+
 /** A press is held at most this long for what leaving a field has started. */
 const COMMIT_LIMIT_MS = 300;
+/** And this long for a field in another frame to be left. */
+const FOCUS_LIMIT_MS = 1000;
 const MAX_WATCHES = 200;
 const SUGGESTIONS = "[role=option],[role=listbox],[role=menu],[role=menuitem],[role=treeitem]";
 
@@ -229,6 +233,14 @@ function followRedraws() {
   }
 }
 
+/** A frame in another process hears late that a press has taken its focus. A page may also keep the press from doing so. */
+async function awaitLossOfFocus() {
+  const end = performance.now() + FOCUS_LIMIT_MS;
+  const isInUse = (/** @type {Watch} */ { el, kind, wasJustLeft }) =>
+    kind === "text" && isNativeField(el) && hasFocus(el) && !wasJustLeft;
+  while (document.hasFocus() && [...watches.values()].some(isInUse) && performance.now() < end) await nextFrame();
+}
+
 /** Gives the fields that were just left a moment to be committed. */
 async function awaitCommits() {
   for (const watch of [...watches.values()].filter(({ wasJustLeft }) => wasJustLeft))
@@ -238,10 +250,11 @@ async function awaitCommits() {
 /**
  * The controls that are still watched, each with what it holds where that has changed.
  * `pressed` says that the action was a click or a key, and `sent` what the page then sent.
- * @param {{moment: "before" | "pressing" | "after", pressed: boolean, sent: "nothing" | "query" | "data"}} request
+ * @param {{moment: Moment, pressed: boolean, sent: "nothing" | "query" | "data"}} request
  */
 export async function reviewWatches({ moment, pressed, sent }) {
-  if (moment === "pressing") await awaitCommits();
+  if (moment === "pressingElsewhere") await awaitLossOfFocus();
+  if (moment === "pressing" || moment === "pressingElsewhere") await awaitCommits();
   endWatches(({ url }) => new URL(url).pathname !== location.pathname);
   const isButton = pressed && running.submission.isNew;
   if (moment === "after") running.submission.isNew = false;
