@@ -11,7 +11,7 @@ const server = await connect(PROGRAM, [], ourVariables());
 /** @param {string} tool @param {object} args */
 async function show(tool, args) {
   const result = await server.call(tool, args);
-  console.log(`\n> ${tool} ${JSON.stringify(args)}\n${JSON.parse(result).text ?? result}`);
+  console.log(`\n> ${tool} ${JSON.stringify(args)}\n${tool === "snapshot" ? JSON.parse(result).text : result}`);
 }
 
 await show("navigate", { url: site });

@@ -25,6 +25,8 @@ const MAX_KEPT_CHARS: usize = 32_000;
 /// With several tabs in play, each is watched for this long in turn.
 const TURN: Duration = Duration::from_millis(200);
 const ALL_PAGES_TIME: Duration = Duration::from_secs(45);
+/// How the advice in an error begins that is for a model at the page. A person who reads the results cannot follow it.
+const ADVICE_TO_A_MODEL: [&str; 2] = [" Mend that, or send", " Do not repeat"];
 
 /// A step that did not work.
 pub struct Stumble {
@@ -40,8 +42,10 @@ impl Stumble {
     }
 
     fn of(step: &str) -> impl Fn(Error) -> Self {
-        // The advice to send it again is for a model that can look at the page.
-        move |error| Self::at(step, error.message.split(" Mend that, or send").next().unwrap_or_default())
+        move |Error { message, .. }| {
+            let advice_at = ADVICE_TO_A_MODEL.iter().find_map(|advice| message.find(advice));
+            Self::at(step, &message[..advice_at.unwrap_or(message.len())])
+        }
     }
 }
 
@@ -256,7 +260,10 @@ impl<'a> Attempt<'a> {
     pub fn explained(&self, message: &str) -> String {
         match self.page_says() {
             said if said.is_empty() => message.into(),
-            said => format!("The page says {said}. {message}").trim_end().into(),
+            said => {
+                let stop = if said.trim_end_matches('"').ends_with(['.', '!', '。', '！']) { "" } else { "." };
+                format!("The page says {said}{stop} {message}").trim_end().into()
+            }
         }
     }
 
