@@ -34,6 +34,7 @@ async fn each_row_gets_its_true_status(is_bridge: bool) {
     assert_eq!(column(&first, "Number").concat(), "N1N3N5");
     assert_eq!((&column(&first, "Name")[3][..], &first["problems"][0]["row"]), ("'=1+1", &json!(3)));
     has!(first["problems"], "is taken", "was withheld", "two ways", "Row 2 has the same key", "status 500");
+    assert!(!first["problems"].to_string().contains("again to go ahead"), "advice for a model is left out");
     let report = home.read(first["report"].as_str().unwrap());
     has!(report, "refuse &lt;img src=x&gt;", "data:image/jpeg", "Row 11");
     assert!(!report.contains("<img src=x"));
