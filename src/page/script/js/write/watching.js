@@ -170,10 +170,11 @@ function noteKey({ key }, target) {
   for (const watch of watches.values()) watch.isExcused ||= key === "Enter" && isOwnPart(watch, target);
 }
 
-/** @param {Element} target */
+/** A field that is left gets `change` before `blur`, and the page may set its timers at either. @param {Element} target */
 function noteLeft(target) {
   for (const watch of watches.values())
-    if (watch.el === target) Object.assign(watch, { wasJustLeft: true, timers: pageTimerCount() });
+    if (watch.el === target && !watch.wasJustLeft)
+      Object.assign(watch, { wasJustLeft: true, timers: pageTimerCount() });
 }
 
 export function listenForWatched() {
@@ -192,7 +193,7 @@ export function listenForWatched() {
       (watch) => isOwnPart(watch, target) && !(inputType === "insertLineBreak" && target instanceof HTMLInputElement),
     ),
   );
-  on("blur", (_, target) => noteLeft(target));
+  for (const type of ["change", "blur"]) on(type, (_, target) => noteLeft(target));
   for (const type of ["submit", "reset"])
     on(
       type,
