@@ -143,7 +143,7 @@ export const PAGER_WORDS = {
   last: /^(?:last|end|letzte|ende|derni[eè]re?|[úu]ltim[oa]|laatste|последняя|[尾末]|最后一?|最後|마지막)$/i,
 };
 /** Words around those that change nothing: "Go to the next page". */
-export const PAGER_FILLER = /\b(?:go to|the|zur|aller à la|ir a la)\b/gi;
+export const PAGER_FILLER = /(?<!\p{L})(?:go to|the|zur|aller à la|ir a la)(?!\p{L})/giu;
 /** The arrows that stand for them. A double one may also mean the next page, where there is no single one. */
 export const PAGER_SIGNS = {
   first: /^(?:<<|«|⏮|\|[<‹◀])$/,

@@ -281,6 +281,18 @@ function pagerOnLine(line, lines, shown) {
   return agrees ? { line, run, current, arrows, counts } : null;
 }
 
+/** A button like "next" and just before it may be the way back, in a word that we do not know. @param {Line} line @param {Token | undefined} next */
+function mayLeadBack({ tokens }, next) {
+  const before = next && tokens[tokens.indexOf(next) - 1];
+  return (
+    !!before &&
+    isUsable(before) &&
+    before.el.localName === next.el.localName &&
+    next.box.left - before.box.right < REACH.neighbour &&
+    !labelsOfToken(before).some((label) => OTHER_ACTION.test(label))
+  );
+}
+
 const isBeingPaged = () => !!running.collection?.hasTurned;
 
 /** @param {Line} line @param {Token} token */
@@ -400,13 +412,14 @@ export function pagerOf(root, rows, shown) {
     forward || isKnownLast || (isShut && (isLastNumber || !run.length || (!page && !!arrows.next)))
       ? null
       : "its pager";
+  const hasNoWayBack = !back && (!!arrows.previous || (!run.length && !mayLeadBack(found.line, arrows.next)));
   return {
     counts,
     back,
     previous,
     forward,
     more,
-    isFirst: isKnownFirst || (!page && !from && !back && (!run.length || !!arrows.previous)),
+    isFirst: isKnownFirst || (!page && !from && hasNoWayBack),
     isLastNumber,
     lead,
   };
