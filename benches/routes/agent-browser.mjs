@@ -75,6 +75,7 @@ export const routes = {
       ...paced(click("h2")),
       click(ref("银行卡")),
       click(".el-switch"),
+      ["scrollintoview", ".el-slider__runway"],
       click(".el-slider__runway"),
       ["focus", ref("slider")],
       ...["PageDown", "PageDown", "ArrowLeft", "ArrowLeft"].map((key) => ["press", key]),

@@ -171,7 +171,7 @@ export const routes = {
       [labelled("Ada Lund"), "true", "checkbox"],
       [labelled("Wei Cheng"), "true", "checkbox"],
     );
-    await agent.call("select_option", { target: labelled("Floors"), values: ["Ground", "Roof"] });
+    await agent.call("select_option", { target: "select[multiple]", values: ["Ground", "Roof"] });
     await click(agent, "input[type=file]");
     await agent.call("file_upload", { paths: [agent.receipt] });
     await click(agent, "[name=commit]");
@@ -186,7 +186,7 @@ export const routes = {
       ["#compose-subject", subject],
       ["#composebody", "We leave at noon."],
     );
-    await click(agent, "a.save");
+    await click(agent, "a.save[role=button]");
     await agent.call("find", { text: "Message saved" });
   },
   async prices(agent) {

@@ -170,7 +170,7 @@ export const OTHER_ACTION =
   /\b(?:add|new|edit|delete|remove|export|import|download|upload|print|copy|share|refresh|back|previous|select|buy|checkout|help|csv|excel|pdf)\b|新[增建]|添加|编辑|删除|导[出入]|下载|上传|打印|复制|刷新|返回|上一/i;
 /** Numbers and "Next" beside these are the steps of a wizard, or a rating. */
 export const NO_PAGER =
-  /\b(?:steps?|stepper|wizard|schritt|étape|paso|passo|rat(?:e|ing)|stars?|score|bewert\w*)\b|шаг|步骤|第.步|评分|星级|ステップ/i;
+  /\b(?:steps?|stepper|wizard|schritt|paso|passo|rat(?:e|ing)|stars?|score|bewert\w*)\b|étape|шаг|步骤|第.步|评分|星级|ステップ/i;
 /** What a total counts. */
 export const ROW_NOUNS =
   "results?|items?|rows?|records?|entries|matches|einträgen?|ergebnissen?|résultats|resultados|registros|записей|[条條项筆件]|개";
