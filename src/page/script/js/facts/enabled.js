@@ -15,7 +15,9 @@ const isNamedDisabled = (el) => DISABLED_CLASS.test(classOf(el));
 function namedDisabledAround(el) {
   for (let at = el, up = 0; !isNamedDisabled(at); up++) {
     const wrapper = at.parentElement;
-    if (up === MAX_WRAPPERS || !wrapper || isShadowedForm(wrapper) || wrapper.childElementCount > 1) return null;
+    if (up === MAX_WRAPPERS || !wrapper || isShadowedForm(wrapper)) return null;
+    // Counting the children would take quadratic time in a long list.
+    if (wrapper.firstElementChild !== wrapper.lastElementChild) return null;
     at = wrapper;
     if (at.matches("td,th,body")) return null;
   }

@@ -31,7 +31,7 @@ export function shapeOf(el) {
 export function isRow(el) {
   if (el.matches(ROW_SELECTOR)) return true;
   if (el.matches("td,th,input,select,textarea,form") || isEditable(el)) return false;
-  if (el.matches("a,button,[role]") && (el.parentElement?.childElementCount ?? 0) < MIN_BUTTON_ROWS) return false;
+  if (el.matches("a,button,[role]") && !el.parentElement?.children[MIN_BUTTON_ROWS - 1]) return false;
   const neighbours = neighboursOf(el);
   if (!neighbours.length) return false;
   const shape = shapeOf(el);
