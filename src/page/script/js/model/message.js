@@ -37,11 +37,15 @@ function namedByInvalidFields(attribute) {
   return fields.flatMap((field) => ids(field).flatMap((id) => document.getElementById(id) ?? []));
 }
 
-/** The boxes around a text that hold no field, and so belong to the message alone. @param {Element} el */
-function ownBoxesOf(el) {
+/**
+ * The boxes around a text that hold no field, and so belong to the message alone.
+ * @param {Element} el @param {Map<Element, boolean>} isShared what is known of boxes: thousands of texts may be in one
+ */
+function ownBoxesOf(el, isShared) {
   const boxes = [];
   for (const at of [el, ...ancestorsOf(el, MESSAGE_WRAPPERS)]) {
-    if (at.matches("body,main,form") || at.querySelector(`${FIELDS},table`)) break;
+    if (!isShared.has(at)) isShared.set(at, at.matches("body,main,form") || !!at.querySelector(`${FIELDS},table`));
+    if (isShared.get(at)) break;
     boxes.push(at);
   }
   return boxes;
@@ -53,9 +57,8 @@ function isBesideField(el) {
   return !!item && [...item.querySelectorAll(FIELDS)].some((field) => isBeside(el, field, NEAR_FIELD));
 }
 
-/** @param {Element} el @param {{messages: Element[], descriptions: Element[]}} tied @returns {Message | null} */
-function messageIn(el, tied) {
-  const boxes = ownBoxesOf(el);
+/** @param {Element} el @param {Element[]} boxes its own @param {{messages: Element[], descriptions: Element[]}} tied @returns {Message | null} */
+function messageIn(el, boxes, tied) {
   const isAlert = !!el.closest(ALERTS);
   const isNamed = boxes.some((box) => ERROR_CLASS.test(`${classOf(box)} ${box.id}`));
   const isTied = tied.messages.some((box) => box.contains(el));
@@ -113,8 +116,9 @@ export function errorMessages() {
     for (let node; holders.size < MAX_SCANNED_TEXTS && (node = texts.nextNode());)
       if (node.parentElement) holders.add(node.parentElement);
   }
+  const isShared = new Map();
   const found = [...new Set([...holders].map(lineAround))].flatMap((el) =>
-    isShadowedForm(el) ? [] : (messageIn(el, tied) ?? []),
+    isShadowedForm(el) ? [] : (messageIn(el, ownBoxesOf(el, isShared), tied) ?? []),
   );
   return found.filter(({ el }) => !found.some((outer) => outer.el !== el && outer.el.contains(el)));
 }
