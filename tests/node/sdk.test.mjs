@@ -49,7 +49,7 @@ test("signs in, fills a form, downloads and pictures, and is still signed in aft
   t.after(() => client.close());
 
   await connect();
-  assert.equal((await client.listTools()).tools.length, 32);
+  assert.equal((await client.listTools()).tools.length, 34);
   await call("navigate", { url });
   await call("fill", { role: "textbox", name: "Password", value: "open sesame" });
   assert.match((await call("click", { role: "button", name: "Sign in" })).changes, /Welcome, Li/);
