@@ -7,6 +7,7 @@ use ssfmt::{
 
 /// Stands for the thousands separator until that is taken out. No format has it.
 const NO_SEPARATOR: char = '\u{fdd0}';
+const HIDING_CODE: &str = ";;;";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -45,6 +46,51 @@ fn general(value: f64) -> String {
     format!("{value:.14e}").parse().unwrap_or(value).to_string()
 }
 
+/// A spreadsheet shows zeros after the 15th digit, where the library writes out the binary value.
+fn to_15_digits(shown: String, value: f64) -> String {
+    let (exact, kept) = (format!("{:.0}", value.abs()), general(value.abs()));
+    let digits: String = shown.chars().filter(char::is_ascii_digit).collect();
+    if value.abs() < 1e15 || !digits.starts_with(&exact) || kept.len() != exact.len() {
+        return shown;
+    }
+    let mut kept = kept.chars();
+    shown.chars().map(|c| if c.is_ascii_digit() { kept.next().unwrap_or(c) } else { c }).collect()
+}
+
+/// A spreadsheet rounds the decimal 1.005 up. Its binary value lies just below, and would be rounded down.
+fn past_half(value: f64) -> f64 {
+    let is_half = value.fract() != 0.0 && general(value).ends_with('5');
+    if is_half { value * (1.0 + 4.0 * f64::EPSILON) } else { value }
+}
+
+/// The library knows neither Chinese Excel's codes for the weekday and the half of the day, nor its names.
+fn with_chinese_names(code: &str) -> (String, Locale) {
+    if !["[$-804]", "[$-zh-CN]", "aaa", "上午/下午"].iter().any(|sign| code.contains(sign)) {
+        return (code.into(), Locale::default());
+    }
+    let months = ["一月", "二月", "三月", "四月", "五月", "六月", "七月", "八月", "九月", "十月", "十一月", "十二月"];
+    let locale = Locale {
+        am_string: "上午",
+        pm_string: "下午",
+        month_names_short: ["1月", "2月", "3月", "4月", "5月", "6月", "7月", "8月", "9月", "10月", "11月", "12月"],
+        month_names_full: months,
+        day_names_short: if code.contains("aaa") {
+            ["日", "一", "二", "三", "四", "五", "六"]
+        } else {
+            ["周日", "周一", "周二", "周三", "周四", "周五", "周六"]
+        },
+        day_names_full: ["星期日", "星期一", "星期二", "星期三", "星期四", "星期五", "星期六"],
+        ..Locale::default()
+    };
+    (code.replace("aaaa", "dddd").replace("aaa", "ddd").replace("上午/下午", "AM/PM"), locale)
+}
+
+fn is_date_or_time(code: &str) -> bool {
+    let has_date =
+        |section: &ssfmt::ast::Section| section.parts.iter().any(|part| matches!(part, FormatPart::DatePart(_)));
+    ssfmt::NumberFormat::parse(code).is_ok_and(|format| format.sections().iter().any(has_date))
+}
+
 /// The format that writes the same date year first. None for a number, or a time alone.
 fn year_first(code: &str) -> Option<&'static str> {
     use DatePart::*;
@@ -67,27 +113,29 @@ impl NumberFormat<'_> {
         let Some(code) = code.filter(|code| !code.eq_ignore_ascii_case("general") && *code != "@") else {
             return general(value);
         };
-        let date_system = if self.counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        let (code, locale) = match style {
-            Style::AsShown => (code, Locale::default()),
-            Style::ForForms => {
-                (year_first(code).unwrap_or(code), Locale { thousands_separator: NO_SEPARATOR, ..Locale::default() })
-            }
-        };
-        let options = FormatOptions { date_system, locale };
-        let format =
-            |value| ssfmt::format(value, code, &options).ok().map(|shown| shown.trim().replace(NO_SEPARATOR, ""));
-        match format(value) {
-            // Only its colour says that it is negative, and text has none.
-            Some(shown)
-                if value < 0.0
-                    && shown.contains(|c| ('1'..='9').contains(&c))
-                    && format(-value).as_ref() == Some(&shown) =>
-            {
-                format!("-{shown}")
-            }
-            shown => shown.unwrap_or_else(|| general(value)),
+        if code == HIDING_CODE {
+            return String::new();
         }
+        let date_system = if self.counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+        let (code, mut locale) = with_chinese_names(code);
+        let mut code = code.as_str();
+        if style == Style::ForForms {
+            (code, locale.thousands_separator) = (year_first(code).unwrap_or(code), NO_SEPARATOR);
+        }
+        let options = FormatOptions { date_system, locale };
+        let format = |value| {
+            let shown = ssfmt::format(past_half(value), code, &options).ok()?;
+            Some(to_15_digits(shown.trim().replace(NO_SEPARATOR, ""), value))
+        };
+        let Some(shown) = format(value) else { return general(value) };
+        // A day that no calendar has, or Chinese numerals. Any other format that shows nothing means to hide the value.
+        if shown.is_empty() && value != 0.0 && (is_date_or_time(code) || code.contains("General")) {
+            return general(value);
+        }
+        // Only its colour says that it is negative, and text has none.
+        let lacks_sign =
+            value < 0.0 && shown.contains(|c| ('1'..='9').contains(&c)) && format(-value).as_ref() == Some(&shown);
+        if lacks_sign { format!("-{shown}") } else { shown }
     }
 }
 
@@ -105,6 +153,18 @@ mod tests {
             (501.0, "00000", "00501"),
             (123_000.0, r#"0\.0,"万""#, "12.3万"),
             (123_000.0, r#"0"."0,"万元""#, "12.3万元"),
+            (489_290_024_005_183_000.0, "0", "489290024005183000"),
+            (-489_290_024_005_183_000.0, "#,##0.00", "-489,290,024,005,183,000.00"),
+            (2_994_626.0, "yyyy-mm-dd", "2994626"),
+            (5.0, ";;;", ""),
+            (1.005, "0.00", "1.01"),
+            (-1.005, "#,##0.00", "-1.01"),
+            (0.10075, "0.00%", "10.08%"),
+            (1.005, "0.000000", "1.005000"),
+            (46090.0, "yyyy/m/d aaaa", "2026/3/9 星期一"),
+            (46090.0, "[$-804]aaa", "一"),
+            (46090.75, r#"上午/下午h"时"mm"分""#, "下午6时00分"),
+            (1280.5, "[DBNum2][$-804]General", "1280.5"),
             (0.256, "0.0%", "25.6%"),
             (46090.0, r#"yyyy"年"m"月"d"日""#, "2026年3月9日"),
             (0.1 + 0.2, "General", "0.3"),
