@@ -8,7 +8,7 @@ use std::{
 use chromiumoxide::cdp::js_protocol::runtime::{ReleaseObjectGroupParams, ReleaseObjectParams};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json, value::RawValue};
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, time::Instant};
 
 use super::answers::Listens;
 use crate::{
@@ -151,12 +151,14 @@ impl FrameScript {
                 "returnByValue": true,
             }),
         );
-        let function = function.to_owned();
+        let (function, asked_at) = (function.to_owned(), Instant::now());
         Box::pin(async move {
+            let reply = reply.await;
+            tracing::trace!("script {function} took {} ms", asked_at.elapsed().as_millis());
             let unreadable = |cause: &dyn std::fmt::Display| {
                 Code::Internal.because(format!("The page script's answer to {function} is unreadable: {cause}."))
             };
-            match unless_thrown(reply.await?)?.value.ok_or_else(|| unreadable(&"it is missing"))? {
+            match unless_thrown(reply?)?.value.ok_or_else(|| unreadable(&"it is missing"))? {
                 Answer { refusal: Some(Refusal { code, error, transient, details }), .. } => {
                     Err(Error { details: Box::new(details), transient, origin: Origin::Script, ..code.because(error) })
                 }
