@@ -87,6 +87,9 @@ pub enum Origin {
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// The end of the message that only a model at the page can follow. A job's results leave it out.
+    #[serde(default)]
+    pub advice: Box<str>,
     /// Further fields for the caller. The program itself never reads them.
     pub details: Box<Map<String, Value>>,
     pub origin: Origin,
@@ -97,7 +100,8 @@ pub struct Error {
 
 impl Code {
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), details: Box::default(), origin: Origin::Here, transient: false }
+        let (advice, details) = Default::default();
+        Error { code: self, message: message.into(), advice, details, origin: Origin::Here, transient: false }
     }
 
     pub fn name(self) -> String {
@@ -130,6 +134,14 @@ impl Error {
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.details.insert(key.to_owned(), json!(value));
         self
+    }
+
+    pub fn advising(self, advice: &str) -> Self {
+        Self { message: format!("{} {advice}", self.message), advice: advice.into(), ..self }
+    }
+
+    pub fn without_advice(&self) -> String {
+        self.message.replace(&*self.advice, "").trim_end().into()
     }
 
     /// The browser's own words, in a `browser_error`.

@@ -25,8 +25,6 @@ const MAX_KEPT_CHARS: usize = 32_000;
 /// With several tabs in play, each is watched for this long in turn.
 const TURN: Duration = Duration::from_millis(200);
 const ALL_PAGES_TIME: Duration = Duration::from_secs(45);
-/// How the advice in an error begins that is for a model at the page. A person who reads the results cannot follow it.
-const ADVICE_TO_A_MODEL: [&str; 2] = [" Mend that, or send", " Do not repeat"];
 
 /// A step that did not work.
 pub struct Stumble {
@@ -42,10 +40,7 @@ impl Stumble {
     }
 
     fn of(step: &str) -> impl Fn(Error) -> Self {
-        move |Error { message, .. }| {
-            let advice_at = ADVICE_TO_A_MODEL.iter().find_map(|advice| message.find(advice));
-            Self::at(step, &message[..advice_at.unwrap_or(message.len())])
-        }
+        move |error| Self::at(step, error.without_advice())
     }
 }
 

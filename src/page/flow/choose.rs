@@ -73,15 +73,20 @@ async fn verify_native(
         return Ok(None);
     }
     let shown = |selection: Selection| if by_label { selection.labels } else { selection.values };
-    let message = format!("The page undid the choice in {}. Do not repeat it; see readback.", list.description);
-    Err(Error::mismatch(message, shown(list.wanted), shown(now), 1))
+    let message = format!("The page undid the choice in {}.", list.description);
+    Err(Error::mismatch(message, shown(list.wanted), shown(now), 1).advising(list::DO_NOT_REPEAT))
 }
 
 pub async fn check(driver: Driver<'_>, target: &Target, checked: bool, value: Option<&str>) -> Result<SentInput> {
     let (found, toggle) = choose::toggle(driver, target, checked, value).await?;
     let (script, id, wanted) = (&found.script, toggle.id, ToggleState::Checked(checked));
     let read = || async move { driver.call.unless_left(script, script.toggle_state(id)).await.map(Option::flatten) };
-    let state = match toggle.state == wanted && driver.pace == Pace::MidForm {
+    let needed_no_click = toggle.state == wanted;
+    if needed_no_click {
+        // Or the timers of the action before would be waited for a second time.
+        drop(script.begin_action());
+    }
+    let state = match needed_no_click && driver.pace == Pace::MidForm {
         true => read().await?,
         false => read_at_rest(driver, script, read, |state| state.as_ref() == Some(&wanted)).await?,
     };

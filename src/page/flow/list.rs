@@ -22,6 +22,7 @@ use crate::{
     text,
 };
 
+pub const DO_NOT_REPEAT: &str = "Do not repeat it; see readback.";
 /// Most popups come within a few frames. Any other comes by a timer or a request, which are then waited for.
 const QUICK_POPUP: Duration = Duration::from_millis(100);
 /// A popup gets this long to go, and its options to come.
@@ -82,13 +83,14 @@ pub async fn choose(
     match verdict {
         Verdict::Holds => {}
         Verdict::HoldsOther => {
-            let message = format!("{} does not show the choice. Do not repeat it; see readback.", list.description);
+            let message = format!("{} does not show the choice.", list.description);
             return Err(Error::mismatch(
                 message,
                 picked.iter().map(|option| &option.label).collect::<Vec<_>>(),
                 shown,
                 1,
-            ));
+            )
+            .advising(DO_NOT_REPEAT));
         }
         Verdict::Unknown(reason) => {
             let shows =

@@ -157,10 +157,9 @@ impl WatchedWrites {
         }
         let changes: Vec<_> =
             undone.iter().map(|each| format!("{} now holds {}", each.target, text::quote(&each.now))).collect();
-        let message = format!(
-            "The {input} was withheld, because the page changed what was written: {}. Mend that, or send the {input} again to go ahead.",
-            changes.join("; ")
-        );
-        (!undone.is_empty()).then(|| Code::WriteUndone.because(message).with("undone", undone))
+        let message =
+            format!("The {input} was withheld, because the page changed what was written: {}.", changes.join("; "));
+        let advice = format!("Mend that, or send the {input} again to go ahead.");
+        (!undone.is_empty()).then(|| Code::WriteUndone.because(message).advising(&advice).with("undone", undone))
     }
 }

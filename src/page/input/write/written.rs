@@ -183,10 +183,8 @@ impl Written {
             }
             _ => "",
         };
-        let message = format!(
-            "{} does not hold what was written: the page changed or refused it. Do not repeat the write; see readback.{advice}",
-            self.field.description
-        );
+        let message =
+            format!("{} does not hold what was written: the page changed or refused it.", self.field.description);
         let expected = self.expected();
         let [expected, readback] = match self.readback.as_deref().unwrap_or("") {
             readback
@@ -198,6 +196,7 @@ impl Written {
             readback => [self.shown(&expected), self.shown(readback)],
         };
         Error::mismatch(message, expected, readback, attempts)
+            .advising(&format!("Do not repeat the write; see readback.{advice}"))
     }
 
     /// For an `edit` that only selects.

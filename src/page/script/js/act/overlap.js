@@ -9,7 +9,7 @@ import { isIdleKind, leftRunning, mayPoll, timersSince } from "../watch/timers.j
 
 /** A timer that outlasts a transition by no more than this stands in for its end event, should that not come. */
 const STAND_IN_MARGIN_MS = 5;
-/** A page that polls its fields gets this long to undo a write. */
+/** A page that polls its fields gets this long to undo a value. `polling.rs` gives as long to a form's last write. */
 const POLLING_GRACE_MS = 100;
 /** We hear that a timer has fired a little after it did. */
 const CLOCK_SLACK_MS = 20;
@@ -56,12 +56,10 @@ export function leaveToLastValue(timers) {
   const running = timers.filter(
     (timer) => timer.due < Infinity && isIdleKind.get(timer.kind) && !standsInForEndEvent(timer),
   );
-  leftRunning.until = Math.max(
-    leftRunning.until,
-    mayPoll() ? performance.now() + POLLING_GRACE_MS : 0,
-    ...running.map(({ due }) => due),
-  );
+  leftRunning.timersUntil = Math.max(leftRunning.timersUntil, ...running.map(({ due }) => due));
+  if (mayPoll()) leftRunning.pollsUntil = performance.now() + POLLING_GRACE_MS;
 }
 
 /** In milliseconds. @param {Pace} pace */
-export const waitLeftByEarlierSteps = (pace) => (pace === "midForm" ? 0 : leftRunning.until - performance.now());
+export const waitLeftByEarlierSteps = (pace) =>
+  pace === "midForm" ? 0 : Math.max(leftRunning.timersUntil, leftRunning.pollsUntil) - performance.now();

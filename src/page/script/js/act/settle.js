@@ -1,8 +1,9 @@
 // Waits for the redraws that an action started.
 
-import { movesThings } from "../facts/paint.js";
+import { fadesNothing, movesThings } from "../facts/paint.js";
 import { AT_WORK } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
+import { running } from "../watch/operations.js";
 import { hasTimerDue, pageFrameCount, pageTimerCount, timersSince, watchTimers } from "../watch/timers.js";
 import { nextChange, nextFrame, nextTask } from "../watch/waiting.js";
 import { isLeftRunning, learnFrom, leaveToLastValue, waitLeftByEarlierSteps, watchForm } from "./overlap.js";
@@ -92,6 +93,8 @@ export async function settle({ budgetMs, pace }) {
   if (!started) return;
   const end = performance.now() + budgetMs;
   started.until = end;
+  // What covers an element after this input is a new cover, and gets its own time to close.
+  running.covered.el = null;
   watchTimers(true);
   const left = () => end - performance.now();
   // A page hears of scrolling, resizing and what came into view only as a frame is drawn.
@@ -119,7 +122,9 @@ export async function settle({ budgetMs, pace }) {
     const hasSkipped = finishShortTransitions();
     const ending = document.getAnimations().filter((animation) => {
       const remaining = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
-      return !started.animations.has(animation) && remaining < left() && movesThings(animation);
+      return (
+        !started.animations.has(animation) && remaining < left() && movesThings(animation) && !fadesNothing(animation)
+      );
     });
     const owedUntil = started.owedSince + (changes.looksDone ? TIMER_GRACE_MS : LONG_TIMER_GRACE_MS);
     const isOwed = started.owed && hasTimerDue(started.timersAtStart, owedUntil, (timer) => isLeftRunning(timer, pace));

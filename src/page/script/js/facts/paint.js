@@ -51,6 +51,16 @@ export function movesThings(animation) {
   );
 }
 
+/** Whether it only fades an element that has no text and no size, as the blinking of an editor's caret does. @param {Animation} animation */
+export function fadesNothing({ effect }) {
+  if (!(effect instanceof KeyframeEffect) || !effect.target || effect.target.textContent?.trim()) return false;
+  const { width, height } = effect.target.getBoundingClientRect();
+  const moved = effect
+    .getKeyframes()
+    .flatMap((frame) => Object.keys(frame).filter((key) => MOVING_PROPERTIES.test(key)));
+  return width * height === 0 && moved.every((key) => key === "opacity");
+}
+
 /** A colour is red where that channel leads both others by `lead`, and they are close: orange is a warning, not an error. @param {string} color @param {number} lead */
 function isRed(color, lead) {
   const {

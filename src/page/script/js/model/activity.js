@@ -6,7 +6,7 @@ import { lineOf } from "../facts/text.js";
 import { isSeen } from "../facts/visible.js";
 import { LOADING_SELECTOR, LOADING_TEXT } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
-import { mayPoll } from "../watch/timers.js";
+import { mayHaveTimers } from "../watch/timers.js";
 
 /** A page is at rest once nothing but its tickers has changed for this long. */
 const QUIET_MS = 300;
@@ -41,7 +41,7 @@ export function isAtRest() {
   takeMutations();
   const now = performance.now();
   if (document.readyState !== "complete" || now - changes.lastNewsAt < QUIET_MS) return false;
-  return !(now < STARTING_MS && mayPoll()) && !signsOfLoading(document.documentElement).length;
+  return !(now < STARTING_MS && mayHaveTimers()) && !signsOfLoading(document.documentElement).length;
 }
 
 /** A page with less text than this has not drawn its content yet. */

@@ -92,10 +92,8 @@ export function hintOf(el, role) {
     other.localName === el.localName && !hasWords(other.textContent ?? "");
   const beside = (/** @type {Element} */ at) =>
     [at.previousElementSibling, at.nextElementSibling].flatMap((other) => other ?? []);
-  const wrapped =
-    el.parentElement?.childElementCount === 1
-      ? beside(el.parentElement).flatMap((other) => other.firstElementChild ?? [])
-      : [];
+  const wrapper = beside(el).length ? null : el.parentElement;
+  const wrapped = wrapper ? beside(wrapper).flatMap((other) => other.firstElementChild ?? []) : [];
   // What a neighbour shares says nothing of this one. A copy of it, as in the next row of a list, is no neighbour.
   const neighbours = [...beside(el), ...wrapped].filter((other) => isIcon(other) && other.outerHTML !== el.outerHTML);
   const name = iconNameOf(el);

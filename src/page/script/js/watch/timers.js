@@ -58,25 +58,31 @@ const knownTimers = new Map();
 /** Whether every timer of a kind that was waited for has left the form alone. @type {Map<string, boolean>} */
 export const isIdleKind = new Map();
 
-/** When the last timer is due that a step has left to a later one. */
-export const leftRunning = { until: 0 };
+/** What a step has left to a later one: when its last timer is due, and when a poller has had its chance. */
+export const leftRunning = { timersUntil: 0, pollsUntil: 0 };
 
 let watchEnd = 0;
 
-/** The count of timers when the page last had none running (at its start, or when seen idle), and how many later ones are over. */
-let lull = { count: 0, ended: 0 };
+/**
+ * The count of timers when the page was last seen idle, and how many later ones are over.
+ * @type {{count: number, ended: number} | null}
+ */
+let lull = null;
 
 export function noteIdle() {
   lull = { count: pageTimerCount(), ended: 0 };
 }
 
-export const mayPoll = () => pageTimerCount() !== lull.count + lull.ended;
+/** Until it is seen idle, any page may: a worker or another frame needs no timer of this one. */
+export const mayPoll = () => !lull || pageTimerCount() !== lull.count + lull.ended;
+
+export const mayHaveTimers = () => pageTimerCount() > 0 && mayPoll();
 
 /** @param {number} id */
 function endTimer(id) {
   const timer = knownTimers.get(id);
   if (!timer || timer.due === Infinity) return;
-  if (timer.nth > lull.count) lull.ended++;
+  if (lull && timer.nth > lull.count) lull.ended++;
   timer.due = Infinity;
   for (const wake of changeWaiters) wake();
 }

@@ -20,6 +20,7 @@ import { nameOf } from "../model/label.js";
 import { keyListeners } from "../watch/listeners.js";
 import { beginAction } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
+import { leftRunning } from "../watch/timers.js";
 import { walk } from "../watch/walk.js";
 import { recordEffects } from "./aftermath.js";
 import { plainCellAround } from "./cell.js";
@@ -212,6 +213,8 @@ export async function openField({ id, text, place, entry, highlight }) {
   const controlsBefore = walk.items;
   const leavesWatched = leaveWatched(el);
   beginAction();
+  // This write's own wait for pollers ends later, and so covers the earlier values.
+  leftRunning.pollsUntil = 0;
   if (el !== document.body || kind !== "sink") await takeFocus(el);
   const placed = await placeSelection(control, wanted.place, wanted.text);
   if (!el.isConnected) throw notYet("the element keeps being replaced");
