@@ -87,7 +87,7 @@ impl Trial for Table {
                 random,
                 if paging == "pages" { &["none", "range", "page", "total"] } else { &["none", "total"] },
             ),
-            numbers: pick(random, if arrows == "none" { &["all", "some"] } else { &["all", "some", "none"] }),
+            numbers: pick(random, if arrows == "none" { &["all", "some"] } else { &["all", "some", "none", "list"] }),
             controls: pick(random, &["button", "link", "span"]),
             spent_as: pick(random, &["disabled", "disabled", "text", "gone"]),
             pager_moves_first: random.bool(),
