@@ -201,6 +201,9 @@ calls! {
     fn open_table(id: ElementId, is_like: bool, links: bool) -> ();
     /// None where it has been drawn anew, and must be found again.
     fn table_state(has_turned: bool) -> Option<TableState>;
+    fn table_omissions() -> Vec<Omission>;
+    /// Asked of the document around the table's frame.
+    fn frame_omissions(id: ElementId, shown: usize) -> Vec<Omission>;
     /// Gives the milliseconds until the last timer that this has set is due.
     fn show_table_end() -> u64;
     fn scan_table(scrolls: bool, is_new_page: bool, limit: usize) -> Scan;

@@ -34,6 +34,8 @@ pub struct Table {
     delay: u32,
     delay_by: &'static str,
     fault: &'static str,
+    /// What shows that a table has been cut off.
+    cut_sign: &'static str,
     decoy: &'static str,
 }
 
@@ -64,6 +66,7 @@ impl Trial for Table {
         let placeholders = random.bool();
         let faults: &[_] = match paging {
             "pages" => &["failure", "arrival"],
+            "whole" => &["cut"],
             "more" | "endless" => &["failure"],
             "virtual" if placeholders => &["failure"],
             _ => &["none"],
@@ -98,8 +101,9 @@ impl Trial for Table {
             bones: random.bool(),
             delay: pick(random, &[0, 0, 50, 350]),
             delay_by: pick(random, &["timer", "request"]),
-            fault: if random.u8(..5) == 0 { pick(random, faults) } else { "none" },
+            fault: if random.u8(..if paging == "whole" { 2 } else { 5 }) == 0 { pick(random, faults) } else { "none" },
             decoy: pick(random, &["none", "none", "none", "wizard", "form", "rating", "actions"]),
+            cut_sign: pick(random, &["notice", "rest", "title", "link", "page"]),
             paging,
             size,
             arrows,

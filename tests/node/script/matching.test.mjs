@@ -19,6 +19,7 @@ test("a part of a name is whole words", () => {
   for (const [name, part] of [
     ["Order 12", "Order 1"],
     ["Order 1.5", "Order 1"],
+    ["jo.ann@a.test", "ann@a.test"],
     ["Unsaved", "save"],
     ["Re-send", "send"],
     ["订单12", "订单1"],

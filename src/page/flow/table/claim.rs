@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::page::script::answers::TableState;
+use crate::page::script::answers::{Omission, TableState};
 
 /// A count in the markup may take in a footer.
 const DECLARED_SLACK: usize = 1;
@@ -45,6 +45,9 @@ pub struct Evidence {
     pub declared_rows: usize,
     /// A control beside the table's end that may lead on.
     pub lead: Option<String>,
+    pub omissions: Vec<Omission>,
+    /// The page that was read last, and how many the page says there are.
+    pub last_page: Option<(usize, usize)>,
     pub flaws: Vec<Flaw>,
 }
 
@@ -52,6 +55,7 @@ impl Evidence {
     pub fn note(&mut self, state: &TableState) {
         self.stated_totals.extend(state.counts.total);
         self.declared_rows = state.declared;
+        self.last_page = state.counts.page.zip(state.counts.pages);
     }
 }
 
@@ -106,9 +110,19 @@ pub fn doubt(evidence: &Evidence) -> Option<String> {
     if evidence.declared_rows > rows + DECLARED_SLACK {
         return Some("The table says that it has more rows.".into());
     }
+    let applies = |omission: &&Omission| {
+        (omission.least_rows..=omission.most_rows.unwrap_or(usize::MAX)).contains(records)
+            && (omission.is_stated || total.is_none())
+    };
+    if let Some(Omission { sign, .. }) = evidence.omissions.iter().find(applies) {
+        return Some(format!("The table may show only some of its rows, going by {sign}."));
+    }
     // A total that agrees has counted every row, whatever else stands beside the table.
     if total.is_some() {
         return None;
+    }
+    if let Some((page, pages)) = evidence.last_page.filter(|(page, pages)| page < pages) {
+        return Some(format!("This is page {page} of {pages}, and no way on was found."));
     }
     match (&evidence.lead, evidence.saw_first_row, evidence.saw_last_row) {
         (Some(lead), ..) => {
@@ -130,12 +144,17 @@ mod tests {
             || Evidence { saw_first_row: true, saw_last_row: true, rows: 10, records: 10, ..Evidence::default() };
         assert_eq!(doubt(&seen()), None);
         assert_eq!(doubt(&Evidence { lead: Some("a button".into()), stated_totals: [10].into(), ..seen() }), None);
+        let cut_after = |least_rows| Omission { least_rows, is_stated: true, ..Omission::default() };
+        assert_eq!(doubt(&Evidence { omissions: vec![cut_after(1000)], last_page: Some((3, 3)), ..seen() }), None);
         for doubtful in [
             Evidence::default(),
             Evidence { saw_last_row: false, ..seen() },
             Evidence { saw_first_row: false, ..seen() },
             Evidence { stated_totals: [50].into(), ..seen() },
             Evidence { stated_totals: [8, 10].into(), ..seen() },
+            Evidence { last_page: Some((1, 3)), ..seen() },
+            Evidence { omissions: vec![Omission { most_rows: Some(22), ..Omission::default() }], ..seen() },
+            Evidence { omissions: vec![cut_after(10)], stated_totals: [10].into(), ..seen() },
             Evidence { declared_rows: 12, ..seen() },
             Evidence { lead: Some("a button".into()), ..seen() },
             Evidence { flaws: vec![Flaw::StillLoading], stated_totals: [10].into(), ..seen() },

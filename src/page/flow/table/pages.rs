@@ -201,6 +201,7 @@ impl<'a> Pages<'a> {
             (now.virtual_height.is_none() && now.sample != before.sample, Flaw::RowsChanged),
         ];
         self.evidence.flaws.extend(flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw));
+        self.evidence.omissions = self.view.omissions(now.records).await?;
         self.evidence.lead = now.lead;
         Ok(None)
     }
@@ -238,15 +239,18 @@ impl<'a> Pages<'a> {
             }
             // Scrolling has changed which rows are drawn.
             let read = if state.virtual_height.is_some() { self.view.at_rest().await? } else { state };
+            // Many a last page has a "next" that does nothing.
+            let may_be_last = read.is_last_number
+                || self.evidence.stated_totals.contains(&self.evidence.records)
+                || (read.forward.is_some() && self.page_records.len() < self.former_page_records.len());
             let turned = match read.forward.or(read.more) {
-                Some(control) => self.view.turn(control, &read, read.is_last_number).await?,
+                Some(control) => self.view.turn(control, &read, may_be_last).await?,
                 None => None,
             };
             let is_new_page = turned.is_some() && read.forward.is_some();
             state = match turned {
                 Some(next) => next,
-                // Many a last page has a "next" that does nothing.
-                None if read.forward.or(read.more).is_some() && !read.is_last_number => {
+                None if read.forward.or(read.more).is_some() && !may_be_last => {
                     return self.flaw(Flaw::PagerStuck);
                 }
                 None => match self.look_at_end(&read).await? {

@@ -14,7 +14,7 @@ use crate::{
         ids::ElementId,
         input::{Driver, click, target::Found},
         op::TableRequest,
-        script::answers::{Counts, TableState},
+        script::answers::{Counts, Omission, TableState},
     },
 };
 
@@ -73,6 +73,16 @@ impl<'a> View<'a> {
         call.unless_stalled(found.script.open_table(found.id, true, self.links)).await?;
         self.table = found;
         call.unless_stalled(self.table.script.table_state(self.has_turned)).await
+    }
+
+    /// `shown` counts the rows on show.
+    pub async fn omissions(&self, shown: usize) -> Result<Vec<Omission>> {
+        let (call, script) = (self.driver.call, &self.table.script);
+        let mut omissions = call.unless_stalled(script.table_omissions()).await?;
+        if let Some(parent) = &script.parent {
+            omissions.extend(call.unless_stalled(parent.script.frame_omissions(parent.owner_id, shown)).await?);
+        }
+        Ok(omissions)
     }
 
     pub fn is_fetching(&self) -> bool {

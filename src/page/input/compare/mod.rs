@@ -86,8 +86,15 @@ fn content(text: &str) -> String {
 
 fn differs_by_separators(expected: &str, readback: &str) -> bool {
     let has_outer_minus = |text: &str| text.starts_with('-') || text.ends_with('-');
+    // An account writes a negative amount in brackets.
+    let is_bracketed = |text: &str| {
+        text.strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'))
+            .is_some_and(|inner| Amount::read(inner, false).is_some())
+    };
     let is_blank_mask = content(readback).is_empty();
     if content(expected) != content(readback)
+        || is_bracketed(expected) != is_bracketed(readback)
         || (!is_blank_mask && has_outer_minus(expected) != has_outer_minus(readback))
     {
         return false;
@@ -182,6 +189,8 @@ mod tests {
             ("5", "-5"),
             ("-5", "5"),
             ("5", "5-"),
+            ("(500)", "500"),
+            ("500", "(500)"),
             ("12.5", "125"),
             ("12.5", "1,25"),
             ("1234", "12.34"),

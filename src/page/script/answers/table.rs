@@ -20,6 +20,19 @@ pub struct Counts {
     pub to: Option<usize>,
     pub total: Option<usize>,
     pub page: Option<usize>,
+    pub pages: Option<usize>,
+}
+
+/// A sign that the table shows only some of its rows, where no pager leads to the others.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Omission {
+    pub sign: String,
+    /// It speaks only of a table whose rows number between these.
+    pub least_rows: usize,
+    pub most_rows: Option<usize>,
+    /// The page says so itself, which counts even where a stated total agrees.
+    pub is_stated: bool,
 }
 
 /// What tells one page of a table from another, and what leads to the others.

@@ -71,10 +71,12 @@ import { boxesOfRefs, drawMarks } from "./snapshot/marks.js";
 import {
   closeTable,
   findTables,
+  frameOmissions,
   openTable,
   scanTable,
   scannedRows,
   showTableEnd,
+  tableOmissions,
   tableState,
 } from "./table/collect.js";
 import { hasRow } from "./table/lookup.js";
@@ -141,6 +143,7 @@ const methods = {
   findInValues,
   findOption,
   findTables,
+  frameOmissions,
   findTagRemover,
   findToggle,
   focusForKey,
@@ -223,6 +226,7 @@ const methods = {
   showTableEnd,
   stageFiles,
   submitErrors,
+  tableOmissions,
   tableState,
   takesSecret,
   textSettles,

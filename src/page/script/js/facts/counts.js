@@ -1,6 +1,6 @@
 // Reads what a page says of a table's size: "11–20 of 50", "Page 2 of 5", "共 50 条".
 
-import { NO_PAGER, PAGE_WORD, ROW_NOUNS, TOTAL_LEAD } from "./vocabulary.js";
+import { CUT_AFTER, NO_PAGER, PAGE_WORD, ROWS_MISSING, ROW_NOUNS, TOTAL_LEAD } from "./vocabulary.js";
 
 /** @typedef {{from?: number, to?: number, total?: number, page?: number, pages?: number}} Counts rows and pages count from 1 */
 
@@ -67,4 +67,11 @@ export function countsIn(text, shown, isPager) {
   );
   if (total >= shown) counts.total ??= total;
   return counts;
+}
+
+/** After how many rows a notice says that a list is cut off: 0 where it says that some are missing anyway. @param {string} text */
+export function limitIn(text) {
+  const limit = CUT_AFTER.map((notice) => notice.exec(text)?.[1]).find(Boolean);
+  if (ROWS_MISSING.test(text)) return 0;
+  return limit ? toCount(limit) : null;
 }

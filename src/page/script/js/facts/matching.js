@@ -19,6 +19,8 @@ function splitsWord(before, after) {
     ENDS_IN_WORD.test(left) && BEGINS_IN_WORD.test(right);
   const joint = `${before.slice(-2)}\0${after.slice(0, 2)}`;
   if (/\d(?:[.,/:]\0|\0[.,/:])\d/.test(joint)) return true;
+  // The end of one mail address is not another.
+  if (/\w[.+]$/.test(before) && /^[\w.+-]+@/.test(after)) return true;
   return joins(before.replace(/[-_'’]$/, ""), after) || joins(before, after.replace(/^[-_'’]/, ""));
 }
 

@@ -165,6 +165,19 @@ export const LOAD_MORE =
 /** A button that is not pressed, though it may bring more rows. */
 export const MAY_SHOW_MORE =
   /\b(?:more|retry|try again|(?:show|view|see) all|mehr|plus|más|mais)\b|更多|重试|(?:显示|查看)全部/i;
+/** A link, above a table too, that leads to the whole of which it is a part. */
+export const SHOWS_ALL =
+  /^(?:(?:view|see|show) (?:all|more)(?: \(?\d+\)?)?|(?:查看|显示)(?:全部|更多)|更多 ?[>»›]|alle anzeigen|(?:tout voir|voir tout)|ver todos?|すべて(?:表示|見る))[\s>»›→…]*$/i;
+/** A notice that a list is cut off after a number of rows, which is its one group. */
+export const CUT_AFTER = [
+  /\b(?:only|showing|shows|displaying|displays|limited to)\b[^.\d]{0,20}\b(?:first|top|last|latest|newest|recent) (\d[\d,]*)(?! ?(?:min|hour|day|week|month|year))\b/i,
+  /\b(?:limited to|at most|a maximum of|first) (\d[\d,]*) (?:rows|results|records|entries|items|matches)\b/i,
+  /(?:[仅只]|最多)(?:显示|展示|返回|列出)了?(?:前|最近|最新)? ?(\d[\d,]*) ?[条條项个行]/,
+  /(?:die ersten|les|los primeros) (\d[\d.]*) (?:premiers|einträge|ergebnisse|treffer|zeilen|resultados)/i,
+];
+/** A notice that rows are missing, however many there are. */
+export const ROWS_MISSING =
+  /\band \d[\d,]* (?:more|others)\W*$|\b\d[\d,]* (?:more|other|further) (?:rows|results|records|entries|items)\b|\b(?:results?|list|rows|output) (?:\w+ ){0,2}(?:truncated|cut off|incomplete)\b|too many (?:results|rows|records|matches)|(?:failed to|could not|couldn.t|unable to) (?:be )?load|还有 ?\d+ ?[条條项]|加载失败|结果过多/i;
 /** A button under a table that says one of these, or ends a form, does not lead to more rows. Any other may. */
 export const OTHER_ACTION =
   /\b(?:add|new|edit|delete|remove|export|import|download|upload|print|copy|share|refresh|back|previous|select|buy|checkout|help|csv|excel|pdf)\b|新[增建]|添加|编辑|删除|导[出入]|下载|上传|打印|复制|刷新|返回|上一/i;

@@ -78,6 +78,7 @@ function gatherTokens(el, level, isLeftOut, tokens) {
     void tokens.push({ el, text: shorten(squeeze(withoutGlyphs(text)), MAX_TOKEN_CHARS), box: at, isPressable, level });
   // What a list shows is the size of a page, and no count of rows.
   if (el.matches("select,[role=combobox]")) return add("▢", false);
+  if (el.localName === "iframe") return add("", false);
   if (isNativeField(el)) return add(isPassword(el) ? "" : el.value, false);
   if (box.height < MAX_BUTTON_HEIGHT && takesPress(el))
     return add(el instanceof HTMLInputElement ? el.value : lineOf(el), true);

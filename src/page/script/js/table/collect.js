@@ -7,6 +7,7 @@ import { MAX_COLUMNS, joinHeadings } from "../facts/spans.js";
 import { shorten } from "../facts/strings.js";
 import { signsOfLoading } from "../model/activity.js";
 import { element, idOf } from "../model/identity.js";
+import { omissionsAroundFrame, omissionsOf } from "../model/omissions.js";
 import { pagerOf } from "../model/pager.js";
 import { tableRowOf } from "../model/table-layout.js";
 import { tablesOnPage } from "../model/table.js";
@@ -120,6 +121,25 @@ function isLoading(root, rows) {
   );
 }
 
+/** A pager may sit in a row of its own, at the table's foot, and is no content. @param {DrawnRow[]} rows */
+const contentOf = (rows) =>
+  rows
+    .filter((row) => row.isRecord || (row.isHeading && row.cells.length > 1 && new Set(row.holders).size > 1))
+    .flatMap(({ el }) => tableRowOf(el)?.parts ?? el);
+
+export function tableOmissions() {
+  const collection = currentCollection();
+  if (!collection) throw new Refusal("stale_snapshot", "The table was drawn anew.");
+  const { source, hasTurned } = collection;
+  return omissionsOf(source.root, contentOf(drawnRows(source).filter((row) => row.el !== source.root)), hasTurned);
+}
+
+/** @param {{id: number, shown: number}} request */
+export function frameOmissions({ id, shown }) {
+  lookAfresh();
+  return omissionsAroundFrame(element(id), shown);
+}
+
 /** Where the table stands: what tells one page from another, and what leads to the others. @param {{hasTurned: boolean}} request */
 export function tableState({ hasTurned }) {
   const collection = currentCollection();
@@ -130,15 +150,7 @@ export function tableState({ hasTurned }) {
   const body = all.filter((row) => !row.isHeading);
   const rows = body.filter(holdsText);
   const records = rows.filter((row) => row.isRecord).length;
-  // A pager may sit in a row of its own, at the table's foot.
-  const content = all.filter(
-    (row) => row.isRecord || (row.isHeading && row.cells.length > 1 && new Set(row.holders).size > 1),
-  );
-  const { back, previous, forward, more, ...pager } = pagerOf(
-    root,
-    content.flatMap(({ el }) => tableRowOf(el)?.parts ?? el),
-    records,
-  );
+  const { back, previous, forward, more, ...pager } = pagerOf(root, contentOf(all), records);
   const textOfRows = (/** @type {DrawnRow[]} */ some) =>
     shorten(JSON.stringify(some.map((row) => row.cells)), MAX_SAMPLE_CHARS);
   const pane = virtualPaneOf(body, root);
