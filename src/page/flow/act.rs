@@ -59,6 +59,8 @@ pub async fn act(driver: Driver<'_>, action: &Action) -> Result<Outcome, Failed>
                     Pressed::Submit
                 } else if presses {
                     Pressed::Other
+                } else if matches!(action, Action::Upload { .. }) {
+                    Pressed::Files
                 } else {
                     Pressed::Nothing
                 };

@@ -23,6 +23,8 @@ pub enum Pressed {
     /// A click or a key that sends no form.
     Other,
     Submit,
+    /// Files were given, which a page may refuse at once.
+    Files,
 }
 
 /// Where the page stood before an action.
@@ -61,12 +63,15 @@ impl Before {
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
         if !is_held {
-            driver.writes.review(driver.call, Moment::After, self.pressed != Pressed::Nothing).await;
+            driver
+                .writes
+                .review(driver.call, Moment::After, matches!(self.pressed, Pressed::Other | Pressed::Submit))
+                .await;
         }
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
         let errors = match (&self.lines, &after) {
-            (Some(before), Some(Ok(_))) if self.pressed == Pressed::Submit => {
+            (Some(before), Some(Ok(_))) if matches!(self.pressed, Pressed::Submit | Pressed::Files) => {
                 errors::after_submit(driver, before, mark.documents != self.mark.documents).await
             }
             _ => Vec::new(),

@@ -81,7 +81,9 @@ pub async fn send_guarding_submit(
 ) -> Result<bool> {
     let (call, writes) = (driver.call, driver.writes);
     let may_submit = match chord.activates() {
-        Some(key) => call.unless_stalled(script.guard_submit_key(key == Activator::Enter)).await?,
+        Some(key) => {
+            call.unless_stalled(script.guard_submit_key(key == Activator::Enter, key == Activator::Shortcut)).await?
+        }
         None => false,
     };
     let drop_submit = Undo::new(|| drop(script.lift_submit_guard(false)));

@@ -32,11 +32,13 @@ pub struct Chord {
     key: Key,
 }
 
-/// A key that presses what has the focus, and so may send a form.
+/// A key that may send a form.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activator {
     Enter,
     Space,
+    /// Control or Command with Enter or S, wherever the focus is.
+    Shortcut,
 }
 
 fn character(c: char) -> Key {
@@ -120,18 +122,22 @@ impl Chord {
 
     pub fn activates(&self) -> Option<Activator> {
         match self.key.key.as_str() {
+            "Enter" | "s" | "S" if self.holds(&["Control", "Meta"]) => Some(Activator::Shortcut),
             "Enter" => Some(Activator::Enter),
             " " => Some(Activator::Space),
             _ => None,
         }
     }
 
+    fn holds(&self, names: &[&str]) -> bool {
+        self.modifiers.iter().any(|(key, _)| names.contains(&key.key.as_str()))
+    }
+
     /// Whether it copies or cuts, on any system.
     pub fn copies(&self) -> bool {
-        let holds = |names: &[&str]| self.modifiers.iter().any(|(key, _)| names.contains(&key.key.as_str()));
         match self.key.key.to_lowercase().as_str() {
-            "c" | "x" | "k" | "insert" => holds(&["Control", "Meta"]),
-            "delete" => holds(&["Shift"]),
+            "c" | "x" | "k" | "insert" => self.holds(&["Control", "Meta"]),
+            "delete" => self.holds(&["Shift"]),
             _ => false,
         }
     }

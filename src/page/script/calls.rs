@@ -171,7 +171,7 @@ calls! {
     fn review_watches(moment: Moment, pressed: bool, sent: Sent) -> Vec<Review>;
     fn unwatch(id: ElementId) -> ();
     /// True where the key may send a form. That submit is then held if the key itself makes the page change a value.
-    fn guard_submit_key(is_enter: bool) -> bool;
+    fn guard_submit_key(is_enter: bool, is_shortcut: bool) -> bool;
     fn is_submit_held() -> bool;
     fn lift_submit_guard(resumes: bool) -> ();
     fn submit_errors() -> SubmitErrors;

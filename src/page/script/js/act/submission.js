@@ -1,10 +1,11 @@
 // Sending a form: which press or key does that, and what the page has against it.
 
 import { hasFocus } from "../facts/dom.js";
-import { isNativeField, isSubmitButton } from "../facts/kinds.js";
+import { isNativeField, isSubmitButton, isToggleInput } from "../facts/kinds.js";
 import { controlHolding, roleOf } from "../facts/role.js";
 import { QUOTED_CHARS, shorten } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
+import { isSeen } from "../facts/visible.js";
 import { ENDS_FORM, ERROR_WORDS } from "../facts/vocabulary.js";
 import { nameOf } from "../model/label.js";
 import { errorMessages } from "../model/message.js";
@@ -37,20 +38,31 @@ export const noteInvalid = ({ target }) =>
   running.submission.invalid.length < MAX_MESSAGES &&
   running.submission.invalid.push(target);
 
+/** @param {Element} field @param {string} words */
+function messageAbout(field, words) {
+  const name = nameOf(field, roleOf(field));
+  return {
+    text: `${name && `${name}: `}${words}`,
+    isDeclared: true,
+    isAtField: true,
+    isInForm: true,
+    readsAsError: true,
+  };
+}
+
 /** What the browser says in its bubble, which is no part of the page. It gives the focus to the first field that it refuses. */
 function browserMessages() {
   const fields = /** @type {HTMLInputElement[]} */ ([...new Set(running.submission.invalid)]);
   const refused = fields.some(hasFocus) ? fields.filter((field) => field.validationMessage) : [];
-  return refused.map((field) => {
-    const name = nameOf(field, roleOf(field));
-    return {
-      text: `${name && `${name}: `}${field.validationMessage}`,
-      isDeclared: true,
-      isAtField: true,
-      isInForm: true,
-      readsAsError: true,
-    };
-  });
+  return refused.map((field) => messageAbout(field, field.validationMessage));
+}
+
+/** Fields whose value the page marks as wrong, and says no more. An empty one may only have been reset. @param {Element} form */
+function markedFields(form) {
+  const marked = [...form.querySelectorAll("[aria-invalid=true]")].filter(
+    (el) => isNativeField(el) && !isToggleInput(el) && !!el.value && isSeen(el),
+  );
+  return marked.slice(0, MAX_MESSAGES).map((field) => messageAbout(field, "The page marks its value as invalid."));
 }
 
 /** The errors on show, and what the engine needs to tell which of them answer a submit. */
@@ -66,6 +78,7 @@ export function submitErrors() {
       readsAsError: ERROR_WORDS.test(message.text),
     }));
   const all = [...browserMessages(), ...messages];
+  if (form && isExplicit && !all.length) all.push(...markedFields(form));
   running.submission.refusedBy = all.length ? by : null;
   return { messages: all, isExplicit };
 }

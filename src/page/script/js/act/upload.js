@@ -31,6 +31,8 @@ export function expectFiles({ count }, input) {
     throw new Refusal("invalid_argument", `files: ${describe(input)} takes one file, not ${count}.`);
   beginAction();
   running.receivedFiles = [];
+  // Errors that stand from an earlier submit are no answer to these files.
+  running.submission = { ...running.submission, by: null, isExplicit: false, invalid: [] };
   input.addEventListener("input", () => (running.receivedFiles = [...(input.files ?? [])].map((file) => file.name)), {
     capture: true,
     once: true,

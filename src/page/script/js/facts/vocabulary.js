@@ -99,6 +99,10 @@ export const ERROR_CLASS = /error(?!-?(?:free|bound))|(?:^|[\s_-])(?:err|invalid
 /** What tells a refusal from a confirmation, where an alert has neither a telling class nor a colour. */
 export const ERROR_WORDS =
   /\b(?:errors?|invalid|required|wrong|incorrect|fail(?:ed|ure)?|must|cannot|can't|could not|unable|denied|rejected|already (?:exists|taken|in use)|not (?:valid|allowed|found)|too (?:short|long|high|low|large|small)|please (?:enter|fill|select|choose|correct)|fehler\w*|ungültig|erreur|obligatoire|obligatorio)\b|错误|失败|无效|必填|必须|不能|不正确|不合法|已存在|请(?:输入|填写|选择)|エラー|ошибк/i;
+/** Words that tell of a refusal even in plain black. A hint, a question and a count of none ("0 failed") do not have them. */
+export const REFUSAL =
+  /(?<!\b(?:0|no|none) )\bfailed(?: to\b|[.!:,]|$)|\b(?:could not|couldn.t|unable to|error occurred|went wrong|(?:is|was) (?:invalid|incorrect|rejected|denied|not valid)|already (?:exists|taken|in use))\b|\p{Script=Han}{2}失败(?![:： ]*\d|[\p{Script=Han}])|不能为空|已存在|不正确|不合法|有误/iu;
+export const ERROR_TITLE = /^(?:error|fehler|erreur|错误|出错了?|错误提示|エラー)[!！]?$/i;
 /** Text that stands in for what has not come yet. */
 export const LOADING_TEXT =
   /^(?:(?:loading|please wait|fetching|lädt|laden|wird geladen|chargement|cargando|carregando|caricamento|загрузка)(?: \p{L}+){0,3}|.{0,4}(?:加载中|載入中|正在加载|读取中|読み込み中|로딩).{0,6}|…|\.\.\.)[\s.…]*$/iu;

@@ -1,14 +1,14 @@
 // The error messages that a page shows.
 
 import { allRoots, ancestorsOf, classOf, isShadowedForm, ownText, styleOf } from "../facts/dom.js";
-import { isBeside } from "../facts/geometry.js";
+import { floats, isBeside } from "../facts/geometry.js";
 import { FIELDS, TEXT_FIELDS } from "../facts/kinds.js";
 import { labelsOf } from "../facts/name.js";
 import { hasRedBackground, isRedText } from "../facts/paint.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isRendered, isSeen } from "../facts/visible.js";
-import { ERROR_CLASS, ERROR_WORDS, URGENT_CLASS } from "../facts/vocabulary.js";
+import { ERROR_CLASS, ERROR_TITLE, ERROR_WORDS, REFUSAL, URGENT_CLASS } from "../facts/vocabulary.js";
 import { usesShadowRoots } from "../watch/mutations.js";
 
 /**
@@ -27,6 +27,8 @@ const MESSAGE_WRAPPERS = 4;
 /** In pixels. */
 const NEAR_FIELD = 60;
 const ALERTS = "[role=alert],[aria-live=assertive]";
+const DIALOGS = "dialog,[role=dialog],[role=alertdialog]";
+const TITLES = "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]";
 const NO_MESSAGE =
   "button,option,nav,pre,code,script,style,textarea,select,[role=button],[role=option],[role=tab],[role=menu],[contenteditable=true]";
 
@@ -57,6 +59,14 @@ function isBesideField(el) {
   return !!item && [...item.querySelectorAll(FIELDS)].some((field) => isBeside(el, field, NEAR_FIELD));
 }
 
+/** A refusal with no mark or colour of one: in a toast or a dialog, or by a field. @param {Element} el @param {Element[]} boxes */
+function isPlainRefusal(el, boxes) {
+  const dialog = el.closest(DIALOGS);
+  const title = dialog && boxes.includes(dialog) ? dialog.querySelector(TITLES) : null;
+  if (title && !title.contains(el) && ERROR_TITLE.test(lineOf(title))) return true;
+  return REFUSAL.test(ownText(el)) && (!!dialog || boxes.some(floats) || isBesideField(el));
+}
+
 /** @param {Element} el @param {Element[]} boxes its own @param {{messages: Element[], descriptions: Element[]}} tied @returns {Message | null} */
 function messageIn(el, boxes, tied) {
   const isAlert = !!el.closest(ALERTS);
@@ -66,10 +76,11 @@ function messageIn(el, boxes, tied) {
   const isRed =
     isRedText(el) ||
     ((isAlert || boxes.some((box) => URGENT_CLASS.test(classOf(box)))) && boxes.some(hasRedBackground));
-  if (!(isAlert || isNamed || isTied || isDescription || isRed) || !isSeen(el)) return null;
+  const isRefusal = isPlainRefusal(el, boxes);
+  if (!(isAlert || isNamed || isTied || isDescription || isRed || isRefusal) || !isSeen(el)) return null;
   const text = lineOf(el);
   if (!/\p{L}{2}/u.test(text) || text.length > MAX_MESSAGE_CHARS) return null;
-  const readsAsError = isRed || ERROR_WORDS.test(text);
+  const readsAsError = isRed || isRefusal || ERROR_WORDS.test(text);
   const isDeclared = isNamed || isTied || ((isAlert || isDescription) && readsAsError);
   // Red is also the colour of a link that deletes, of a required field's label, and of an overdue date in a list.
   const isOther = !!el.closest("a[href],label,legend,th") || (!!el.closest("td,[role=gridcell]") && !isBesideField(el));

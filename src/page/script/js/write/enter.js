@@ -9,18 +9,22 @@ import { running } from "../watch/operations.js";
 import { ownTimer } from "../watch/timers.js";
 import { holdsBackSubmit } from "./watching.js";
 
-/** Whether a key, pressed now, may send a form. If so, that submit is checked as it happens. @param {{isEnter: boolean}} request false for the space bar */
-export function guardSubmitKey({ isEnter }) {
-  const el = focusedElement();
+/**
+ * Whether a key, pressed now, may send a form. If so, that submit is checked as it happens.
+ * @param {{isEnter: boolean, isShortcut: boolean}} request both false for the space bar
+ */
+export function guardSubmitKey({ isEnter, isShortcut }) {
+  const el = focusedElement() ?? document.body;
   running.enterGuard?.life.abort();
   running.enterGuard = null;
   running.submission.by = null;
   const picksSuggestion = el?.ariaExpanded === "true";
   const isLine = el instanceof HTMLInputElement && !picksSuggestion && (!!el.form || isNativeField(el));
-  if (!el || !(isButton(el) || (isEnter && isLine))) return false;
+  if (!el || !(isShortcut || isButton(el) || (isEnter && isLine))) return false;
   noteSubmission(el);
   // Outside a form, Enter may as well add a tag or move on.
   if (el instanceof HTMLInputElement && isNativeField(el)) running.submission.isExplicit = !!el.form;
+  running.submission.isExplicit ||= isShortcut;
   const life = new AbortController();
   running.enterGuard = { life, resume: null };
   addEventListener("click", (event) => event.isTrusted && holdsBackSubmit(event), {
