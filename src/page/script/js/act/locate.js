@@ -18,8 +18,9 @@ import { rowThatReveals } from "../model/hover.js";
 import { element, idOf, liveElement } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
 import { shellAround, shownChoices } from "../model/list.js";
+import { otherRecordsBeside } from "../model/other-records.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
-import { ROW_SELECTOR, isRow, shapeOf, surroundingsOf } from "../model/row.js";
+import { ROW_SELECTOR, surroundingsOf } from "../model/row.js";
 import { probe } from "../model/surface.js";
 import { isUnderPinnedCopy, tableRowOf } from "../model/table-layout.js";
 import { holdersOfText } from "../model/text-search.js";
@@ -86,34 +87,25 @@ function anchorsOf(text) {
   return { found: [], isPartial: false };
 }
 
-/** The rows that lie beside `row`, if it is one. @param {Element} row */
-function rowsBeside(row) {
-  const isDeclared = row.matches(ROW_SELECTOR);
-  if (!isDeclared && !(isRow(row) && row.firstElementChild)) return [];
-  const shape = shapeOf(row);
-  const isLike = (/** @type {Element} */ other) =>
-    isDeclared ? other.localName === row.localName : shapeOf(other) === shape;
-  return [...(row.parentElement?.children ?? [])].filter((other) => other !== row && isLike(other));
-}
-
 /**
  * The matches nearest to `anchor`, never those of another row, and the box that holds both.
- * @param {Element} anchor @param {(inScope: Scope) => Matches} search @returns {(Matches & {box: Element}) | null}
+ * @param {Element} anchor @param {string} text what it shows
+ * @param {(inScope: Scope) => Matches} search @returns {(Matches & {box: Element}) | null}
  */
-function nearestTo(anchor, search) {
-  /** @type {Element[]} */
-  const otherRows = [];
+function nearestTo(anchor, text, search) {
+  /** @type {Set<Element>} */
+  const otherRows = new Set();
   for (let at = /** @type {Element | null} */ (anchor); at && at !== document.body; at = parentOf(at)) {
     const isInBox = inside(at);
     const isWholeRow = at.matches(SEMANTIC_ROWS);
     // The anchor's own words, such as a dialog's title "Delete this?", are not its button "Delete".
     const isOwnWords = (/** @type {Element} */ el) => el === anchor && !isWholeRow && !CONTROL_ROLES.has(roleOf(el));
     const isNear = (/** @type {Element} */ el) =>
-      isInBox(el) && !isOwnWords(el) && !otherRows.some((row) => isInside(el, row));
+      isInBox(el) && !isOwnWords(el) && !closest(el, (above) => otherRows.has(above));
     const matches = search(Object.assign(isNear, { boxes: isInBox.boxes }));
     if (matches.found.length) return { ...matches, box: at };
     if (isWholeRow) break;
-    otherRows.push(...rowsBeside(at));
+    for (const row of otherRecordsBeside(at, squeeze(text))) otherRows.add(row);
   }
   return null;
 }
@@ -186,7 +178,7 @@ function rowToHover(anchors, isRef) {
 function searchWithin(text, search, exact) {
   const scope = anchorsOf(text);
   const anchors = exact && scope.isPartial ? [] : scope.found;
-  const all = anchors.flatMap((anchor) => nearestTo(anchor, search) ?? []);
+  const all = anchors.flatMap((anchor) => nearestTo(anchor, text, search) ?? []);
   const best = all.some((each) => !each.isPartial) ? all.filter((each) => !each.isPartial) : all;
   const isPartial = scope.isPartial || best.some((each) => each.isPartial);
   const boxOf = (/** @type {Element} */ el) => best.find(({ found }) => found.includes(el))?.box;
