@@ -83,11 +83,13 @@ pub struct Attempt<'a> {
     pub failing_status: u16,
     /// The application's own words, where `rejected` has appeared.
     pub refusal: Option<String>,
+    /// What else speaks against a confirmation.
+    pub contradiction: Option<String>,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(tab: &'a mut JobTab) -> Self {
-        Self { tab, kept: BTreeMap::new(), failing_status: 500, refusal: None }
+        Self { tab, kept: BTreeMap::new(), failing_status: 500, refusal: None, contradiction: None }
     }
 
     pub async fn skips(&mut self, ready: &ReadyStep) -> Result<bool, Stumble> {
@@ -192,6 +194,8 @@ impl<'a> Attempt<'a> {
     }
 
     pub async fn confirm(&mut self, steps: &[ReadyStep], baseline: &Baseline) -> Result<(), Stumble> {
+        // Asked first, since a later step may leave the page.
+        let has_alarm = self.hears_alarm().await;
         let (mut has_seen_news, mut rejected) = (false, baseline.rejected.as_ref());
         for (ready, signs) in steps.iter().zip(&baseline.confirm) {
             let is_wait = matches!(ready.op(), Some(Op::Wait(_)));
@@ -216,6 +220,8 @@ impl<'a> Attempt<'a> {
             self.run(std::slice::from_ref(ready)).await?;
             has_seen_news |= signs.is_empty() && signs::may_show_success(ready);
         }
+        let alarm = has_alarm.then(|| "the page also shows an error.".into());
+        self.contradiction = self.tab.heard.refused_request.clone().or(alarm);
         match has_seen_news {
             true => Ok(()),
             false => Err(Stumble::at(
@@ -225,9 +231,24 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    /// Whether an error that answered the commit tells of a failure.
+    async fn hears_alarm(&mut self) -> bool {
+        if self.tab.heard.errors.is_empty() {
+            return false;
+        }
+        let mut alarms = Vec::new();
+        for tab in self.tab.in_play() {
+            if let Ok(Some(Finding::Showing(texts))) = self.tab.ask(&tab, Question::Alarms).await {
+                alarms.extend(texts.concat());
+            }
+        }
+        alarms.iter().any(|alarm| self.tab.heard.errors.contains(alarm))
+    }
+
     pub fn evidence(&self, is_confirmed: bool, row: &ReadyRow) -> Evidence {
         Evidence {
             is_confirmed,
+            is_contradicted: self.contradiction.is_some(),
             was_refused: self.refusal.is_some(),
             has_failed_request: self.tab.heard.breakdown.is_some(),
             was_found: None,

@@ -115,7 +115,10 @@ impl Run {
             _ if evidence.is_plain_refusal() => Stumble::at("", ""),
             (_, Some(stumble)) => stumble,
             _ if evidence.was_refused => Stumble::at("confirm", "It held, but so did rejected."),
-            _ => Stumble::at("lookup", "It was confirmed."),
+            _ => match &attempt.contradiction {
+                Some(contradiction) => Stumble::at("confirm", format!("It held, but {contradiction}")),
+                None => Stumble::at("lookup", "It was confirmed."),
+            },
         };
         Ok(Reached::Commit { evidence, state: stumbled(Status::Unknown, &attempt, &stumble) })
     }

@@ -32,6 +32,8 @@ pub fn may_show_success(step: &ReadyStep) -> bool {
 pub struct Evidence {
     /// Every step of `confirm` worked, and one of them saw something that was not there before.
     pub is_confirmed: bool,
+    /// The page answered with an error as well, or its server refused a request.
+    pub is_contradicted: bool,
     pub was_refused: bool,
     /// The request that sent the row failed, whatever the page says.
     pub has_failed_request: bool,
@@ -51,6 +53,7 @@ impl Evidence {
             _ if self.is_plain_refusal() => Status::Rejected,
             Self { was_found: Some(true), .. } => Status::Done,
             Self { was_refused: true, was_found: Some(false), .. } => Status::Rejected,
+            Self { is_contradicted: true, .. } => Status::Unknown,
             Self { is_confirmed: true, was_refused: false, has_failed_request: false, has_lookup: false, .. } => {
                 Status::Done
             }
@@ -73,6 +76,8 @@ mod tests {
             (confirmed, Status::Done),
             (Evidence { has_failed_request: true, ..confirmed }, Status::Unknown),
             (Evidence { was_refused: true, ..confirmed }, Status::Unknown),
+            (Evidence { is_contradicted: true, ..confirmed }, Status::Unknown),
+            (with_lookup(Evidence { is_contradicted: true, ..confirmed }, Some(true)), Status::Done),
             (with_lookup(confirmed, None), Status::Unknown),
             (with_lookup(confirmed, Some(false)), Status::Unknown),
             (with_lookup(Evidence::default(), Some(true)), Status::Done),

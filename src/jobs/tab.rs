@@ -37,14 +37,21 @@ pub struct Heard {
     pub breakdown: Option<String>,
     /// Such a request, or the page, had a status from 400 to 499.
     pub was_turned_down: bool,
+    /// The first of those that refused what it was sent.
+    pub refused_request: Option<String>,
 }
 
 impl Heard {
     fn note_answer(&mut self, url: &str, status: Option<u16>) {
         self.was_turned_down |= matches!(status, Some(400..500));
-        if status.is_none_or(|status| status >= 500) {
-            let answer = status.map_or("no answer".into(), |status| format!("status {status}"));
-            self.breakdown.get_or_insert(format!("{} gave {answer}.", text::shorten(url, 100)));
+        let answer = status.map_or("no answer".into(), |status| format!("status {status}"));
+        let sentence = format!("{} gave {answer}.", text::shorten(url, 100));
+        match status {
+            None | Some(500..) => drop(self.breakdown.get_or_insert(sentence)),
+            // A page renews its sign-in after the first, and its statistics often go to an address that is gone.
+            Some(401 | 404 | 405) => {}
+            Some(400..) => drop(self.refused_request.get_or_insert(sentence)),
+            Some(_) => {}
         }
     }
 }

@@ -574,6 +574,8 @@ pub enum Question {
     HasRow(Vec<String>),
     /// Gives what shows of each condition now, and watches for more from now on.
     Mark(Vec<Condition>),
+    /// The errors on show that tell of a failure, and do not only ask for a value.
+    Alarms,
     /// Waits until one of them is new. `alerts` are the messages of the dialogs since the mark.
     Appears {
         signs: Vec<Sign>,

@@ -82,6 +82,10 @@ pub async fn still_shown(driver: Driver<'_>) -> Vec<String> {
     texts(messages.filter(|message| message.is_declared || message.reads_as_error || reported.contains(&message.text)))
 }
 
+pub async fn alarms(driver: Driver<'_>) -> Vec<String> {
+    texts(on_show(driver).await.into_iter().flat_map(|frame| frame.messages).filter(|message| message.is_alarm))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

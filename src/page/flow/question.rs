@@ -8,7 +8,7 @@ use futures::{
 };
 use tokio::time::{Instant, timeout};
 
-use super::wait;
+use super::{errors, wait};
 use crate::{
     cdp::Pending,
     error::Result,
@@ -172,6 +172,7 @@ pub async fn answer(driver: Driver<'_>, sightings: &Sightings, question: &Questi
         Question::Mark(conditions) => {
             Finding::Showing(across_navigations(|| mark(driver, sightings, conditions)).await?)
         }
+        Question::Alarms => Finding::Showing(vec![errors::alarms(driver).await]),
         Question::Appears { signs, alerts, patience } => {
             Finding::Appeared(appears(driver, sightings, signs, alerts, *patience).await?)
         }

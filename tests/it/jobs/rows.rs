@@ -117,6 +117,39 @@ async fn only_what_is_new_after_the_commit_confirms_it() {
 }
 
 #[tokio::test]
+async fn a_confirmation_that_the_page_contradicts_is_none() {
+    let (home, app) = (Home::new(), App::start().await);
+    let caller = Caller::start(&home, false).await;
+    let conflict = app.site.route("/conflict", |_| crate::support::reply(409, &[], "taken"));
+    let answers = [
+        ("say('Saved')", "done"),
+        ("say('Saved <p class=error>Code is required')", "done"),
+        ("say('It will be saved. Go on?')", "unknown"),
+        ("say('0 records saved')", "unknown"),
+        ("say('Saved <p class=error>Error: the database is read-only')", "unknown"),
+        (&format!("say('Saved'); fetch('{conflict}', {{method: 'POST'}})"), "unknown"),
+    ];
+    for (nth, (answer, status)) in answers.into_iter().enumerate() {
+        let form = format!(
+            r#"<label>Code <input></label><button onclick="{answer}">Send</button><div id=out></div>
+            <script>const say = (html) => out.innerHTML = html</script>"#
+        );
+        let job = json!({
+            "prepare": [
+                {"action": "navigate", "url": app.site.page(&format!("/form{nth}"), &form)},
+                {"action": "fill", "target": "Code", "value": "{{Code}}"},
+            ],
+            "commit": [{"action": "click", "target": "Send"}],
+            "confirm": [{"action": "wait", "text": "Saved", "timeout_ms": 1000}],
+        });
+        caller.save(job).await;
+        let summary = caller.run(&home, &format!("Code\n{nth}"), json!({})).await;
+        assert_eq!(statuses(&summary), status, "{answer}: {summary}");
+    }
+    caller.end().await;
+}
+
+#[tokio::test]
 async fn a_run_is_rehearsed_limited_watched_and_stopped() {
     let (home, app) = (Home::new(), App::start().await);
     let caller = Caller::start(&home, false).await;

@@ -3,6 +3,7 @@ import test from "node:test";
 import {
   differsOnlyByCount,
   holdsAsWords,
+  saysWords,
   likeness,
   matchersFor,
   piecesOf,
@@ -55,4 +56,22 @@ test("an option falls into the pieces that punctuation sets apart", () => {
 test("a near name is more alike than another", () => {
   assert.equal(likeness("Save", "save"), 1);
   assert.ok(likeness("Order 12", "Order 1") > likeness("Cancel", "Order 1"));
+});
+
+test("a report of success is neither a promise nor a count of none", () => {
+  for (const [line, text] of [
+    ["10 records saved", "saved"],
+    ["Order A-0 was saved", "saved"],
+    ["Saved 0042", "Saved"],
+    ["Saved: 0.5 kg", "Saved"],
+    ["成功 10 条，失败 0 条", "成功"],
+  ])
+    assert.ok(saysWords(line, text), line);
+  for (const [line, text] of [
+    ["It is being saved", "saved"],
+    ["0 rows were saved", "saved"],
+    ["成功 0 条，失败 1 条", "成功"],
+    ["正在保存", "保存"],
+  ])
+    assert.ok(!saysWords(line, text), line);
 });

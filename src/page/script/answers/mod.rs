@@ -329,6 +329,8 @@ pub struct Message {
     /// It is in the form or dialog of what was pressed.
     pub is_in_form: bool,
     pub reads_as_error: bool,
+    /// It tells of a failure. A form that was sent and emptied may well ask for its values again.
+    pub is_alarm: bool,
 }
 
 #[derive(Deserialize)]

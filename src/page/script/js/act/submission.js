@@ -6,7 +6,7 @@ import { controlHolding, roleOf } from "../facts/role.js";
 import { QUOTED_CHARS, shorten } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isSeen } from "../facts/visible.js";
-import { ENDS_FORM, ERROR_WORDS } from "../facts/vocabulary.js";
+import { ASKS_FOR_VALUE, ENDS_FORM, ERROR_WORDS, REFUSAL } from "../facts/vocabulary.js";
 import { nameOf } from "../model/label.js";
 import { errorMessages } from "../model/message.js";
 import { lookAfresh } from "../watch/look.js";
@@ -47,6 +47,7 @@ function messageAbout(field, words) {
     isAtField: true,
     isInForm: true,
     readsAsError: true,
+    isAlarm: false,
   };
 }
 
@@ -76,6 +77,7 @@ export function submitErrors() {
       ...message,
       isInForm: !!form?.contains(el),
       readsAsError: ERROR_WORDS.test(message.text),
+      isAlarm: (ERROR_WORDS.test(message.text) || REFUSAL.test(message.text)) && !ASKS_FOR_VALUE.test(message.text),
     }));
   const all = [...browserMessages(), ...messages];
   if (form && isExplicit && !all.length) all.push(...markedFields(form));

@@ -1,7 +1,7 @@
 // Pure rules for whether a name is the one that was asked for.
 
 import { bareLabel, hasWords, squeeze, withoutNumbers } from "./strings.js";
-import { NEGATES_NEXT, NEGATES_PREVIOUS } from "./vocabulary.js";
+import { NEGATES_NEXT, NEGATES_PREVIOUS, NONE_FOLLOWS, NOT_YET_OR_NONE } from "./vocabulary.js";
 
 /** @typedef {(name: string) => boolean} Matcher */
 
@@ -40,13 +40,21 @@ export function indexOfWords(name, part) {
 /** @param {string} name @param {string} part */
 export const holdsAsWords = (name, part) => indexOfWords(name, part) >= 0;
 
-/** The same, but its last word may go on, as "success" does in "successfully". @param {string} line @param {string} text */
+/**
+ * Whether a line reports that `text` has happened. Its last word may go on, as "success" does in "successfully".
+ * @param {string} line @param {string} text
+ */
 export function saysWords(line, text) {
   const wanted = squeeze(text).toLowerCase();
   const pieces = /[a-z]$/.test(wanted) ? line.toLowerCase().split(wanted).slice(1) : [];
-  return ["", ...pieces.map((rest) => /^[a-z]*/.exec(rest)?.[0] ?? "")].some((ending) =>
-    holdsAsWords(line, wanted + ending),
-  );
+  return ["", ...pieces.map((rest) => /^[a-z]*/.exec(rest)?.[0] ?? "")].some((ending) => {
+    const at = indexOfWords(line, wanted + ending);
+    const [before, after] = [
+      line.slice(Math.max(0, at - COMPARED_CHARS), at),
+      line.slice(at + (wanted + ending).length),
+    ];
+    return at >= 0 && !NOT_YET_OR_NONE.test(before) && !NONE_FOLLOWS.test(after);
+  });
 }
 
 /** The parts of an option's text that could each stand for it: "Task #15: Paint" and "Ann <ann@a.test>" have two. @param {string} text */

@@ -102,6 +102,14 @@ export const ERROR_WORDS =
 /** Words that tell of a refusal even in plain black. A hint, a question and a count of none ("0 failed") do not have them. */
 export const REFUSAL =
   /(?<!\b(?:0|no|none) )\bfailed(?: to\b|[.!:,]|$)|\b(?:could not|couldn.t|unable to|error occurred|went wrong|(?:is|was) (?:invalid|incorrect|rejected|denied|not valid)|already (?:exists|taken|in use))\b|\p{Script=Han}{2}失败(?![:： ]*\d|[\p{Script=Han}])|不能为空|已存在|不正确|不合法|有误/iu;
+/** What an empty field says. */
+export const ASKS_FOR_VALUE =
+  /\b(?:required|please (?:enter|fill|select|choose)|be (?:blank|empty)|obligatoire|obligatorio)\b|必[填须]|不能为空|请(?:输入|填写|选择)/i;
+/** Before "saved", these say that it is yet to happen, or happened to nothing. */
+export const NOT_YET_OR_NONE =
+  /(?:\b(?:will|would|to|can|may|must|should) be |\bbeing |(?<![\w.,-])0 (?:\p{L}+ ){0,3}|(?:将|正在|是否|确定|(?<![\w.,-])0 ?[条條项个])\p{Script=Han}{0,4})$/iu;
+/** After it, this says the latter. */
+export const NONE_FOLLOWS = /^[:：]? ?0(?![\w.,-]\d|\w)/;
 export const ERROR_TITLE = /^(?:error|fehler|erreur|错误|出错了?|错误提示|エラー)[!！]?$/i;
 /** Text that stands in for what has not come yet. */
 export const LOADING_TEXT =
