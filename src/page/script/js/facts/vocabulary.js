@@ -187,6 +187,13 @@ export const CUT_AFTER = [
   /(?:[仅只]|最多)(?:显示|展示|返回|列出)了?(?:前|最近|最新)? ?(\d[\d,]*) ?[条條项个行]/,
   /(?:die ersten|les|los primeros) (\d[\d.]*) (?:premiers|einträge|ergebnisse|treffer|zeilen|resultados)/i,
 ];
+/** A count of whatever the rows are, in its one group: "50 customers found". */
+export const FOUND_COUNT = [
+  /(?<![\d.,$€¥£])(\d[\d,]*) (?:\p{L}+ ){1,2}(?:found|in total|gefunden|trouvée?s)\b/iu,
+  /\bfound (\d[\d,]*) \p{L}/iu,
+  /(?:共|找到|查询到|搜索到)有? ?(\d[\d,]*) ?[位个名家份笔张本篇人]/,
+  /^(?:total|count|总数|数量)[:：] ?(\d[\d,]*)$/i,
+];
 /** A notice that rows are missing, however many there are. */
 export const ROWS_MISSING =
   /\band \d[\d,]* (?:more|others)\W*$|\b\d[\d,]* (?:more|other|further) (?:rows|results|records|entries|items)\b|\b(?:results?|list|rows|output) (?:\w+ ){0,2}(?:truncated|cut off|incomplete)\b|too many (?:results|rows|records|matches)|(?:failed to|could not|couldn.t|unable to) (?:be )?load|还有 ?\d+ ?[条條项]|加载失败|结果过多/i;

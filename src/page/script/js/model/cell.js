@@ -46,10 +46,12 @@ export function textOfCell(cell) {
     .join("\n");
 }
 
-/** What a cell without text shows: a checkbox's state, or an icon's name. An icon that is a button is no data. @param {Element} cell */
+/** What a cell without text shows: a checkbox's state, a bar's value, or an icon's name. An icon that is a button is no data. @param {Element} cell */
 function signInCell(cell) {
   const toggle = cell.querySelector(TOGGLES);
   if (toggle) return TICKS[`${checkedState(toggle)}`];
+  const gauge = cell.querySelector("progress[value],meter,[role=progressbar][aria-valuenow],[role=meter]");
+  if (gauge) return gauge.getAttribute("aria-valuenow") ?? gauge.getAttribute("value") ?? "";
   const icon = [...cell.querySelectorAll("img,svg,i,span,[role=img]")].find(
     (el) => hasBox(el) && !cell.contains(el.closest("a[href],button,[role=button]")),
   );

@@ -2,7 +2,7 @@
 
 import { limitIn } from "../facts/counts.js";
 import { QUOTED_CHARS, quote, shorten } from "../facts/strings.js";
-import { SHOWS_ALL } from "../facts/vocabulary.js";
+import { FOUND_COUNT, SHOWS_ALL } from "../facts/vocabulary.js";
 import { describe } from "./describe.js";
 import { pagerOf } from "./pager.js";
 import { linesAround } from "./surroundings.js";
@@ -45,6 +45,17 @@ function countedTitles({ tokens, isBelow }) {
   return [{ sign: `the title ${quote(shorten(title, QUOTED_CHARS))}`, mostRows: Number(count) - 1 }];
 }
 
+/** "50 customers found". A number that a column adds up to is its sum. @param {Line} line @param {string[][]} cells @returns {Omission[]} */
+function foundCounts({ tokens }, cells) {
+  const text = textOf(tokens.filter((token) => !token.isPressable));
+  const toNumber = (/** @type {string | undefined} */ digits) => Number(digits?.replace(/[^\d.-]/g, ""));
+  const count = toNumber(FOUND_COUNT.map((words) => words.exec(text)?.[1]).find(Boolean));
+  const isSum = cells[0]?.some(
+    (_, at) => Math.round(cells.reduce((sum, row) => sum + (toNumber(row[at]) || 0), 0)) === count,
+  );
+  return count > 0 && !isSum ? [{ sign: `the words ${quote(shorten(text, QUOTED_CHARS))}`, mostRows: count - 1 }] : [];
+}
+
 /** The size that a list of page sizes is set to, where it offers a larger one. @param {Element} el */
 function pageSizeIn(el) {
   if (!(el instanceof HTMLSelectElement)) return null;
@@ -73,15 +84,16 @@ function closedBranches(rows) {
 }
 
 /**
- * @param {Element} root @param {Element[]} rows the table's own
+ * @param {Element} root @param {Element[]} rows the table's own @param {string[][]} cells its records' texts
  * @param {boolean} isPaged its pager has been followed to the end
  */
-export function omissionsOf(root, rows, isPaged) {
+export function omissionsOf(root, rows, cells, isPaged) {
   const lines = linesAround(root, rows).filter(({ gap }) => gap < REACH.words);
   return [
     ...closedBranches(rows),
     ...lines.flatMap(notices),
     ...lines.flatMap(countedTitles),
+    ...(isPaged ? [] : lines.flatMap((line) => foundCounts(line, cells))),
     ...lines.filter(({ gap }) => gap < REACH.controls).flatMap((line) => controls(line, isPaged)),
   ];
 }

@@ -136,11 +136,44 @@ function rowsOfTable({ parts, heading }, covered) {
   return [...joined(true), ...joined(false)];
 }
 
+/** A grid may move its cells by their styles alone. Cells on several lines are left as they are. @param {Element[]} cells */
+function fromLeftToRight(cells) {
+  if (cells.length < 2 || cells[0].hasAttribute("aria-colindex") || styleOf(cells[0]).direction === "rtl") return cells;
+  const boxed = cells.filter(isRendered).map((cell) => ({ cell, box: cell.getBoundingClientRect() }));
+  const sorted = boxed.toSorted((a, b) => a.box.left - b.box.left);
+  const areSideBySide = sorted.every(
+    ({ box }, at) => box.width > 0 && (!at || box.left >= sorted[at - 1].box.right - 1),
+  );
+  const isMoved = (/** @type {typeof boxed[0]} */ { cell }) =>
+    styleOf(cell).position === "absolute" || styleOf(cell).order !== "0";
+  return areSideBySide && boxed.some(isMoved) ? sorted.map(({ cell }) => cell) : cells;
+}
+
+/** A grid may leave out a row's empty cells. The others then go by the headings above them. @param {TableRow[]} rows */
+function alignShortRows(rows) {
+  const headings = rows.findLast((row) => row.isHeading)?.cells ?? [];
+  const body = rows.filter((row) => !row.isHeading);
+  const short = body.filter(
+    ({ cells, el }) => cells.length < headings.length && !el.querySelector("[aria-colindex],td"),
+  );
+  // Where every row is short, the grid draws only the columns in view.
+  if (!short.length || short.length === body.length) return;
+  const leftOf = (/** @type {Cell} */ cell) => cell.content.getBoundingClientRect().left;
+  const lefts = headings.map(leftOf);
+  for (const row of short.filter(({ cells }) => cells.length > 1)) {
+    const places = row.cells.map((cell) => lefts.findIndex((left) => Math.abs(left - leftOf(cell)) <= PINNED_SLACK));
+    if (places.some((place, at) => place <= (places[at - 1] ?? -1))) continue;
+    row.cells = Object.assign([], Object.fromEntries(row.cells.map((cell, at) => [places[at], cell])));
+  }
+}
+
 /** A grid keeps its rows in any order, and pinned columns in rows of their own. @param {Table} table @param {Set<Element>} covered */
 function rowsOfGrid({ root }, covered) {
   const isOwn = (/** @type {Element} */ row) => parentOf(row)?.closest(GRIDS) === root;
   const cellsOf = (/** @type {Element} */ row) =>
-    [...row.querySelectorAll(CELLS)].filter((cell) => !row.contains(cell.parentElement?.closest(CELLS) ?? null));
+    fromLeftToRight(
+      [...row.querySelectorAll(CELLS)].filter((cell) => !row.contains(cell.parentElement?.closest(CELLS) ?? null)),
+    );
   const rows = layOutRows([...root.querySelectorAll("[role=row],tr")].filter(isOwn), cellsOf);
   const areIndexed = rows.every((row) => row.index);
   const placeOf = (/** @type {TableRow} */ row) =>
@@ -165,7 +198,9 @@ function rowsOfGrid({ root }, covered) {
     ]
       .sort(([a], [b]) => a - b)
       .map(([, parts]) => join(parts));
-  return [...inOrder(true), ...inOrder(false)];
+  const all = [...inOrder(true), ...inOrder(false)];
+  alignShortRows(all);
+  return all;
 }
 
 /** @param {Table} table @returns {Layout} */

@@ -131,7 +131,9 @@ export function tableOmissions() {
   const collection = currentCollection();
   if (!collection) throw new Refusal("stale_snapshot", "The table was drawn anew.");
   const { source, hasTurned } = collection;
-  return omissionsOf(source.root, contentOf(drawnRows(source).filter((row) => row.el !== source.root)), hasTurned);
+  const rows = drawnRows(source).filter((row) => row.el !== source.root);
+  const cells = rows.filter((row) => row.isRecord).map((row) => row.cells);
+  return omissionsOf(source.root, contentOf(rows), cells, hasTurned);
 }
 
 /** @param {{id: number, shown: number}} request */
