@@ -13,12 +13,7 @@ const squeeze = (/** @type {string} */ text) => text.replace(/\s+/g, " ").trim()
 /** Every sheet, as shown, in UTF-8, with a control character between cells and another around them. @type {Kind} */
 const WORKBOOK = {
   filter: "csv:Text - txt - csv (StarCalc):31,30,76,1,,1033,false,true,true,false,false,-1",
-  pieces: (text) =>
-    text
-      .replaceAll("\x1e", "")
-      .split(/[\x1f\n]/)
-      .map(squeeze)
-      .filter(Boolean), // eslint-disable-line no-control-regex
+  pieces: (text) => text.replaceAll("\x1e", "").replaceAll("\x1f", "\n").split("\n").map(squeeze).filter(Boolean),
 };
 /** @type {Kind} */
 const DOCUMENT = { filter: "txt:Text (encoded):UTF8", pieces: (text) => text.match(/[\p{L}\p{N}]+/gu) ?? [] };

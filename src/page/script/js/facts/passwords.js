@@ -6,6 +6,7 @@ import { isNativeField } from "./kinds.js";
 export const MASK = "••••";
 
 const MAX_RECENT_FIELDS = 20;
+const MAX_FIELDS_BESIDE = 200;
 
 /** @param {Element} el */
 function takesPlaceOfPassword(el) {
@@ -17,12 +18,20 @@ function takesPlaceOfPassword(el) {
   return false;
 }
 
+/** A walk has passed the fields before a password by the time that it meets that one. @param {HTMLInputElement} password */
+function noteFieldsBeside(password) {
+  const fields = document.getElementsByTagName("input");
+  for (const field of Iterator.from(fields).take(MAX_FIELDS_BESIDE))
+    if (field.value === password.value && field.checkVisibility()) besidePassword.add(field);
+}
+
 /** @param {Element} el */
 export function isPassword(el) {
   const isDeclared =
     el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete));
   if (!passwordFields.has(el) && (isDeclared || takesPlaceOfPassword(el))) {
     passwordFields.add(el);
+    if (isDeclared && el.value && el.checkVisibility()) noteFieldsBeside(el);
     if (el instanceof HTMLInputElement && recentPasswordFields.push(el) > MAX_RECENT_FIELDS)
       recentPasswordFields.shift();
   }

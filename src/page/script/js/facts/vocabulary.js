@@ -110,6 +110,7 @@ export const NOT_YET_OR_NONE =
   /(?:\b(?:will|would|to|can|may|must|should) be |\bbeing |(?<![\w.,-])0 (?:\p{L}+ ){0,3}|(?:将|正在|是否|确定|(?<![\w.,-])0 ?[条條项个])\p{Script=Han}{0,4})$/iu;
 /** After it, this says the latter. */
 export const NONE_FOLLOWS = /^[:：]? ?0(?![\w.,-]\d|\w)/;
+export const TITLE_SELECTOR = "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]";
 export const ERROR_TITLE = /^(?:error|fehler|erreur|错误|出错了?|错误提示|エラー)[!！]?$/i;
 /** Text that stands in for what has not come yet. */
 export const LOADING_TEXT =

@@ -8,7 +8,7 @@ import { hasRedBackground, isRedText } from "../facts/paint.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isRendered, isSeen } from "../facts/visible.js";
-import { ERROR_CLASS, ERROR_TITLE, ERROR_WORDS, REFUSAL, URGENT_CLASS } from "../facts/vocabulary.js";
+import { ERROR_CLASS, ERROR_TITLE, ERROR_WORDS, REFUSAL, TITLE_SELECTOR, URGENT_CLASS } from "../facts/vocabulary.js";
 import { usesShadowRoots } from "../watch/mutations.js";
 
 /**
@@ -28,7 +28,6 @@ const MESSAGE_WRAPPERS = 4;
 const NEAR_FIELD = 60;
 const ALERTS = "[role=alert],[aria-live=assertive]";
 const DIALOGS = "dialog,[role=dialog],[role=alertdialog]";
-const TITLES = "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]";
 const NO_MESSAGE =
   "button,option,nav,pre,code,script,style,textarea,select,[role=button],[role=option],[role=tab],[role=menu],[contenteditable=true]";
 
@@ -62,7 +61,7 @@ function isBesideField(el) {
 /** A refusal with no mark or colour of one: in a toast or a dialog, or by a field. @param {Element} el @param {Element[]} boxes */
 function isPlainRefusal(el, boxes) {
   const dialog = el.closest(DIALOGS);
-  const title = dialog && boxes.includes(dialog) ? dialog.querySelector(TITLES) : null;
+  const title = dialog && boxes.includes(dialog) ? dialog.querySelector(TITLE_SELECTOR) : null;
   if (title && !title.contains(el) && ERROR_TITLE.test(lineOf(title))) return true;
   return REFUSAL.test(ownText(el)) && (!!dialog || boxes.some(floats) || isBesideField(el));
 }

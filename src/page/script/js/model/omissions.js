@@ -21,6 +21,8 @@ import { linesAround } from "./surroundings.js";
 const REACH = { words: 160, controls: 70 };
 /** In pixels. A frame that is no higher than this may hold the table's pager. */
 const MAX_BAR_HEIGHT = 100;
+/** Page sizes are round numbers, which quantities are not. */
+const PAGE_SIZE_STEP = 5;
 const TITLES = "h1,h2,h3,h4,h5,h6,caption,legend,[role=heading],[role=tab][aria-selected=true]";
 const COUNT_IN_TITLE = /\p{L} ?[(（] ?(\d{1,7}) ?[)）]$/u;
 const YEAR = /^(?:19|20)\d\d$/;
@@ -61,7 +63,7 @@ function pageSizeIn(el) {
   if (!(el instanceof HTMLSelectElement)) return null;
   const sizes = [...el.options].map(({ text }) => parseInt(text));
   const size = sizes[el.selectedIndex];
-  return size % 5 === 0 && sizes[el.selectedIndex + 1] > size + 1 ? size : null;
+  return size % PAGE_SIZE_STEP === 0 && sizes[el.selectedIndex + 1] > size + 1 ? size : null;
 }
 
 /** @param {Line} line @param {boolean} isPaged @returns {Omission[]} */

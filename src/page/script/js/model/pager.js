@@ -156,6 +156,13 @@ function currentIn(run) {
   const unhovered = run.filter(({ el }) => !el.matches(HOVERED));
   const groups = [...Map.groupBy(unhovered, lookOf).values()];
   const odd = groups.length === 2 && unhovered.length > 2 ? groups.map(only).find(Boolean) : undefined;
+  // Of three numbers, the pointer may happen to rest on one. The first is then marked if the other two look alike.
+  const [first, ...later] = run;
+  const isFirstOdd =
+    later.length > 1 &&
+    numberOf(first) === 1 &&
+    unhovered.includes(first) &&
+    later.every((token) => lookOf(token) === lookOf(later[0]) && lookOf(token) !== lookOf(first));
   // The pointer rests on the number that was pressed last, and changes its look.
   const hovered =
     groups.length === 1 && unhovered.length > 1 ? only(run.filter((token) => !unhovered.includes(token))) : undefined;
@@ -164,6 +171,7 @@ function currentIn(run) {
     only(run.filter(isMarked)) ??
     only(run.filter((token) => !isUsable(token))) ??
     odd ??
+    (isFirstOdd ? first : undefined) ??
     (hovered && lookOf(hovered) !== lookOf(unhovered[0]) ? hovered : undefined)
   );
 }
