@@ -18,7 +18,7 @@ import { rowThatReveals } from "../model/hover.js";
 import { element, idOf, liveElement } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
 import { shellAround, shownChoices } from "../model/list.js";
-import { otherRecordsBeside } from "../model/other-records.js";
+import { isOfInnerRecord, otherRecordsBeside } from "../model/other-records.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
 import { ROW_SELECTOR, surroundingsOf } from "../model/row.js";
 import { probe } from "../model/surface.js";
@@ -103,7 +103,11 @@ function nearestTo(anchor, text, search) {
     const isNear = (/** @type {Element} */ el) =>
       isInBox(el) && !isOwnWords(el) && !closest(el, (above) => otherRows.has(above));
     const matches = search(Object.assign(isNear, { boxes: isInBox.boxes }));
-    if (matches.found.length) return { ...matches, box: at };
+    // More matches than are listed are ambiguous either way.
+    const isOwn = (/** @type {Element} */ el) =>
+      matches.found.length > LISTED_MATCHES || !isOfInnerRecord(el, anchor, text);
+    const found = matches.found.filter(isOwn);
+    if (found.length) return { ...matches, found, box: at };
     if (isWholeRow) break;
     for (const row of otherRecordsBeside(at, squeeze(text))) otherRows.add(row);
   }

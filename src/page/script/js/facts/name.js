@@ -10,6 +10,13 @@ const MAX_NAME_DEPTH = 100;
 /** Text that a style sheet adds is looked for only this far down, because asking for it is slow. */
 const GENERATED_TEXT_DEPTH = 2;
 
+/** A page may give two fields one id. A label then means the one beside it, where the browser takes the first. @param {HTMLLabelElement} label */
+function controlOf(label) {
+  const { control, htmlFor, parentElement: item } = label;
+  if (!control || !htmlFor || !item || item.contains(control)) return control;
+  return item.querySelector(`:is(input,select,textarea)#${CSS.escape(htmlFor)}`) ?? control;
+}
+
 /** Indexed, because `input.labels` scans the whole document every time. @param {Element} el */
 export function labelsOf(el) {
   const root = rootOf(el);
@@ -17,7 +24,7 @@ export function labelsOf(el) {
   if (!index) {
     look.structure.labels.set(root, (index = new Map()));
     for (const label of root.querySelectorAll("label")) {
-      const { control } = label;
+      const control = controlOf(label);
       if (control) index.set(control, [...(index.get(control) ?? []), label]);
     }
   }

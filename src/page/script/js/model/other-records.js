@@ -1,13 +1,24 @@
-// Which of a box's neighbours are about another record, so that `within` never takes their controls.
+// Which boxes near a text are about another record, so that `within` never takes their controls.
 
+import { ancestorsOf, closest, isInside } from "../facts/dom.js";
+import { FIELDS, TEXT_FIELDS } from "../facts/kinds.js";
+import { holdsAsWords } from "../facts/matching.js";
 import { withoutNumbers } from "../facts/strings.js";
-import { ROW_SELECTOR, isRow, shapeOf } from "./row.js";
+import { lineOf } from "../facts/text.js";
+import { ROW_SELECTOR, isRow, shapeOf, surroundingsOf } from "./row.js";
 
 /** Each begins a record that reaches to the next of its kind. */
 const OPENERS = "h1,h2,h3,h4,h5,h6,dt";
 /** Boxes that agree in fewer children may be two lines of one record. */
 const MIN_SHARED_CHILDREN = 2;
 const COMPARED_CHARS = 100;
+/** A record is at most this many boxes above its control, and its source has no more text than this. */
+const MAX_RECORD_DEPTH = 8;
+const MAX_RECORD_CHARS = 2000;
+/** In pixels. */
+const MAX_RECORD_HEIGHT = 200;
+/** Rows that hold other records of their own kind. */
+const NESTING_ROWS = "article,[role=article],[role=treeitem]";
 
 /** @param {Element} el */
 const kindOf = (el) => `${el.localName}.${el.classList[0] ?? ""}`;
@@ -55,4 +66,33 @@ export function otherRecordsBeside(box, text) {
       kindOf(other) === kind &&
       ((hasTwins && shapeOf(other) === shape) || (mayBeRecord && isLike(other)) || beginsWithOtherNumber(other, text)),
   );
+}
+
+/** What a search box or a message shows is often what was asked for, and no title of the rows under it. @param {Element} anchor */
+const isEcho = (anchor) => anchor.matches(FIELDS) || !!anchor.closest("[role=status],[role=alert],[role=combobox]");
+
+/** @param {Element} row @param {Element} control */
+const hasOwnWords = (row, control) =>
+  !row.querySelector(TEXT_FIELDS) && surroundingsOf(control)[0]?.some((text) => !lineOf(control).includes(text));
+
+/**
+ * Whether a control is that of another record, deeper in the box that also holds `anchor`: a search for "Order 1"
+ * lists Order 12, and a comment holds its replies.
+ * @param {Element} control @param {Element} anchor @param {string} text what `anchor` shows
+ */
+export function isOfInnerRecord(control, anchor, text) {
+  const boxes = ancestorsOf(control, MAX_RECORD_DEPTH).filter((box) => !isInside(anchor, box));
+  const small = boxes.filter(
+    (box) => (box.textContent?.length ?? 0) < MAX_RECORD_CHARS && box.clientHeight < MAX_RECORD_HEIGHT,
+  );
+  if (small.some((box) => holdsAsWords(lineOf(box), text))) return false;
+  const [row, ownRow] = [boxes.find((box) => box.matches(ROW_SELECTOR)), anchor.closest(ROW_SELECTOR)];
+  if (row && hasOwnWords(row, control)) {
+    const isReply = !!ownRow?.matches(NESTING_ROWS) && row.matches(NESTING_ROWS);
+    if (isReply || (isEcho(anchor) && !ownRow?.matches("tr,li,[role=row]"))) return true;
+  }
+  const isLookalike = (/** @type {Element} */ box) =>
+    lineOf(box).toLowerCase().includes(text.toLowerCase()) || beginsWithOtherNumber(box, text);
+  const shared = closest(control, (at) => isInside(anchor, at));
+  return !!shared && !isRow(shared) && small.some(isLookalike);
 }
