@@ -18,7 +18,7 @@ import { rowThatReveals } from "../model/hover.js";
 import { element, idOf, liveElement } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
 import { shellAround, shownChoices } from "../model/list.js";
-import { isOfInnerRecord, otherRecordsBeside } from "../model/other-records.js";
+import { isOfInnerRecord, isOnOtherLine, otherRecordsBeside } from "../model/other-records.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
 import { ROW_SELECTOR, surroundingsOf } from "../model/row.js";
 import { probe } from "../model/surface.js";
@@ -105,7 +105,7 @@ function nearestTo(anchor, text, search) {
     const matches = search(Object.assign(isNear, { boxes: isInBox.boxes }));
     // More matches than are listed are ambiguous either way.
     const isOwn = (/** @type {Element} */ el) =>
-      matches.found.length > LISTED_MATCHES || !isOfInnerRecord(el, anchor, text);
+      matches.found.length > LISTED_MATCHES || !(isOfInnerRecord(el, anchor, text) || isOnOtherLine(el, anchor, text));
     const found = matches.found.filter(isOwn);
     if (found.length) return { ...matches, found, box: at };
     if (isWholeRow) break;

@@ -1,6 +1,6 @@
 // Which boxes near a text are about another record, so that `within` never takes their controls.
 
-import { ancestorsOf, closest, isInside } from "../facts/dom.js";
+import { ancestorsOf, closest, isInside, styleOf } from "../facts/dom.js";
 import { FIELDS, TEXT_FIELDS } from "../facts/kinds.js";
 import { holdsAsWords } from "../facts/matching.js";
 import { withoutNumbers } from "../facts/strings.js";
@@ -95,4 +95,36 @@ export function isOfInnerRecord(control, anchor, text) {
     lineOf(box).toLowerCase().includes(text.toLowerCase()) || beginsWithOtherNumber(box, text);
   const shared = closest(control, (at) => isInside(anchor, at));
   return !!shared && !isRow(shared) && small.some(isLookalike);
+}
+
+/** The siblings that are drawn on one line with `cell`. @param {Element} cell */
+function lineWith(cell) {
+  const { top, bottom } = cell.getBoundingClientRect();
+  const line = [];
+  for (const step of /** @type {const} */ (["previousElementSibling", "nextElementSibling"]))
+    for (let at = cell[step]; at; at = at[step]) {
+      const box = at.getBoundingClientRect();
+      if (!box.height) continue;
+      if (box.bottom <= top || box.top >= bottom) break;
+      line.push(at);
+    }
+  return line;
+}
+
+/**
+ * Whether a control is on another record's line, in a list that has no box for each record: a grid of bare cells, or
+ * lines between breaks. That line has a cell of its own in the column of `anchor`.
+ * @param {Element} control @param {Element} anchor @param {string} text what `anchor` shows
+ */
+export function isOnOtherLine(control, anchor, text) {
+  const list = closest(control, (at) => isInside(anchor, at));
+  const [own, theirs] = [anchor, control].map((el) => closest(el, (at) => at.parentElement === list));
+  if (!list || !own || !theirs) return false;
+  const [line, { left }] = [lineWith(theirs), own.getBoundingClientRect()];
+  const isGrid = styleOf(list).display.endsWith("grid");
+  const isInColumn = (/** @type {Element} */ cell) => {
+    const box = cell.getBoundingClientRect();
+    return box.left === left && box.height < MAX_RECORD_HEIGHT && kindOf(cell) === kindOf(own) && !!lineOf(cell);
+  };
+  return !line.includes(own) && line.some((cell) => (isGrid && isInColumn(cell)) || beginsWithOtherNumber(cell, text));
 }
