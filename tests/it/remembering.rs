@@ -119,7 +119,8 @@ async fn a_sleeping_tab_is_woken_and_the_users_stays_in_front() {
         .await;
     let theirs = browser.open(&site.page("/theirs", "<p>Mail")).await;
     browser.order(json!({"in": "/asleep", "method": "Page.setWebLifecycleState", "params": {"state": "frozen"}})).await;
-    assert_eq!(browser.in_worker(&format!("chrome.tabs.get({asleep})")).await["frozen"], true);
+    let tab = format!("chrome.tabs.get({asleep})");
+    eventually("the tab is frozen", async || browser.in_worker(&tab).await["frozen"] == true).await;
     has!(agent.ok("edge_click", json!({"target": "Go", "tabId": asleep})).await, "Awake");
     assert_eq!(browser.active().await, theirs);
     browser.quit().await;
