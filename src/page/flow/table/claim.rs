@@ -68,7 +68,7 @@ impl Flaw {
             Flaw::PagerJumped => "The pager did not lead to the next page.".into(),
             Flaw::ShortPage => "A page did not show all of its rows.".into(),
             Flaw::RowsRepeated => {
-                "A page repeated rows of an earlier one, so the table changed while it was read.".into()
+                "A page repeated rows of an earlier one, so the table may have changed meanwhile.".into()
             }
             Flaw::RowsChanged => "The rows changed while they were read.".into(),
             Flaw::RowsNotDrawn => "The list did not draw the rows that were scrolled to.".into(),
