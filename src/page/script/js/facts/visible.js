@@ -1,8 +1,8 @@
 // Whether a person sees an element. There is one ladder, and each step includes those before it:
 // it is rendered, it has a box, it is in sight, and nothing around it hides it.
 
-import { closest, styleOf } from "./dom.js";
-import { boxesOf, clippersOf } from "./geometry.js";
+import { closest, isInside, styleOf } from "./dom.js";
+import { boxesOf, canScroll, clippersOf, overlap, viewportBox } from "./geometry.js";
 
 /** A box no larger than this, in pixels, is a way to hide what is in it. */
 const SPECK = 2;
@@ -42,6 +42,18 @@ export function isParked(el) {
   const { right, bottom } = el.getBoundingClientRect();
   const isOff = right + scrollX < 0 || bottom + scrollY < FAR_OFF;
   return isOff && document.dir !== "rtl" && !clippersOf(el).some((pane) => pane.scrollLeft || pane.scrollTop);
+}
+
+/** Whether it is in a panel that is pinned to the window and pushed out of it, where no scrolling reaches. @param {Element} el */
+export function isInClosedDrawer(el) {
+  const isInWindow = (/** @type {Element} */ box) => !!overlap(box.getBoundingClientRect(), viewportBox());
+  const drawer = isInWindow(el) ? null : closest(el, (at) => styleOf(at).position === "fixed");
+  // Under a transform, a fixed box scrolls with the page. One that is moving may be a toast on its way in.
+  if (!(drawer instanceof HTMLElement) || drawer.offsetParent || drawer.getAnimations({ subtree: true }).length)
+    return false;
+  const mayBringIt = (/** @type {Element} */ pane) =>
+    isInside(pane, drawer) && isInWindow(pane) && (canScroll(pane, false) || canScroll(pane, true));
+  return !clippersOf(el).some(mayBringIt);
 }
 
 /** Whether the element's own style keeps it from a person, as when something else is drawn in its place. @param {Element} el */

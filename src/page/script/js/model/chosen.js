@@ -1,6 +1,6 @@
 // Whether something is the chosen one: checked, selected or current. What a page declares comes before what a class says.
 
-import { classOf, ownText } from "../facts/dom.js";
+import { classOf, neighboursOf, ownText } from "../facts/dom.js";
 import { TOGGLES, isToggleInput } from "../facts/kinds.js";
 import { CHOSEN_CLASS } from "../facts/vocabulary.js";
 import { drawnByClass } from "../watch/marks.js";
@@ -67,5 +67,7 @@ export function isCurrent(el, role) {
     !!marked.parentElement &&
     /\p{L}{2}/u.test(ownText(marked.parentElement)) &&
     !/^\s*\d+\s*$/.test(el.textContent ?? "");
-  return !isInSentence && ![...(marked.parentElement?.children ?? [])].some(isTwin);
+  const parent = marked.parentElement;
+  const boxes = parent?.localName === "li" ? [parent, ...neighboursOf(parent)] : [parent];
+  return !isInSentence && !boxes.flatMap((box) => [...(box?.children ?? [])]).some(isTwin);
 }

@@ -7,7 +7,7 @@ import { labelsOf } from "../facts/name.js";
 import { hasRedBackground, isRedText } from "../facts/paint.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
-import { isRendered, isSeen } from "../facts/visible.js";
+import { isInClosedDrawer, isRendered, isSeen } from "../facts/visible.js";
 import { ERROR_CLASS, ERROR_TITLE, ERROR_WORDS, REFUSAL, TITLE_SELECTOR, URGENT_CLASS } from "../facts/vocabulary.js";
 import { usesShadowRoots } from "../watch/mutations.js";
 
@@ -77,6 +77,7 @@ function messageIn(el, boxes, tied) {
     ((isAlert || boxes.some((box) => URGENT_CLASS.test(classOf(box)))) && boxes.some(hasRedBackground));
   const isRefusal = isPlainRefusal(el, boxes);
   if (!(isAlert || isNamed || isTied || isDescription || isRed || isRefusal) || !isSeen(el)) return null;
+  if (isInClosedDrawer(el)) return null;
   const text = lineOf(el);
   if (!/\p{L}{2}/u.test(text) || text.length > MAX_MESSAGE_CHARS) return null;
   const readsAsError = isRed || isRefusal || ERROR_WORDS.test(text);
