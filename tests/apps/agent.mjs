@@ -25,6 +25,7 @@ export async function startAgent(mode) {
   const server = mode === "bridge" ? await connectToBridge(env) : await connect(PROGRAM, [], env);
   const agent = {
     folder,
+    warnings: [],
     close: server.close,
     async signIn({ address, fields, button }) {
       await agent.open(address);
@@ -35,6 +36,7 @@ export async function startAgent(mode) {
       const { action, ...args } = mode === "bridge" ? forBridge(step) : step;
       const text = await server.call(action, args);
       if (process.env.VERBOSE) console.log(`${tool}: ${text}`);
+      if (tool === "batch") agent.warnings.push(...(JSON.parse(text).warnings ?? []));
       agent.calls++;
       agent.chars += text.length;
       return text;

@@ -46,6 +46,7 @@ export const jobs = [
   },
   {
     name: "Element Plus: why an export fails with status 200",
+    errors: ["操作失败"],
     async run(agent) {
       await agent.open("8200/element.html");
       const { read } = JSON.parse(await agent.batch(click("导出"), { action: "network", find: "export" }));

@@ -1,4 +1,5 @@
 // Runs the jobs, and prints what each cost. A job with a budget fails when it is over it in private mode.
+// It also fails where a batch warns of other errors than the job expects.
 import assert from "node:assert/strict";
 import { startAgent } from "./agent.mjs";
 import { doJob, jobs } from "./jobs.mjs";
@@ -15,6 +16,8 @@ for (const mode of modes) {
     try {
       const { calls, chars, seconds } = await doJob(job, agent);
       console.log(`| ${name} | ${mode} | ${calls} | ${chars} | ${seconds.toFixed(1)} |`);
+      const errors = agent.warnings.flatMap((warning) => warning.errors ?? []);
+      assert.deepEqual(errors, job.errors ?? [], `wrong errors: ${errors}`);
       if (budget && mode === "private") assert.ok(calls <= budget.calls && chars <= budget.chars, "over budget");
     } catch (error) {
       console.log(`FAILED ${name}, ${mode}: ${error.message.slice(0, 900)}`);
