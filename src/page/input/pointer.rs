@@ -13,7 +13,10 @@ use crate::{
     page::{
         op::{Point, Rect, Spot, Target},
         report::{ActionResult, Detail, Pixels},
-        script::answers::{Intent, Pointed},
+        script::{
+            FrameScript,
+            answers::{FramePoint, Intent, Pointed},
+        },
     },
     progress::InputEvent,
 };
@@ -25,6 +28,13 @@ pub async fn at_point(driver: Driver<'_>, point: Point) -> Result<(SentInput, Po
     driver.call.note_input();
     let result = ActionResult { target: Some(element.description.clone()), ..ActionResult::default() };
     Ok((SentInput::new(script, result), element))
+}
+
+/// Moves the pointer to a point of a frame, with no target.
+pub async fn park(driver: Driver<'_>, script: &FrameScript, point: FramePoint) -> Result<()> {
+    let point = driver.call.unless_stalled(geometry::to_viewport(script, point)).await?;
+    driver.call.unless_stalled(script.begin_action()).await?;
+    move_to(driver, point, None).await
 }
 
 pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<SentInput> {

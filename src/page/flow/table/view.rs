@@ -12,7 +12,7 @@ use crate::{
     error::{Code, Result},
     page::{
         ids::ElementId,
-        input::{Driver, click, target::Found},
+        input::{Driver, click, pointer, target::Found},
         op::TableRequest,
         script::answers::{Counts, Omission, TableState},
     },
@@ -52,8 +52,19 @@ impl<'a> View<'a> {
         Ok(Self { driver, table: found, links: request.links, columns: table.columns, twins_before, has_turned: false })
     }
 
-    /// None while the table is not on the page.
+    /// None while the table is not on the page. A row under the pointer may show actions that are no part of its cells.
     async fn look(&mut self) -> Result<Option<TableState>> {
+        let state = self.state().await?;
+        let Some(spot) = state.as_ref().and_then(|state| state.spot_beside) else { return Ok(state) };
+        match pointer::park(self.driver, &self.table.script, spot).await {
+            Err(error) if error.transient => return Ok(None),
+            parked => parked?,
+        }
+        settle(self.driver, Some(&self.table.script)).await;
+        self.state().await
+    }
+
+    async fn state(&mut self) -> Result<Option<TableState>> {
         let call = self.driver.call;
         match call.unless_stalled(self.table.script.table_state(self.has_turned)).await {
             Err(error) if error.transient => {}

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::FramePoint;
 use crate::page::ids::ElementId;
 
 #[derive(Deserialize)]
@@ -65,6 +66,8 @@ pub struct TableState {
     pub is_loading: bool,
     /// How many rows its markup says it has. 0 where it does not.
     pub declared: usize,
+    /// Given where the pointer is over the table.
+    pub spot_beside: Option<FramePoint>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

@@ -1,6 +1,6 @@
 // What the engine calls to collect a table. It turns the pages, and judges whether the rows are all there.
 
-import { ancestorsOf, closest, isInside } from "../facts/dom.js";
+import { HOVERED, ancestorsOf, closest, hoveredElement, isInside } from "../facts/dom.js";
 import { clippersOf, isBeside } from "../facts/geometry.js";
 import { Refusal } from "../facts/refusal.js";
 import { MAX_COLUMNS, joinHeadings } from "../facts/spans.js";
@@ -50,6 +50,8 @@ const SAMPLED_ROWS = 20;
 const MAX_SAMPLE_CHARS = 20_000;
 /** A spinner or the word "Loading" speaks of a table within this many pixels, and this many boxes up. */
 const LOADING_REACH = { gap: 120, levels: 3 };
+/** In pixels. */
+const POINTER_GAP = 2;
 
 const noRows = () => ({ rows: [], keys: new Set(), filledColumns: null, blankRows: 0, lead: 0, lag: 0 });
 
@@ -142,6 +144,20 @@ export function frameOmissions({ id, shown }) {
   return omissionsAroundFrame(element(id), shown);
 }
 
+/** Where the pointer is over the table, a point just beside it, over which scrolling brings no row. @param {Element} root */
+function spotBeside(root) {
+  if (!root.matches(HOVERED)) return null;
+  const { left, right } = root.getBoundingClientRect();
+  const { top, bottom } = (hoveredElement() ?? root).getBoundingClientRect();
+  const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
+  return {
+    x: left >= POINTER_GAP ? left - POINTER_GAP : right + POINTER_GAP,
+    y,
+    width: innerWidth,
+    height: innerHeight,
+  };
+}
+
 /** Where the table stands: what tells one page from another, and what leads to the others. @param {{hasTurned: boolean}} request */
 export function tableState({ hasTurned }) {
   const collection = currentCollection();
@@ -171,6 +187,7 @@ export function tableState({ hasTurned }) {
     virtualHeight: pane?.scrollHeight ?? null,
     isLoading: isLoading(root, body),
     declared: Math.max(0, declared - (all.length - body.length)),
+    spotBeside: spotBeside(root),
   };
 }
 
