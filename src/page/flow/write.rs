@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{calendar, cell, polling::await_pollers, settle::settle};
 use crate::{
-    error::Result,
+    error::{Code, Result},
     page::{
         input::{
             Chord, Driver, SentInput, click, keyboard,
@@ -85,6 +85,23 @@ async fn open_after_redraw(driver: Driver<'_>, wanted: &Write) -> Result<Written
     write::open(driver, wanted).await
 }
 
+/// A page that has just loaded may move the focus to its first field as the text is on its way. A plain field's text
+/// goes in one piece, so none of it arrived, and the field is focused once more.
+async fn send_refocusing(driver: Driver<'_>, written: Written, wanted: &Write) -> Result<Written> {
+    let is_one_piece = written.field.kind == ControlKind::Native
+        && wanted.entry == Entry::Whole
+        && !written.field.takes_only_keys
+        && !written.text().is_empty();
+    let replaces_target = wanted.target.is_some() && wanted.place == Place::Replace;
+    match write::send(driver, &written, wanted).await {
+        Err(error) if error.code == Code::FocusLost && is_one_piece && replaces_target => {
+            let again = write::open(driver, wanted).await?;
+            write::send(driver, &again, wanted).await.map(|()| again)
+        }
+        sent => sent.map(|()| written),
+    }
+}
+
 async fn write_by_clicks(driver: Driver<'_>, mut written: Written) -> Result<SentInput> {
     let is_date = written.field.kind == ControlKind::Calendar;
     let verdict =
@@ -101,11 +118,11 @@ async fn write_by_clicks(driver: Driver<'_>, mut written: Written) -> Result<Sen
 }
 
 pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
-    let mut written = open_after_redraw(driver, wanted).await?;
+    let written = open_after_redraw(driver, wanted).await?;
     if matches!(written.field.kind, ControlKind::Calendar | ControlKind::Cell) {
         return write_by_clicks(driver, written).boxed().await;
     }
-    write::send(driver, &written, wanted).await?;
+    let mut written = send_refocusing(driver, written, wanted).boxed().await?;
     if matches!(wanted.place, Place::Edit { new: None, .. }) {
         settle(driver, Some(&written.found.script)).await;
         return Ok(written.selected());
