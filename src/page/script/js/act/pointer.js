@@ -2,7 +2,7 @@
 
 import { HOVERED, closest, elementAt } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
-import { clippersOf, overlap, viewportBox } from "../facts/geometry.js";
+import { clippersOf, framePoint, overlap, viewportBox } from "../facts/geometry.js";
 import { isSubmitButton } from "../facts/kinds.js";
 import { movesThings } from "../facts/paint.js";
 import { Refusal, notYet } from "../facts/refusal.js";
@@ -61,9 +61,7 @@ export async function aim({ id, attempt, waitedMs, intent, highlight }) {
   let el = element(id);
   const step = (/** @type {string} */ kind, /** @type {Point} */ point) => ({
     step: kind,
-    ...point,
-    width: innerWidth,
-    height: innerHeight,
+    ...framePoint(point),
     description: describe(el),
     isButton: isButton(el),
   });
@@ -135,7 +133,7 @@ export async function aimDrop({ id }) {
   }
   const point = pointsOn(el).next().value;
   if (!point) throw new Refusal("not_actionable", `${describe(el)} cannot be scrolled into view.`);
-  return { step: "ready", ...point, width: innerWidth, height: innerHeight, description: describe(el) };
+  return { step: "ready", ...framePoint(point), description: describe(el) };
 }
 
 /** @param {{at: Point}} request */

@@ -1,7 +1,7 @@
 // Scrolling, and the boxes that screenshots need.
 
 import { allRoots, closest, parentOf } from "../facts/dom.js";
-import { boxesOf, canScroll } from "../facts/geometry.js";
+import { boxesOf, canScroll, framePoint } from "../facts/geometry.js";
 import { Refusal } from "../facts/refusal.js";
 import { squeeze } from "../facts/strings.js";
 import { hasBox } from "../facts/visible.js";
@@ -71,12 +71,7 @@ export async function showBox({ id }) {
   alignments(surface)[0]();
   await nextFrame();
   const boxes = boxesOf(surface);
-  const corner = (/** @type {number} */ x, /** @type {number} */ y) => ({
-    x,
-    y,
-    width: innerWidth,
-    height: innerHeight,
-  });
+  const corner = (/** @type {number} */ x, /** @type {number} */ y) => framePoint({ x, y });
   return [
     corner(Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))),
     corner(Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))),

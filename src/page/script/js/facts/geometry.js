@@ -11,6 +11,9 @@ const CIRCLE_NUMBERS = 3;
 
 export const viewportBox = () => new DOMRect(0, 0, innerWidth, innerHeight);
 
+/** The engine needs the viewport's size to carry a point out of its frame. @param {Point} point */
+export const framePoint = ({ x, y }) => ({ x, y, width: innerWidth, height: innerHeight });
+
 /** @param {HTMLAreaElement} area */
 export function imageOf(area) {
   const name = area.closest("map")?.name;

@@ -68,6 +68,9 @@ export function otherRecordsBeside(box, text) {
   );
 }
 
+/** The smallest box that holds both. @param {Element} one @param {Element} other */
+const boxHoldingBoth = (one, other) => closest(one, (at) => isInside(other, at));
+
 /** What a search box or a message shows is often what was asked for, and no title of the rows under it. @param {Element} anchor */
 const isEcho = (anchor) => anchor.matches(FIELDS) || !!anchor.closest("[role=status],[role=alert],[role=combobox]");
 
@@ -93,7 +96,7 @@ export function isOfInnerRecord(control, anchor, text) {
   }
   const isLookalike = (/** @type {Element} */ box) =>
     lineOf(box).toLowerCase().includes(text.toLowerCase()) || beginsWithOtherNumber(box, text);
-  const shared = closest(control, (at) => isInside(anchor, at));
+  const shared = boxHoldingBoth(control, anchor);
   return !!shared && !isRow(shared) && small.some(isLookalike);
 }
 
@@ -117,7 +120,7 @@ function lineWith(cell) {
  * @param {Element} control @param {Element} anchor @param {string} text what `anchor` shows
  */
 export function isOnOtherLine(control, anchor, text) {
-  const list = closest(control, (at) => isInside(anchor, at));
+  const list = boxHoldingBoth(control, anchor);
   const [own, theirs] = [anchor, control].map((el) => closest(el, (at) => at.parentElement === list));
   if (!list || !own || !theirs) return false;
   const [line, { left }] = [lineWith(theirs), own.getBoundingClientRect()];

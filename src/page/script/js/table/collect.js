@@ -1,7 +1,7 @@
 // What the engine calls to collect a table. It turns the pages, and judges whether the rows are all there.
 
 import { HOVERED, ancestorsOf, closest, hoveredElement, isInside } from "../facts/dom.js";
-import { clippersOf, isBeside } from "../facts/geometry.js";
+import { clippersOf, framePoint, isBeside } from "../facts/geometry.js";
 import { Refusal } from "../facts/refusal.js";
 import { MAX_COLUMNS, joinHeadings } from "../facts/spans.js";
 import { shorten } from "../facts/strings.js";
@@ -150,12 +150,7 @@ function spotBeside(root) {
   const { left, right } = root.getBoundingClientRect();
   const { top, bottom } = (hoveredElement() ?? root).getBoundingClientRect();
   const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
-  return {
-    x: left >= POINTER_GAP ? left - POINTER_GAP : right + POINTER_GAP,
-    y,
-    width: innerWidth,
-    height: innerHeight,
-  };
+  return framePoint({ x: left >= POINTER_GAP ? left - POINTER_GAP : right + POINTER_GAP, y });
 }
 
 /** Where the table stands: what tells one page from another, and what leads to the others. @param {{hasTurned: boolean}} request */
