@@ -1,6 +1,6 @@
 //! Saved jobs, checked against what the application has stored.
 
-mod app;
+pub mod app;
 mod drafts;
 #[cfg(target_os = "linux")]
 mod faults;

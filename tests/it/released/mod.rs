@@ -1,6 +1,8 @@
 //! What the releases promised their users. `fixtures/released/README.md` says how that was recorded.
 
 mod interface;
+#[cfg(target_os = "linux")]
+mod jobs;
 mod results;
 #[cfg(target_os = "linux")]
 mod stored;

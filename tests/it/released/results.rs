@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Facts, assert_still_true};
-use crate::support::{Agent, Everyday, Home, Site, fixture, ref_in};
+use crate::{
+    jobs::app::App,
+    support::{Agent, Everyday, Home, Site, fixture, ref_in},
+};
 
 const PAGE: &str = r#"<title>All</title><input id=text aria-label=Text><input id=short maxlength=2><input id=box type=checkbox>
 <input id=mask oninput="value = value.replace(/^(\d\d)(\d\d)$/, '$1 $2')"><input id=jumpy oninput="text.focus()">
@@ -92,6 +95,26 @@ impl Recorder {
         self.call(&network, json!({"id": failed["requests"][0]["id"]})).await;
     }
 
+    async fn job_calls(&mut self, tool: &str) {
+        let app = App::start().await;
+        let values =
+            json!([{"Code": "1", "Name": "Ann"}, {"Code": "2", "Name": "refuse"}, {"Code": "3", "Name": "Bo"}]);
+        for arguments in [
+            json!({"do": "draft", "example": {"Note": "four", "Unused": "nowhere"}}),
+            json!({"do": "save", "name": "add", "job": app.job()}),
+            json!({"do": "list"}),
+            json!({"do": "run", "name": "add", "values": values, "dry_run": true, "wait_ms": 600_000}),
+            json!({"do": "run", "name": "add", "values": values, "limit": 2, "wait_ms": 600_000}),
+            json!({"do": "status", "name": "add"}),
+            json!({"do": "stop", "name": "add"}),
+        ] {
+            let mut result = self.agent.ok(tool, arguments.clone()).await;
+            // A step has whatever its call had.
+            result.get_mut("steps").into_iter().for_each(|steps| *steps = json!([{"action": steps[0]["action"]}]));
+            describe(format!("{tool} {}", arguments["do"].as_str().unwrap()), &result, &mut self.facts);
+        }
+    }
+
     async fn click_twice_by_ref(&mut self, click: &str, snapshot: &str) {
         for name in ["Redraw", "Redraw", "Vanish", "Vanish"] {
             self.call(click, json!({"ref": ref_in(snapshot, name, 0)})).await;
@@ -157,6 +180,7 @@ async fn private_results_keep_their_fields() {
     recorder.call("fetch_text", json!({"url": site.url("/other"), "save": false})).await;
     recorder.call("fetch_links", json!({"url": site.url("/other")})).await;
     recorder.office_calls(&site, "", "value").await;
+    recorder.job_calls("job").await;
     recorder.calls("viewport {\"width\": 400}\nviewport").await;
     let saved = recorder.call("save", json!({"file": "other.html", "url": site.url("/other")})).await;
     recorder.call("fetch_text", json!({"path": saved["path"]})).await;
@@ -211,6 +235,7 @@ async fn bridge_results_keep_their_fields() {
         describe(format!("bridge {command}"), &home.run(&arguments).await.exits(0).json()[0], &mut recorder.facts);
     }
     recorder.office_calls(&site, "edge_", "text").await;
+    recorder.job_calls("edge_job").await;
     recorder.call("edge_tab_close", json!({"tabId": tab})).await;
     recorder.agent.end().await;
     browser.quit().await;

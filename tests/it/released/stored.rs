@@ -9,7 +9,7 @@ use crate::{
     support::{Agent, Everyday, Home, Site, fixture, ref_in},
 };
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         if entry.path().is_dir() {
