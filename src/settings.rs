@@ -68,6 +68,9 @@ pub struct Flags {
     /// Sites that an agent may never use, between commas
     #[arg(long, global = true, env = "EDGE_AUTOMATION_BLOCKED_SITES", value_name = "LIST")]
     pub blocked_sites: Option<String>,
+    /// Hosts that the private profile may answer as the Windows user, between commas [default: none]
+    #[arg(long, global = true, env = "EDGE_AUTOMATION_WINDOWS_SIGN_IN", value_name = "LIST")]
+    pub windows_sign_in: Option<String>,
     /// The longest result that the client takes whole [default: by the client's name]
     #[arg(long, global = true, env = "EDGE_AUTOMATION_MAX_TEXT_BYTES", value_name = "BYTES")]
     pub max_text_bytes: Option<String>,
@@ -98,6 +101,8 @@ pub struct Settings {
     pub share: bool,
     pub search: SearchSettings,
     pub sites: SiteRules,
+    /// Each is a host, or `*.` and a domain.
+    pub windows_sign_in: Vec<String>,
     pub max_text_bytes: Option<usize>,
     pub max_image_bytes: Option<usize>,
     pub bridge_home: PathBuf,
@@ -172,6 +177,10 @@ impl Settings {
                     given(&flags.blocked_sites).unwrap_or(""),
                 )?,
             },
+            windows_sign_in: sites::parse_host_patterns(
+                "EDGE_AUTOMATION_WINDOWS_SIGN_IN",
+                given(&flags.windows_sign_in).unwrap_or(""),
+            )?,
             max_text_bytes: bytes("EDGE_AUTOMATION_MAX_TEXT_BYTES", &flags.max_text_bytes).transpose()?,
             max_image_bytes: bytes("EDGE_AUTOMATION_MAX_IMAGE_BYTES", &flags.max_image_bytes).transpose()?,
             bridge_home: folder(&flags.bridge_home).unwrap_or_else(|| places.own_data("bridge")),

@@ -12,20 +12,32 @@ pub struct SiteRules {
     pub blocked: Vec<String>,
 }
 
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', '，', ';', ' ']).filter(|entry| !entry.is_empty())
+}
+
+/// The host, and whether `*.` or a dot stood before it.
+fn parse_host(setting: &str, entry: &str) -> Result<(String, bool)> {
+    let address = entry.split_once("://").map_or(entry, |(_, rest)| rest);
+    let name = address.trim_start_matches(['*', '.']).trim_end_matches(['/', '.']);
+    let host = Host::parse(name).ok().filter(|_| !name.contains('*')).ok_or_else(|| {
+        Error::invalid(
+            setting,
+            format!("{entry} is not a host. Give names such as example.com, without a port or path."),
+        )
+    })?;
+    Ok((host.to_string(), address.starts_with(['*', '.'])))
+}
+
 /// Reads hosts between commas. A rule that cannot be read is refused, since skipping it would open a site.
 pub fn parse_hosts(setting: &str, list: &str) -> Result<Vec<String>> {
-    let host_of = |entry: &str| {
-        let address = entry.split_once("://").map_or(entry, |(_, rest)| rest);
-        let name = address.trim_start_matches(['*', '.']).trim_end_matches(['/', '.']);
-        let host = Host::parse(name).ok().filter(|_| !name.contains('*'));
-        host.map(|host| host.to_string()).ok_or_else(|| {
-            Error::invalid(
-                setting,
-                format!("{entry} is not a host. Give names such as example.com, without a port or path."),
-            )
-        })
-    };
-    list.split([',', '，', ';', ' ']).filter(|entry| !entry.is_empty()).map(host_of).collect()
+    entries(list).map(|entry| Ok(parse_host(setting, entry)?.0)).collect()
+}
+
+/// Likewise, where a host stands for itself alone and `*.example.com` for its subdomains.
+pub fn parse_host_patterns(setting: &str, list: &str) -> Result<Vec<String>> {
+    let pattern = |(host, is_domain)| if is_domain { format!("*.{host}") } else { host };
+    entries(list).map(|entry| parse_host(setting, entry).map(pattern)).collect()
 }
 
 impl SiteRules {

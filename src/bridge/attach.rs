@@ -5,10 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
-use super::{
-    browser::{BrowserApi, TabInfo},
-    extension,
-};
+use super::browser::{BrowserApi, TabInfo};
 use crate::{
     error::{Code, Result},
     page::{BrowserKind, Page, RefCounter, TargetInfo, ids::TabId},
@@ -62,8 +59,8 @@ pub async fn attach(
         return Err(asleep());
     }
     // From the popup's page, the pause and the user's list of sites could be lifted.
-    if tab.address().starts_with(&extension::origin()) {
-        return Err(unavailable("is the extension's own page, which only the user may use"));
+    if tab.address().split_once("://").is_some_and(|(scheme, _)| scheme.ends_with("extension")) {
+        return Err(unavailable("is an extension's own page, which only the user may use"));
     }
     let attached = browser.0.tell("Bridge.attach", json!({"tabId": id, "sessionId": session}));
     timeout(ATTACH_LIMIT, attached).await.map_err(|_| asleep())?.map_err(|error| match error.code {

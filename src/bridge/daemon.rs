@@ -14,7 +14,7 @@ use super::{
     browser::BrowserApi,
     call::BridgeCall,
     endpoint::{self, Endpoint},
-    extension::Setup,
+    extension::{Setup, StoreSetup},
     messages::{Call, Reply},
     native,
     sessions::Sessions,
@@ -33,6 +33,7 @@ use crate::{
     platform::{self, Listener},
     progress::{Delivery, Progress},
     runner::{self, remote::FinishedStep},
+    settings::Settings,
     sync::{OnDrop, Shared, off_thread},
 };
 
@@ -141,7 +142,7 @@ impl Daemon {
     }
 }
 
-pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> {
+pub async fn run(extension_id: String, settings: Settings) -> Result<()> {
     let offline = Code::ExtensionOffline.because(
         "The browser or the extension went away during the call, which may still have happened. Check edge_status.",
     );
@@ -151,10 +152,12 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
         .await
         .map_err(|_| offline)??;
     let Hello { version, profile, browser, paused, blocked_sites, kept, setup } = hello;
+    let of_store = StoreSetup::read(&settings.places).filter(|store| store.id == extension_id);
+    let setup = of_store.map_or(setup, |store| store.setup);
     let program = setup.program.or_else(|| std::env::current_exe().ok());
-    let home = setup.home.unwrap_or(default_home);
+    let home = setup.home.unwrap_or(settings.bridge_home);
     files::create_private_dir(&endpoint::folder(&home))?;
-    log::to_file(&home.join("daemon.log"), setup.log.as_deref().or(log_filter))?;
+    log::to_file(&home.join("daemon.log"), setup.log.as_deref().or(settings.log.as_deref()))?;
 
     let pid = std::process::id();
     let socket = endpoint::folder(&home).join(format!("{pid}.sock"));
@@ -169,7 +172,7 @@ pub async fn run(default_home: PathBuf, log_filter: Option<&str>) -> Result<()> 
     let tabs = Tabs::new(browser.clone(), refs, paused, blocked_sites);
     let sessions = Sessions::default();
     sessions.common.policy.set(kept.map(|kept| kept.policy).unwrap_or_default());
-    let state = DaemonState { browser, tabs, sessions, endpoint, extension_version: version };
+    let state = DaemonState { browser, tabs, sessions, endpoint, extension_id, extension_version: version };
     let daemon = Arc::new(Daemon { state, home, program, is_superseded: Shared::default() });
     let listening = daemon.clone();
     extension.listen(move |event| listening.on_event(event));

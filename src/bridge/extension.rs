@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// Fixed by the public key in the manifest.
+use crate::platform::places::Places;
+
+/// Fixed by the public key in the manifest. A store gives the extension another.
 pub const ID: &str = "ldjbaememmfhcklaipbjobhjnemkfckl";
+const SCHEME: &str = "chrome-extension://";
 pub const HOST_NAME: &str = "io.github.edge_profile_mcp.bridge";
 /// The first number of the extension's version. It changes when an older extension would no longer work.
 pub const PROTOCOL: &str = "2";
@@ -42,8 +45,36 @@ pub fn folder(home: &Path) -> PathBuf {
     home.join("extension")
 }
 
-pub fn origin() -> String {
-    format!("chrome-extension://{ID}/")
+pub fn origin(id: &str) -> String {
+    format!("{SCHEME}{id}/")
+}
+
+/// The browser starts a native host with its extension's origin as the first argument.
+pub fn id_in(origin: &str) -> Option<&str> {
+    origin.strip_prefix(SCHEME)?.strip_suffix('/').filter(|id| is_id(id))
+}
+
+pub fn is_id(text: &str) -> bool {
+    text.len() == ID.len() && text.bytes().all(|byte| (b'a'..=b'p').contains(&byte))
+}
+
+/// An extension from a store has no folder that `bridge setup` could write in, so its settings lie where the daemon
+/// finds them without any.
+#[derive(Serialize, Deserialize)]
+pub struct StoreSetup {
+    pub id: String,
+    #[serde(flatten)]
+    pub setup: Setup,
+}
+
+impl StoreSetup {
+    pub fn path(places: &Places) -> PathBuf {
+        places.own_data("store-extension.json")
+    }
+
+    pub fn read(places: &Places) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(Self::path(places)).ok()?).ok()
+    }
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ pub struct DaemonState {
     pub tabs: Tabs,
     pub sessions: Sessions,
     pub endpoint: Endpoint,
+    pub extension_id: String,
     pub extension_version: String,
 }
 
@@ -23,7 +24,7 @@ impl DaemonState {
             profile: self.endpoint.profile.clone(),
             browser: self.endpoint.browser.clone(),
             daemon: DaemonInfo { pid: self.endpoint.pid, version: env!("CARGO_PKG_VERSION").into() },
-            extension: ExtensionInfo { id: extension::ID.into(), version: self.extension_version.clone() },
+            extension: ExtensionInfo { id: self.extension_id.clone(), version: self.extension_version.clone() },
             profiles: Vec::new(),
             advice: paused.then(|| "The user has paused all agents. They can resume in the extension's popup.".into()),
         }

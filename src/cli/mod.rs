@@ -25,7 +25,7 @@ use crate::{
     client::Client,
     error::{Code, Result},
     launch::profile::Role,
-    log, platform,
+    log,
     secrets::{Secrets, Store, StoredSecret},
     settings::{self, Settings},
     setup::{self, links::ALIASES},
@@ -96,8 +96,8 @@ async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer
 }
 
 pub async fn run(mut arguments: Vec<OsString>) -> Exit {
-    let is_native_host = arguments.get(1).is_some_and(|origin| *origin == *extension::origin());
-    if is_native_host {
+    let calling_extension = arguments.get(1).and_then(|origin| extension::id_in(origin.to_str()?)).map(str::to_owned);
+    if calling_extension.is_some() {
         arguments = vec![env!("CARGO_PKG_NAME").into()];
     }
     let printer = Printer {
@@ -117,11 +117,8 @@ pub async fn run(mut arguments: Vec<OsString>) -> Exit {
     let work = async {
         let usage = |problem: clap::Error| Code::InvalidArgument.because(problem.to_string());
         let settings = Settings::resolve(&FromArgMatches::from_arg_matches(&matches).map_err(usage)?)?;
-        if is_native_host {
-            return daemon::run(settings.bridge_home, settings.log.as_deref()).await.map(|()| Exit::Done);
-        }
-        if matches.subcommand().is_some() {
-            platform::use_utf8_console();
+        if let Some(id) = calling_extension {
+            return daemon::run(id, settings).await.map(|()| Exit::Done);
         }
         log::to_stderr(settings.log.as_deref())?;
         match matches.subcommand() {

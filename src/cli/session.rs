@@ -87,6 +87,6 @@ pub async fn run(desk: Arc<Desk>) -> Result<Exit> {
                 (line, _) => answer(&desk, line.trim()).await,
             },
         };
-        print::line(&result.unwrap_or_else(|failure| failure.to_json()).to_string());
+        print::json_line(&result.unwrap_or_else(|failure| failure.to_json()));
     }
 }

@@ -49,7 +49,7 @@ pub struct Downloads {
     browser: Session,
     staging: PathBuf,
     may_crash: bool,
-    running: Shared<HashMap<String, (Arc<Download>, PathBuf)>>,
+    running: Shared<HashMap<String, (Arc<Download>, Route)>>,
 }
 
 pub fn refused() -> Error {
@@ -57,10 +57,20 @@ pub fn refused() -> Error {
         .because("Downloads are refused without download_dir. Give it to start, or set EDGE_AUTOMATION_DOWNLOAD_DIR.")
 }
 
-fn save(staged: &Path, folder: &Path, suggested: &str) -> io::Result<PathBuf> {
+/// Where a download goes, and where it is from.
+struct Route {
+    folder: PathBuf,
+    source: String,
+}
+
+fn save(staged: &Path, Route { folder, source }: &Route, suggested: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
-    let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-    fs::rename(staged, &draft).or_else(|_| fs::copy(staged, &draft).map(drop))?;
+    let draft = tempfile::NamedTempFile::new_in(files::long_form(folder))?.into_temp_path();
+    fs::rename(staged, &draft).or_else(|_| files::once_free(|| fs::copy(staged, &draft)).map(drop))?;
+    // The browser marks no file from the intranet.
+    if let Some(note) = files::mark_as_from_web(&draft, source) {
+        tracing::warn!("{}: {note}", folder.display());
+    }
     files::publish(draft, folder, &names::legal(suggested))
 }
 
@@ -105,7 +115,10 @@ impl Downloads {
         let mut running = self.running.lock();
         match folder {
             Some(folder) if running.len() < MAX_RUNNING => {
-                running.insert(begun.guid.clone(), (download.clone(), folder));
+                running.insert(
+                    begun.guid.clone(),
+                    (download.clone(), Route { folder, source: text::shorten(&begun.url, 300) }),
+                );
             }
             Some(_) => download.stop(
                 Code::DownloadFailed.because(format!("{MAX_RUNNING} downloads are running already. Try again later.")),
@@ -128,7 +141,7 @@ impl Downloads {
             return;
         }
         let staged = self.staging.join(names::legal(guid));
-        let Some((download, folder)) = self.running.lock().remove(guid) else { return drop(fs::remove_file(staged)) };
+        let Some((download, route)) = self.running.lock().remove(guid) else { return drop(fs::remove_file(staged)) };
         if is_too_large {
             return download.stop(Code::TooLarge.because("The download is over 2 GB, and was cancelled."));
         }
@@ -141,7 +154,9 @@ impl Downloads {
             let name = &download.suggested_filename;
             let saved = match fs::File::open(&staged).ok().and_then(|file| kind::mismatch(&file, name)) {
                 Some(mismatch) => Err(mismatch),
-                None => save(&staged, &folder, name).map_err(|cause| Error::io("save a download in", &folder, cause)),
+                None => {
+                    save(&staged, &route, name).map_err(|cause| Error::io("save a download in", &route.folder, cause))
+                }
             };
             fs::remove_file(staged).ok();
             download.finish(saved);

@@ -123,6 +123,11 @@ pub fn require_readable(
         .ok_or_else(refusal)
 }
 
+fn is_application_data(file: &Path, places: &Places) -> bool {
+    resolved(places.application_data()).any(|folder| may_be_within(file, &folder, places.os))
+        && !resolved(Vec::from_iter(places.temporary_files())).any(|folder| is_within(file, &folder, places.os))
+}
+
 /// Resolves a file that may be given to a page.
 pub fn upload(file: &Path, upload_dir: Option<&Path>, places: &Places) -> Result<PathBuf> {
     let refuse = |problem: String| Err(Code::UploadRefused.because(format!("files: {} {problem}.", file.display())));
@@ -136,6 +141,11 @@ pub fn upload(file: &Path, upload_dir: Option<&Path>, places: &Places) -> Result
     let real = resolve(&root.as_ref().map_or_else(|| file.to_owned(), |root| root.join(file)))?;
     if let Some(root) = root.as_ref().filter(|root| !is_within(&real, root, places.os)) {
         return refuse(format!("is outside the upload folder {}. Ask the user to put it there", root.display()));
+    }
+    if root.is_none() && is_application_data(&real, places) {
+        return refuse(
+            "is where programs keep their own data, which is never uploaded. Ask the user to copy it elsewhere".into(),
+        );
     }
     if has_dot_part(root.and_then(|root| real.strip_prefix(root).ok()).unwrap_or(&real)) {
         return refuse("is a dot-file or in a dot-folder, which are never uploaded".into());
@@ -162,6 +172,7 @@ mod tests {
                 os: Os::CURRENT,
                 local_data: home.join("local"),
                 config: home.join("config"),
+                documents: home.join("OneDrive/文档"),
                 system: vec![home.join("programs")],
                 home,
             },
@@ -179,6 +190,33 @@ mod tests {
             }
         }
         assert!(profile(&places.local_data.join("edge-automation-mcp/profile"), &places).is_ok());
+    }
+
+    #[test]
+    fn powershells_folders_are_refused_where_onedrive_has_moved_them() {
+        let (_folder, places) = scratch();
+        let places = Places { os: Os::Windows, ..places };
+        let is_allowed = |path: &str| from_caller("download_dir", &places.home.join(path), None, &places).is_ok();
+        let folders = ["OneDrive/文档/PowerShell", "OneDrive/文档/windowspowershell/Modules", "OneDrive/文档/报告"];
+        assert_eq!(folders.map(is_allowed), [false, false, true]);
+    }
+
+    #[test]
+    fn programs_own_data_is_uploaded_only_from_the_upload_folder() {
+        let (_folder, places) = scratch();
+        for (os, name, is_allowed) in [
+            (Os::Windows, "config/GitHub CLI/hosts.yml", false),
+            (Os::Windows, "AppData/LocalLow/a/token", false),
+            (Os::Windows, "local/Temporary/token", false),
+            (Os::Windows, "local/Temp/scan.pdf", true),
+            (Os::Mac, "Library/Keychains/login", false),
+            (Os::Mac, "Documents/Library/a.pdf", true),
+        ] {
+            let (places, file) = (Places { os, ..places.clone() }, places.home.join(name));
+            std::fs::create_dir_all(file.parent().unwrap()).and_then(|()| std::fs::write(&file, "")).unwrap();
+            assert_eq!(upload(&file, None, &places).is_ok(), is_allowed, "{name}");
+            assert!(upload(&file, file.parent(), &places).is_ok(), "{name}");
+        }
     }
 
     #[test]

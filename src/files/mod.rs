@@ -5,7 +5,9 @@ pub mod kind;
 pub mod names;
 mod new_file;
 pub mod paths;
+mod rename;
 pub mod sheet;
+mod web_mark;
 
 use std::{
     borrow::Cow,
@@ -14,7 +16,9 @@ use std::{
     path::Path,
 };
 
-pub use new_file::{NewFile, Saved, publish, remove_abandoned_drafts};
+pub use new_file::{NewFile, Saved, remove_abandoned_drafts};
+pub use rename::{long_form, once_free, publish, replace};
+pub use web_mark::mark_as_from_web;
 
 use tempfile::NamedTempFile;
 
@@ -26,8 +30,8 @@ use crate::{
 /// A file beside `path`, with its owner and permissions, that is deleted unless it is given a name.
 pub fn draft_like(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let write = || -> std::io::Result<NamedTempFile> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = NamedTempFile::new_in(folder)?;
+        let folder = long_form(path.parent().unwrap_or(path));
+        let mut draft = NamedTempFile::new_in(&folder)?;
         draft.write_all(bytes)?;
         let existing = fs::metadata(path);
         if let Ok(existing) = &existing {
@@ -42,7 +46,7 @@ pub fn draft_like(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
 
 /// Replaces `path` whole or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    draft_like(path, bytes)?.persist(path).map(drop).map_err(|cause| Error::io("write", path, cause.error))
+    replace(draft_like(path, bytes)?.into_temp_path(), path).map_err(|cause| Error::io("write", path, cause))
 }
 
 pub fn create_private_dir(path: &Path) -> Result<()> {

@@ -7,12 +7,11 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 
-use super::names;
+use super::rename::{long_form, publish};
 use crate::error::{Error, Result};
 
-const MAX_SAME_NAME: u32 = 10_000;
 const DRAFT_PREFIX: &str = ".edge-profile-mcp-draft-";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,19 +27,6 @@ pub struct Saved {
     /// What the file leaves out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-}
-
-/// Gives a draft in `folder` its name, or that name with a number where it is taken.
-pub fn publish(mut draft: TempPath, folder: &Path, name: &str) -> io::Result<PathBuf> {
-    for number in 0..MAX_SAME_NAME {
-        let path = folder.join(names::numbered(name, number));
-        match draft.persist_noclobber(&path) {
-            Ok(()) => return Ok(path),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
-            Err(failed) => return Err(failed.error),
-        }
-    }
-    Err(io::ErrorKind::AlreadyExists.into())
 }
 
 /// Removes what a killed process was writing. A draft that is in use is locked.
@@ -65,8 +51,8 @@ impl NewFile {
 
     /// It removes itself unless it is finished.
     pub fn draft(&self) -> Result<NamedTempFile> {
-        let draft =
-            fs::create_dir_all(&self.folder).and_then(|()| NamedTempFile::with_prefix_in(DRAFT_PREFIX, &self.folder));
+        let draft = fs::create_dir_all(&self.folder)
+            .and_then(|()| NamedTempFile::with_prefix_in(DRAFT_PREFIX, long_form(&self.folder)));
         let draft = draft.map_err(|cause| self.failed(cause))?;
         // Some network drives know no locks, and there no draft counts as abandoned either.
         draft.as_file().try_lock().ok();

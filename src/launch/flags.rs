@@ -20,8 +20,29 @@ const ALWAYS: [&str; 7] = [
     "--do-not-de-elevate",
 ];
 /// The last two would make a site without HTTPS fail, or load seconds late.
-const ALWAYS_DISABLED: [&str; 4] =
-    ["msImplicitSignin", "AutoDeElevate", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"];
+const ALWAYS_DISABLED: [&str; 3] = ["AutoDeElevate", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"];
+/// Each is a way by which Edge gives the computer's account to a profile, or to Microsoft's sites in it.
+const ACCOUNT_FEATURES: [&str; 14] = [
+    // The browser signs itself in.
+    "msImplicitSignin",
+    "msM365LinksImplicitSignin",
+    "msEdgeMacImplicitSignin",
+    // Single sign-on to sites, with a personal account and with a work account.
+    "msAllowMSAPrtSSOForNonMSAProfile",
+    "msAutoToggleMSAPrtSSOForNonMSAProfile",
+    "msSSOBrowserHint",
+    "msSSOBrowserHintPhase2",
+    "msSsoByHttpDefer",
+    "msAutoToggleAADPrtSSOForNonAADProfile",
+    "msEnableProfileAADAccountSSO",
+    // A sign-in to a site becomes the browser's.
+    "msEnableWebToBrowserSignIn",
+    "msSeamlessWebToBrowserSignIn",
+    "msQuickAuthToBrowserSignIn",
+    "msEnableAADWebToBrowserSignIn",
+];
+/// A name that no site has. With an empty list, Windows would trust the whole intranet.
+const NO_HOST: &str = "_";
 
 const AUTOMATED: [&str; 9] = [
     "--remote-debugging-pipe",
@@ -73,9 +94,18 @@ fn split(text: &str) -> Result<Vec<String>> {
     Ok(words)
 }
 
-pub fn command_line(profile: &Path, purpose: Purpose, extra: &str, as_root: bool) -> Result<Vec<OsString>> {
+/// `windows_sign_in` has the hosts that may be answered as the Windows user. The browser exempts a proxy from that list.
+pub fn command_line(
+    profile: &Path,
+    purpose: Purpose,
+    extra: &str,
+    windows_sign_in: &[String],
+    as_root: bool,
+) -> Result<Vec<OsString>> {
     let mut flags: Vec<String> = ALWAYS.map(String::from).into();
-    let mut disabled: Vec<String> = ALWAYS_DISABLED.map(String::from).into();
+    let hosts = if windows_sign_in.is_empty() { NO_HOST.into() } else { windows_sign_in.join(",") };
+    flags.push(format!("--auth-server-allowlist={hosts}"));
+    let mut disabled: Vec<String> = ACCOUNT_FEATURES.into_iter().chain(ALWAYS_DISABLED).map(String::from).collect();
     let mut enabled = Vec::new();
     if purpose != Purpose::Login {
         flags.extend(AUTOMATED.map(String::from));
@@ -126,7 +156,25 @@ mod tests {
     use super::*;
 
     fn line(extra: &str) -> Result<Vec<OsString>> {
-        command_line(Path::new("/p"), Purpose::Windowed, extra, false)
+        command_line(Path::new("/p"), Purpose::Windowed, extra, &[], false)
+    }
+
+    #[test]
+    fn no_launch_gives_the_windows_account_away() {
+        for purpose in [Purpose::Headless, Purpose::Windowed, Purpose::Login] {
+            let line = |hosts: &[String]| {
+                command_line(Path::new("/p"), purpose, "--disable-features=A", hosts, false).unwrap()
+            };
+            let flags = line(&[]);
+            let last = flags.iter().filter_map(|flag| flag.to_str()?.strip_prefix("--disable-features=")).next_back();
+            for feature in ["msImplicitSignin", "msSSOBrowserHint", "msEnableProfileAADAccountSSO", "A"] {
+                assert!(last.unwrap().split(',').any(|disabled| disabled == feature), "{feature}");
+            }
+            assert!(flags.contains(&"--auth-server-allowlist=_".into()));
+            assert!(
+                line(&["oa".into(), "*.corp.test".into()]).contains(&"--auth-server-allowlist=oa,*.corp.test".into())
+            );
+        }
     }
 
     #[test]
@@ -137,7 +185,8 @@ mod tests {
         assert_eq!(
             disabled,
             [&*format!(
-                "--disable-features=msImplicitSignin,AutoDeElevate,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,{},A",
+                "--disable-features={},AutoDeElevate,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,{},A",
+                ACCOUNT_FEATURES.join(","),
                 SLOW_FEATURES.join(",")
             )]
         );

@@ -45,7 +45,13 @@ pub fn browser_closed() -> Error {
 
 impl Plan {
     pub fn new(settings: &Settings, profile: &Path, purpose: Purpose) -> Result<Self> {
-        let arguments = flags::command_line(profile, purpose, &settings.browser_args, platform::is_root())?;
+        let arguments = flags::command_line(
+            profile,
+            purpose,
+            &settings.browser_args,
+            &settings.windows_sign_in,
+            platform::is_root(),
+        )?;
         let program = find::browser(settings)?;
         if find::is_edge(&program) {
             policies::OF_EDGE.check_launch(purpose)?;

@@ -62,6 +62,30 @@ impl Policies<'_> {
         })
     }
 
+    /// The policies by which the profile forgets its logins.
+    pub fn against_logins(&self) -> Vec<&'static str> {
+        let numbers = [("ForceEphemeralProfiles", 1), ("ClearBrowsingDataOnExit", 1), ("DefaultCookiesSetting", 4)];
+        let mut names: Vec<_> = numbers.iter().filter_map(|policy| self.first_set(&[*policy])).collect();
+        let expires_cookies =
+            matches!(self.0("BrowsingDataLifetime"), Some(Policy::Text(rules)) if rules.contains("cookies"));
+        names.extend(expires_cookies.then_some("BrowsingDataLifetime"));
+        let has_sites = matches!(self.0("CookiesSessionOnlyForUrls"), Some(Policy::List(sites)) if !sites.is_empty());
+        names.extend(has_sites.then_some("CookiesSessionOnlyForUrls"));
+        names
+    }
+
+    /// The hosts that get the Windows account whatever our own flag says.
+    pub fn windows_sign_in(&self) -> Option<String> {
+        match self.0("AuthServerAllowlist")? {
+            Policy::Text(hosts) if !hosts.is_empty() => Some(hosts),
+            _ => None,
+        }
+    }
+
+    pub fn offer_ie_mode(&self) -> bool {
+        self.first_set(&[("InternetExplorerIntegrationLevel", 1)]).is_some()
+    }
+
     /// Whether the settings for this extension, or else for all, keep it off any host. Windows has them as JSON, or as keys.
     fn blocks_hosts(&self, extension: &str) -> bool {
         let in_json = |scope: &str| {
@@ -114,6 +138,21 @@ mod tests {
             refuses(Purpose::Headless),
             policies.against_bridge("ours", "a.host").is_some_and(|policy| policy.starts_with(name)),
         ]
+    }
+
+    #[test]
+    fn policies_that_end_logins_are_named() {
+        let lifetime =
+            |kind: &str| Policy::Text(format!(r#"[{{"data_types": ["{kind}"], "time_to_live_in_hours": 12}}]"#));
+        for (name, value, is_named) in [
+            ("ForceEphemeralProfiles", Policy::Number(1), true),
+            ("ForceEphemeralProfiles", Policy::Number(0), false),
+            ("BrowsingDataLifetime", lifetime("cookies_and_other_site_data"), true),
+            ("BrowsingDataLifetime", lifetime("download_history"), false),
+        ] {
+            let named = Policies(&|asked| (asked == name).then(|| value.clone())).against_logins();
+            assert_eq!(named == [name], is_named, "{name} {value:?}");
+        }
     }
 
     #[test]

@@ -14,6 +14,7 @@ use crate::{
     error::{Code, Error, Result},
     files::{self, folders::PROFILE_LOCK},
     platform::{self, Os},
+    surrogates,
 };
 
 /// Apart from the lock, because Windows lets nobody read a locked file.
@@ -137,12 +138,27 @@ impl Drop for Profile {
     }
 }
 
-pub fn is_signed_in(profile: &Path) -> bool {
-    let preferences = fs::read(profile.join("Default/Preferences"))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    preferences
-        .is_some_and(|preferences| preferences["account_info"].as_array().is_some_and(|accounts| !accounts.is_empty()))
+/// Which Microsoft or Google account a profile has.
+#[derive(Debug, PartialEq)]
+pub enum Account {
+    None,
+    /// One of the maker's sites is signed in.
+    OfSite,
+    /// The browser itself is, and may sync.
+    OfBrowser,
+}
+
+pub fn account(profile: &Path) -> Account {
+    let read = |name: &str| {
+        let mut bytes = fs::read(profile.join(name)).unwrap_or_default();
+        surrogates::mend(&mut bytes);
+        serde_json::from_slice::<Value>(&bytes).unwrap_or_default()
+    };
+    let known = &read("Local State")["profile"]["info_cache"]["Default"];
+    if ["gaia_id", "user_name"].iter().any(|name| known[name].as_str().is_some_and(|text| !text.is_empty())) {
+        return Account::OfBrowser;
+    }
+    if read("Default/Preferences")["account_info"].get(0).is_some() { Account::OfSite } else { Account::None }
 }
 
 #[cfg(test)]

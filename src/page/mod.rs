@@ -18,5 +18,5 @@ pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Link;
 pub use watch::{
     BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
-    Standing, TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release,
+    Standing, TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release, site_needs::PROXY_SIGN_IN,
 };

@@ -270,6 +270,11 @@ pub struct PageToolInfo {
     pub name: String,
     pub description: String,
     pub input_schema: Value,
+    /// The page says that a call does something lasting, such as paying.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub consequential: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub waits_for_person: bool,
 }
 
 /// A verified write, choice or check that the page has changed since.

@@ -15,6 +15,8 @@ pub struct Places {
     pub local_data: PathBuf,
     /// `%APPDATA%`, `Application Support` or `~/.config`.
     pub config: PathBuf,
+    /// Where the system says that it is. OneDrive moves it.
+    pub documents: PathBuf,
     /// Both Program Files folders and the Windows folder, or their like.
     pub system: Vec<PathBuf>,
 }
@@ -28,6 +30,9 @@ impl Places {
             home: dirs.home_dir().into(),
             local_data: dirs.data_local_dir().into(),
             config: dirs.config_dir().into(),
+            documents: directories::UserDirs::new()
+                .and_then(|own| Some(own.document_dir()?.into()))
+                .unwrap_or_else(|| dirs.home_dir().join("Documents")),
             system: super::system_folders(),
         })
     }
@@ -160,13 +165,30 @@ impl Places {
         folders
     }
 
+    /// Where programs keep their own data, tokens included. On Linux that is in dot-folders.
+    pub fn application_data(&self) -> Vec<PathBuf> {
+        match self.os {
+            Os::Windows => vec![self.home.join("AppData"), self.local_data.clone(), self.config.clone()],
+            Os::Mac => vec![self.home.join("Library")],
+            Os::Linux => Vec::new(),
+        }
+    }
+
+    /// The one part of that where a user's own files lie.
+    pub fn temporary_files(&self) -> Option<PathBuf> {
+        (self.os == Os::Windows).then(|| self.local_data.join("Temp"))
+    }
+
     /// Folders whose files are run as programs, or at start-up.
     pub fn program_folders(&self) -> Vec<PathBuf> {
         let own = match self.os {
             Os::Windows => vec![
-                self.config.join("Microsoft/Windows"),
+                // It has Office's start-up folders too.
+                self.config.join("Microsoft"),
                 self.local_data.join("Programs"),
                 self.local_data.join("Microsoft/WindowsApps"),
+                self.documents.join("PowerShell"),
+                self.documents.join("WindowsPowerShell"),
                 self.home.join("Documents/PowerShell"),
                 self.home.join("Documents/WindowsPowerShell"),
             ],

@@ -62,7 +62,7 @@ pub async fn first_response(
             reply = &mut navigation => {
                 page.tab.require_no_stopped_move()?;
                 let cause = reply?.error_text.unwrap_or_else(|| "it gave no response".into());
-                return Err(page::load_failure(url.as_str(), &cause));
+                return Err(page.tab.with_notes(page::load_failure(url.as_str(), &cause)));
             }
         };
         if response.has_failed() || (follow && response.redirect().is_some()) {

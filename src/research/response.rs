@@ -16,7 +16,7 @@ use crate::{
     decode::{self, Decoded},
     error::{Code, Error, Result},
     files::{NewFile, Saved},
-    page::{Header, PausedResponse, TabWatch, save_stream},
+    page::{Header, PROXY_SIGN_IN, PausedResponse, TabWatch, save_stream},
     sync::{OnDrop, off_thread},
     text,
 };
@@ -177,6 +177,7 @@ impl Paused {
     }
 
     pub async fn save(self, tab: &TabWatch, file: &NewFile) -> Result<Saved> {
+        self.require_admitted()?;
         if let Some(status @ 400..) = self.fields.response_status_code {
             let problem = format!("The server answered with status {status}, and nothing was saved.");
             return Err(Code::DownloadFailed.because(problem).with("status", status));
@@ -187,7 +188,7 @@ impl Paused {
         };
         let Opened { stream } =
             self.session.ask(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
-        save_stream(&self.session, stream, Some(length), file).await
+        save_stream(&self.session, stream, self.url(), Some(length), file).await
     }
 
     /// The only way to stop at a limit. A streamed request can no longer simply go on.
@@ -257,7 +258,16 @@ impl Paused {
         drop(self.session.tell("Fetch.fulfillRequest", answer));
     }
 
+    /// Fails where the site or the proxy wants a sign-in that no page can give.
+    fn require_admitted(&self) -> Result<()> {
+        let status = self.fields.response_status_code;
+        let by_proxy = (status == Some(407)).then(|| format!("{PROXY_SIGN_IN}."));
+        let refusal = by_proxy.or_else(|| self.fields.windows_sign_in_note());
+        refusal.map_or(Ok(()), |note| Err(Code::NavigationFailed.because(note).with("status", status)))
+    }
+
     pub async fn read(self) -> Result<Response> {
+        self.require_admitted()?;
         let (url, status) = (self.url().to_owned(), self.fields.response_status_code.ok_or_else(broken)?);
         let content_type = self.header("content-type").unwrap_or_default().to_lowercase();
         let mime = mime_of(&content_type);

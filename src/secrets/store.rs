@@ -1,4 +1,4 @@
-//! The user's stored secrets. A file lists them, and holds their values only where the system has no store.
+//! The user's stored secrets. A file lists them, and holds their values only where the system's store does not take them.
 
 use std::{
     fmt, fs, io,
@@ -7,7 +7,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use totp_rs::{Builder, Secret, Totp};
+use totp_rs::{Algorithm, Builder, Secret, Totp};
+use url::Url;
 
 use crate::{
     error::{Code, Error, Result},
@@ -54,14 +55,39 @@ impl fmt::Debug for StoredSecret {
     }
 }
 
+fn with_key(builder: Builder, key: &str) -> Option<Builder> {
+    Some(builder.with_secret(Secret::try_from_base32(key.replace([' ', '-', '='], "").to_uppercase()).ok()?))
+}
+
+/// Only its query counts. The library refuses a label that differs from the `issuer`, as Microsoft 365's does.
+fn from_address(address: &Url) -> Option<Builder> {
+    let mut builder =
+        Some(Builder::new()).filter(|_| address.host_str().is_some_and(|kind| kind.eq_ignore_ascii_case("totp")))?;
+    let given = |wanted: &str| {
+        address.query_pairs().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
+    };
+    if let Some(digits) = given("digits") {
+        builder = builder.with_digits(digits.parse().ok()?);
+    }
+    if let Some(period) = given("period") {
+        builder = builder.with_step_duration(period.parse().ok()?);
+    }
+    let algorithm = match given("algorithm").map(|name| name.to_uppercase()).as_deref() {
+        None | Some("SHA1") => Algorithm::SHA1,
+        Some("SHA256") => Algorithm::SHA256,
+        Some("SHA512") => Algorithm::SHA512,
+        Some(_) => return None,
+    };
+    with_key(builder.with_algorithm(algorithm), &given("secret")?)
+}
+
 /// From the key that a site shows, or from the address in its QR code. Many sites' keys are shorter than the RFC asks.
 fn generator(key: &str) -> Option<Totp> {
-    let totp = if key.starts_with("otpauth://") {
-        Totp::from_url_unchecked(key).ok()?
-    } else {
-        let key = Secret::try_from_base32(key.replace([' ', '-', '='], "").to_uppercase()).ok()?;
-        Builder::new().with_secret(key).build_noncompliant()
-    };
+    let totp = match Url::parse(key) {
+        Ok(address) if address.scheme() == "otpauth" => from_address(&address)?,
+        _ => with_key(Builder::new(), key)?,
+    }
+    .build_noncompliant();
     let is_usable =
         totp.secret().as_bytes().len() >= 5 && (6..=8).contains(&totp.digits()) && (10..=300).contains(&totp.step());
     is_usable.then_some(totp)
@@ -183,10 +209,16 @@ impl Store {
 
     /// The system's store has the site too, so that a change to the file cannot send a value elsewhere.
     pub fn load(&self) -> Result<Vec<StoredSecret>> {
-        let from_system = |listed: &StoredSecret| serde_json::from_slice(&credentials::read(&listed.name).ok()?).ok();
-        let whole =
-            |listed: StoredSecret| if listed.value.is_some() { listed } else { from_system(&listed).unwrap_or(listed) };
-        Ok(self.index()?.into_iter().take(MAX_SECRETS).map(whole).collect())
+        let mut secrets = self.index()?;
+        for listed in secrets.iter_mut().take(MAX_SECRETS).filter(|listed| listed.value.is_none()) {
+            match credentials::read(&listed.name) {
+                Ok(bytes) => *listed = serde_json::from_slice(&bytes).unwrap_or_else(|_| listed.clone()),
+                // A locked store would keep us waiting as long for each of the others.
+                Err(cause) if cause.kind() == io::ErrorKind::TimedOut => break,
+                Err(_) => {}
+            }
+        }
+        Ok(secrets)
     }
 
     /// One process at a time changes the list.
@@ -212,15 +244,16 @@ impl Store {
             if secrets.len() >= MAX_SECRETS {
                 return Err(Code::TooLarge.because(format!("{MAX_SECRETS} secrets are stored. Remove one first.")));
             }
-            let Some(store) = credentials::STORE_NAME else {
+            if let Err(cause) = credentials::write(&secret.name, serde_json::json!(secret).to_string().as_bytes()) {
                 secrets.push(secret);
-                return Ok(format!("the file {}, which only you can read", self.file().display()));
-            };
-            let refused =
-                |cause| Code::IoError.because(format!("Nothing was stored, since {store} refused it: {cause}"));
-            credentials::write(&secret.name, serde_json::json!(secret).to_string().as_bytes()).map_err(refused)?;
+                let (file, store) = (self.file(), credentials::STORE_NAME);
+                return Ok(format!(
+                    "the file {}, which only you can read, since {store} did not take it ({cause})",
+                    file.display()
+                ));
+            }
             secrets.push(StoredSecret { value: None, ..secret });
-            Ok(store.into())
+            Ok(credentials::STORE_NAME.into())
         })
     }
 
@@ -249,6 +282,10 @@ mod tests {
         let code = |key: &str| generator(key).map(|totp| totp.generate(1_111_111_109).to_string());
         assert_eq!(code("gezd gnbv gy3t qojq gezd gnbv gy3t qojq").unwrap(), "081804");
         assert_eq!(code(&format!("otpauth://totp/Crm:ann?secret={key}&issuer=Crm&digits=8")).unwrap(), "07081804");
+        let microsoft =
+            format!("otpauth://totp/Contoso%3Aann%40contoso.test?secret={}&issuer=Microsoft", key.to_lowercase());
+        assert_eq!(code(&microsoft).unwrap(), "081804");
+        assert_eq!(code(&format!("otpauth://hotp/a?secret={key}&counter=1")), None);
         assert_eq!([code("081804"), code(&format!("otpauth://totp/a?secret={key}&period=0"))], [None, None]);
     }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     bridge::{
-        extension::{self, HOST_NAME, Setup},
+        extension::{self, HOST_NAME, Setup, StoreSetup},
         upgrade,
     },
     error::{Error, Result},
@@ -30,6 +30,9 @@ pub struct Options {
     /// Register the host only for the browser that runs on this folder
     #[arg(long, value_name = "DIR")]
     user_data_dir: Option<String>,
+    /// Also admit the extension from Edge Add-ons, by the id that edge://extensions shows. Later runs keep it
+    #[arg(long, value_name = "ID", value_parser = extension_id)]
+    extension_id: Option<String>,
     /// Leave the MCP clients' configs alone
     #[arg(long)]
     no_clients: bool,
@@ -38,6 +41,15 @@ pub struct Options {
     idle_seconds: Option<u32>,
     #[command(flatten)]
     flags: RunFlags,
+}
+
+fn extension_id(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|id| extension::is_id(id)).ok_or("an id is 32 letters from a to p")
+}
+
+/// The one that was given now, or to an earlier run.
+fn store_id(options: &Options, settings: &Settings) -> Option<String> {
+    options.extension_id.clone().or_else(|| Some(StoreSetup::read(&settings.places)?.id))
 }
 
 pub fn manifest_path(folder: &Path) -> PathBuf {
@@ -74,27 +86,35 @@ fn install(options: &Options, settings: &Settings, program: &Path, manifests: &[
     files::create_private_dir(home)?;
     let folder = extension::folder(home);
     extension::FILES.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes))?;
-    let setup = serde_json::to_string(&Setup {
+    let setup = Setup {
         home: Some(home.into()),
         program: Some(program.into()),
         idle_seconds: options.idle_seconds,
         log: settings.log.clone(),
-    })
-    .map_err(|cause| Error::io("record", home, cause))?;
-    write(&folder.join(extension::SETUP_FILE), &setup)?;
+    };
+    let unwritable = |cause| Error::io("record", home, cause);
+    write(&folder.join(extension::SETUP_FILE), serde_json::to_string(&setup).map_err(unwritable)?)?;
+    let mut origins = vec![extension::origin(extension::ID)];
+    if let Some(id) = store_id(options, settings) {
+        origins.push(extension::origin(&id));
+        write(
+            &StoreSetup::path(&settings.places),
+            serde_json::to_string(&StoreSetup { id, setup }).map_err(unwritable)?,
+        )?;
+    }
     upgrade::install_host(program, home).map_err(|cause| Error::io("copy the program into", home, cause))?;
     let host = upgrade::host_path(program, home);
-    let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": host.to_string_lossy(), "type": "stdio", "allowed_origins": [extension::origin()]});
+    let manifest = json!({"name": HOST_NAME, "description": "The edge-profile-mcp bridge", "path": host.to_string_lossy(), "type": "stdio", "allowed_origins": origins});
     let own = manifest_path(home);
     manifests.iter().chain([&own]).try_for_each(|path| write(path, format!("{manifest:#}\n")))?;
     platform::register_native_host(HOST_NAME, Some(&own)).map_err(|cause| Error::io("register", &own, cause))
 }
 
-fn uninstall(home: &Path, manifests: &[PathBuf]) -> Result<Vec<String>> {
-    let own = manifest_path(home);
+fn uninstall(settings: &Settings, manifests: &[PathBuf]) -> Result<Vec<String>> {
+    let own = manifest_path(&settings.bridge_home);
     manifests
         .iter()
-        .chain([&own])
+        .chain([&own, &StoreSetup::path(&settings.places)])
         .filter(|path| path.exists())
         .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::io("remove", path, cause)))?;
     platform::register_native_host(HOST_NAME, None).map_err(|cause| Error::io("unregister", &own, cause))
@@ -104,7 +124,7 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     let (home, program, manifests) = (&settings.bridge_home, super::program()?, browser_manifests(options, settings));
     let (verb, mut places) = match options.flags {
         RunFlags { dry_run: true, .. } => ("would change", vec![home.display().to_string()]),
-        RunFlags { undo: true, .. } => ("no longer in", uninstall(home, &manifests)?),
+        RunFlags { undo: true, .. } => ("no longer in", uninstall(settings, &manifests)?),
         RunFlags { undo: false, .. } => ("registered in", install(options, settings, &program, &manifests)?),
     };
     places.extend(manifests.iter().map(|path| path.display().to_string()));
@@ -124,6 +144,7 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     let folder = extension::folder(home);
     let step = match options.flags.undo {
         true => "One step is left: remove the extension at edge://extensions.".into(),
+        false if store_id(options, settings).is_some() => "One step is left: turn the extension from Edge Add-ons off and on at edge://extensions. Then run `edge-profile-mcp bridge status`.".into(),
         false => format!(
             "One step is left: open edge://extensions, turn on Developer mode, choose Load unpacked, and pick\n  {}\nIf it is loaded already, press Reload. Then run `edge-profile-mcp bridge status`.",
             folder.display()

@@ -15,7 +15,7 @@ use crate::{
         Browser, Plan, find,
         flags::Purpose,
         policies,
-        profile::{self, Holder, Profile, Role},
+        profile::{self, Account, Holder, Profile, Role},
     },
     output::Failure,
     output::{Body, Output},
@@ -127,11 +127,29 @@ fn check_profile(path: &Path) -> Vec<Finding> {
         true => Level::Note.on("profile lock", profile::in_use(path, Holder::of(path).as_ref(), false)),
         false => Level::Ok.on("profile lock", "free"),
     };
-    let account = match profile::is_signed_in(path) {
-        true => Level::Fault.on("account", "the private profile is signed in to an account, and may hold its synced passwords. Run `login` and sign out, or delete the profile folder."),
-        false => Level::Ok.on("account", "the private profile is signed in to no browser account"),
+    let clearing =
+        "To clear it, close your clients, delete the profile's folder, and sign in to your sites again with `login`.";
+    let account = match profile::account(path) {
+        Account::OfBrowser => Level::Fault.on("account", format!("the browser itself is signed in to an account in the private profile, and may hold its synced passwords. {clearing}")),
+        Account::OfSite => Level::Note.on("account", format!("the browser is signed in to no account, but one of its maker's sites is. If you did not sign in there yourself, Windows did. {clearing}")),
+        Account::None => Level::Ok.on("account", "the private profile is signed in to no browser account"),
     };
     vec![holder, account]
+}
+
+/// Those that let the browser start, and change what it does.
+fn check_quiet_policies() -> Vec<Finding> {
+    let edge = policies::OF_EDGE;
+    let forgetting = edge.against_logins().into_iter().map(|name| {
+        format!("Edge's {name} policy makes logins vanish. Store a secret, so that a job or an agent can sign in again, or ask your administrator to lift it.")
+    });
+    let sharing = edge.windows_sign_in().map(|hosts| {
+        format!("Edge's AuthServerAllowlist policy overrides EDGE_AUTOMATION_WINDOWS_SIGN_IN: {hosts} get your Windows account in the private profile too. EDGE_AUTOMATION_BLOCKED_SITES keeps agents off them.")
+    });
+    let ie_mode = edge.offer_ie_mode().then(|| {
+        "your organisation opens some sites in IE mode, which no tool can drive. Use those by hand.".to_owned()
+    });
+    forgetting.chain(sharing).chain(ie_mode).map(|message| Level::Note.on("policies", message)).collect()
 }
 
 fn check_links() -> Result<Finding> {
@@ -201,6 +219,7 @@ pub async fn examine(settings: &Settings) -> Vec<Finding> {
     };
     let has_started = browser.level != Level::Fault;
     let mut findings = vec![browser, policies];
+    findings.extend(check_quiet_policies());
     findings.extend(check_folders(settings));
     findings
         .extend(folders::profile(&settings.profile_dir, &settings.places).iter().flat_map(|path| check_profile(path)));

@@ -63,6 +63,7 @@ fn variables(settings: &Settings) -> Result<Vec<(&'static str, String)>> {
         ("EDGE_AUTOMATION_ACTION_LOG", path(&settings.action_log)),
         ("EDGE_AUTOMATION_ALLOWED_SITES", settings.sites.allowed.join(",")),
         ("EDGE_AUTOMATION_BLOCKED_SITES", settings.sites.blocked.join(",")),
+        ("EDGE_AUTOMATION_WINDOWS_SIGN_IN", settings.windows_sign_in.join(",")),
     ];
     Ok(all.into_iter().filter(|(_, value)| !value.is_empty()).collect())
 }

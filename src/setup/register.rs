@@ -44,7 +44,7 @@ fn replace(file: &Path, before: &[u8], after: &str) -> Result<Option<PathBuf>> {
     if bytes_of(file)? != before || stamp() != as_compared {
         return Ok(None);
     }
-    new.persist(file).map_err(|cause| Error::io("write", file, cause))?;
+    files::replace(new.into_temp_path(), file).map_err(|cause| Error::io("write", file, cause))?;
     old.persist_noclobber(&backup).map_err(|cause| Error::io("back up", file, cause))?;
     Ok(Some(backup))
 }

@@ -366,3 +366,28 @@ async fn navigating_keeps_the_user_signed_in() {
     agent.end().await;
     browser.quit().await;
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_extension_from_a_store_is_admitted_by_its_own_id() {
+    use sha2::{Digest, Sha256};
+    let (home, site) = (Home::new(), Site::start().await);
+    // Without a key, an unpacked extension gets its id from its path.
+    let folder = home.path.join("bridge/extension");
+    let halves = Sha256::digest(folder.to_str().unwrap()).into_iter().take(16).flat_map(|byte| [byte >> 4, byte & 15]);
+    let id: String = halves.map(|half| char::from(b'a' + half)).collect();
+    has!(home.run(&["bridge", "setup", "--extension-id", "ours"]).await.exits(3).err, "32 letters");
+    Everyday::set_up(&home, "everyday", &["--extension-id", &id]).await;
+    Everyday::set_up(&home, "everyday", &[]).await;
+    let mut manifest: serde_json::Value = serde_json::from_str(&home.read(folder.join("manifest.json"))).unwrap();
+    manifest.as_object_mut().unwrap().remove("key");
+    home.write("bridge/extension/manifest.json", manifest.to_string());
+    std::fs::remove_file(folder.join("setup.json")).unwrap();
+
+    let browser = Everyday::launch(&home, "everyday", &[]).await;
+    let agent = Agent::spawn(&home, &["bridge", "mcp"]).await;
+    assert_eq!(agent.ok("edge_status", json!({})).await["extension"]["id"], id);
+    agent.ok("edge_tab_new", json!({"url": site.page("/", "<title>Store</title>")})).await;
+    agent.end().await;
+    browser.quit().await;
+}

@@ -15,7 +15,10 @@ mod downloads;
 mod faults;
 mod fetch;
 mod generated;
+mod intranet;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod keyring;
 mod large_writes;
 mod layers;
 mod lifecycle;

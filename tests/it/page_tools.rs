@@ -52,3 +52,30 @@ async fn a_browser_without_webmcp_says_so() {
     agent.end().await;
     browser.quit().await;
 }
+
+#[tokio::test]
+async fn a_form_waits_for_a_person_and_a_call_that_ends_is_cancelled() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = "<form action=/booked toolname=book tooldescription='Books a table'><label>Guest <input name=guest></label><button>Book</button></form>\
+        <script>document.modelContext.registerTool({name: 'pay', description: 'Pays', annotations: {consequentialHint: true}, \
+            execute: (_, {signal}) => new Promise(() => { signal.onabort = () => fetch('/cancelled'); fetch('/paying') })})</script>";
+    let caller = Caller::start(&home, false).await;
+    caller.go(&site.page("/", page)).await;
+    let tools = caller.ok("page_tool", json!({})).await;
+    let marks = |name: &str| {
+        let tool = tools["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
+        (tool["consequential"] == true, tool["waits_for_person"] == true)
+    };
+    assert_eq!([marks("book"), marks("pay")], [(false, true), (true, false)], "{tools}");
+    let filled = caller.ok("page_tool", json!({"name": "book", "input": {"guest": "Ann"}})).await;
+    has!(filled, "waits for a person", "Ann");
+    assert!(filled.get("result").is_none() && site.requests("/booked").is_empty());
+
+    let paying = caller.agent.begin("page_tool", json!({"name": "pay"})).await;
+    site.asked_for("/paying").await;
+    paying.cancel(None).await.unwrap();
+    site.asked_for("/cancelled").await;
+    caller.ok("click", json!({"target": "Book"})).await;
+    site.asked_for("/booked?guest=Ann").await;
+    caller.end().await;
+}

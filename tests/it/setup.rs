@@ -92,11 +92,13 @@ async fn doctor_tells_faults_from_notes() {
     has!(home.run(&["login"]).await.exits(2).err, "already in use", "call close");
     server.end().await;
     home.write("profile/Default/Preferences", r#"{"account_info": [{"email": "a@b.test"}]}"#);
+    has!(home.run_as(&program, &["doctor"], b"").await.exits(0).out, "note   account", "one of its maker's sites is");
+    home.write("profile/Local State", r#"{"profile": {"info_cache": {"Default": {"user_name": "a@b.test"}}}}"#);
     std::os::unix::fs::symlink("moved-away", home.path.join("bin/edge-search")).unwrap();
     has!(
         home.run_as(&program, &["doctor"], b"").await.exits(1).out,
         "FAULT  account",
-        "sign out",
+        "delete the profile's folder",
         "FAULT  commands: stale links: edge-search. Run"
     );
 }

@@ -73,3 +73,14 @@ test("the bundle is valid, and starts with its default settings", async () => {
     join(env.HOME, "Downloads/page.md"),
   );
 });
+
+test("the extension's package for the store has every file, and no key", () => {
+  const folder = scratch();
+  run("python3", ["-m", "zipfile", "--extract", packed("-for-store.zip"), folder]);
+  const manifestIn = (path) => JSON.parse(readFileSync(join(path, "manifest.json"), "utf8"));
+  const { key, ...rest } = manifestIn(inRepo("extension"));
+  assert.ok(key);
+  assert.deepEqual(manifestIn(folder), rest);
+  const listed = (path) => readdirSync(path, { recursive: true }).sort();
+  assert.deepEqual(listed(folder), listed(inRepo("extension")));
+});

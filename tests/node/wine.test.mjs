@@ -40,7 +40,7 @@ test("the browser is driven over inherited handles, shared over a named pipe, an
   const [host, guest] = [await connect("wine", [program], env), await connect("wine", [program], env)];
   t.after(() => Promise.all([host.close(), guest.close()]));
   assert.equal(await host.call("start"), "tab-1");
-  assert.match(log(), /--edge-skip-compat-layer-relaunch.*msImplicitSignin.*我的 程序\\档案/);
+  assert.match(log(), /--edge-skip-compat-layer-relaunch.*allowlist=_.*msImplicitSignin.*msSSOBrowserHint.*我的 程序\\档案/);
   assert.match(readFileSync(join(home, "档案/Local State"), "utf8"), /"os_password_blank":false/);
 
   await assert.rejects(guest.call("start"), /profile_dir is already in use/);
@@ -69,6 +69,11 @@ test("policies are read from the registry, and the host is written to it", async
   const refused = wine(env, program, "doctor");
   wine(env, "reg", "delete", policies, "/f");
   assert.deepEqual([refused.status, /UserDataDir policy/.test(refused.stdout)], [2, true]);
+  wine(env, "reg", "add", policies, "/v", "ForceEphemeralProfiles", "/t", "REG_DWORD", "/d", "1", "/f");
+  wine(env, "reg", "add", policies, "/v", "AuthServerAllowlist", "/d", "*.corp.test", "/f");
+  const noted = wine(env, program, "doctor").stdout;
+  wine(env, "reg", "delete", policies, "/f");
+  assert.match(noted, /ForceEphemeralProfiles policy makes logins vanish[^]*AuthServerAllowlist.*\*\.corp\.test/);
   assert.match(wine(env, program, "doctor").stdout, /ok +browser: Edg\/stand-in started.*我的 程序/);
 
   const isRegistered = () =>

@@ -15,7 +15,7 @@ use crate::{
         input::Driver,
         op::{Condition, Destination, Navigation, Readiness},
         report::{Location, Navigated, News},
-        watch::{BrowserKind, Phase, TabState, TabWatch, load_failure},
+        watch::{BrowserKind, Phase, TabState, TabWatch, load_failure, site_needs},
     },
     sync::OnDrop,
 };
@@ -91,11 +91,18 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
     };
     let deadline = call.progress.after(call.limits.timeout);
     let aborted: Option<Started> = timeout_at(deadline, arrive).await.unwrap_or_else(|_| {
-        Err(tab.timed_out(if tab.mark().documents != mark.documents {
-            "The page is still loading. A snapshot shows what has arrived"
-        } else {
-            "The server did not answer in time, and the tab stays where it was"
-        }))
+        let unanswered = "The server did not answer in time, and the tab stays where it was";
+        let problem = match to {
+            _ if tab.mark().documents != mark.documents => {
+                "The page is still loading. A snapshot shows what has arrived".into()
+            }
+            // No event tells that the browser is asking for one.
+            Destination::Url(url) if url.scheme() == "https" => {
+                format!("{unanswered}. It may want a client certificate. {}", site_needs::CLIENT_CERTIFICATE)
+            }
+            _ => unanswered.into(),
+        };
+        Err(tab.with_notes(tab.timed_out(&problem)))
     })?;
     if has_stayed(&tab.state.lock()) {
         // The page's own refusal is still on its way, and would cancel the next navigation. Any answer comes after it.
@@ -115,7 +122,7 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
     }
     let location = || tab.state.lock().address.location().clone();
     if let Location { url, error: Some(cause), .. } = location() {
-        return Err(load_failure(&url, &cause));
+        return Err(tab.with_notes(load_failure(&url, &cause)));
     }
     if *until == Readiness::Load {
         wait::until(driver, &[Condition::Loaded], deadline).await?;

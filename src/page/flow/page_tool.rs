@@ -10,9 +10,10 @@ use crate::{
         input::{Driver, SentInput},
         op::PageToolCall,
         report::{ActionResult, Detail, PageToolInfo, PageToolList},
-        watch::{BrowserKind, TabState},
+        watch::{BrowserKind, TabState, ToolResponse},
     },
     progress::InputEvent,
+    sync::Undo,
     text,
 };
 
@@ -48,12 +49,13 @@ pub async fn list(driver: Driver<'_>) -> Result<PageToolList> {
     let (mut tools, mut chars, offered) = (Vec::new(), 0, driver.tab.state.lock().offered_tools());
     for tool in offered {
         let declared = tool.declared;
+        let (consequential, waits_for_person) = (declared.annotations.consequential, declared.waits_for_person());
         chars += declared.description.len() + declared.input_schema.to_string().len();
         let (description, input_schema) = match chars <= driver.call.limits.max_snapshot_chars {
             true => (declared.description, declared.input_schema),
             false => ("[left out: the list is too long]".into(), Value::Null),
         };
-        tools.push(PageToolInfo { name: declared.name, description, input_schema });
+        tools.push(PageToolInfo { name: declared.name, description, input_schema, consequential, waits_for_person });
     }
     Ok(PageToolList { tools })
 }
@@ -82,17 +84,36 @@ pub async fn call(driver: Driver<'_>, PageToolCall { name, input }: &PageToolCal
     call.progress.input(InputEvent::Dispatched);
     let Invoked { invocation_id } = call.unless_stalled(tool.session.ask_named("WebMCP.invokeTool", request)).await?;
     call.progress.input(InputEvent::Arrived);
+    let result = ActionResult { target: Some(format!("tool {}", text::quote(name))), ..ActionResult::default() };
+    let cancel =
+        Undo::new(|| drop(tool.session.tell("WebMCP.cancelInvocation", json!({"invocationId": invocation_id}))));
     call.progress.waiting_for("the page's tool to answer");
     let answer = |state: &mut TabState| match state.page_tools.take_response(&invocation_id) {
         None if state.frames.shows(frame, tool.document) => None,
         response => Some(response),
     };
-    let response = tab.state.until(answer).await;
+    if !tool.declared.waits_for_person() {
+        let response = tab.state.until(answer).await;
+        cancel.disarm();
+        settle(driver, Some(&script)).await;
+        return told(driver, response, result).map(|result| SentInput::new(script, result));
+    }
     settle(driver, Some(&script)).await;
-    let result = ActionResult { target: Some(format!("tool {}", text::quote(name))), ..ActionResult::default() };
+    // The form stays as the page has marked it for the person. Input that it refuses is answered at once.
+    cancel.disarm();
+    let early = answer(&mut tab.state.lock());
+    if early.is_none() {
+        tab.note("This tool is a form that waits for a person, so nothing was sent. Check it with a snapshot, and press its button only if the user wants that.");
+    }
+    Ok(SentInput::new(script, early.map_or(Ok(result.clone()), |response| told(driver, response, result))?))
+}
+
+/// `response` is None where the page has gone.
+fn told(driver: Driver<'_>, response: Option<ToolResponse>, result: ActionResult) -> Result<ActionResult> {
+    let (tab, call) = (driver.tab, driver.call);
     let Some(response) = response else {
         tab.note("The page was left before its tool answered, so what the tool did is not known.");
-        return Ok(SentInput::new(script, result));
+        return Ok(result);
     };
     if !["Completed", "Success"].contains(&response.status.as_str()) {
         let cause =
@@ -101,5 +122,5 @@ pub async fn call(driver: Driver<'_>, PageToolCall { name, input }: &PageToolCal
             .because(format!("The page's tool failed: {}", text::shorten(&tab.secrets().mask(&cause), 1000))));
     }
     let detail = Detail::evaluated(tab.secrets().mask_foreign(response.output), call.limits.max_snapshot_chars);
-    Ok(SentInput::new(script, result.with(detail)))
+    Ok(result.with(detail))
 }

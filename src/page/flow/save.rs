@@ -15,7 +15,7 @@ use super::{concealing::conceal, picture::picture};
 use crate::{
     cdp::Session,
     error::{Code, Error, Result},
-    files::{NewFile, Saved, kind},
+    files::{self, NewFile, Saved, kind},
     page::{
         input::Driver,
         op::{Limits, Subject},
@@ -23,7 +23,7 @@ use crate::{
         watch::MAX_DOWNLOAD_BYTES,
     },
     progress::CALL_LIMIT,
-    sync::OnDrop,
+    sync::{OnDrop, off_thread},
 };
 
 const CHUNK_BYTES: i64 = 1 << 19;
@@ -42,7 +42,13 @@ fn broken() -> Error {
 }
 
 /// Copies one of the browser's streams into a file. With `length`, a shorter one is a failure.
-pub async fn save_stream(session: &Session, handle: String, length: Option<u64>, file: &NewFile) -> Result<Saved> {
+pub async fn save_stream(
+    session: &Session,
+    handle: String,
+    source: &str,
+    length: Option<u64>,
+    file: &NewFile,
+) -> Result<Saved> {
     let _close = OnDrop(|| session.send(CloseParams::new(handle.clone())));
     let (mut draft, mut written) = (file.draft()?, 0);
     loop {
@@ -61,7 +67,9 @@ pub async fn save_stream(session: &Session, handle: String, length: Option<u64>,
             } else {
                 kind::mismatch(draft.as_file(), &file.name)
             };
-            return flaw.map_or_else(|| file.finish(draft), Err);
+            flaw.map_or(Ok(()), Err)?;
+            let (note, file) = (files::mark_as_from_web(draft.path(), source), file.clone());
+            return Ok(Saved { note, ..off_thread(move || file.finish(draft)).await? });
         }
     }
 }
@@ -103,7 +111,7 @@ async fn print(call: PageCall<'_>, file: &NewFile) -> Result<Saved> {
     let is_whole = call.unless_stalled(script.unfold_main_pane()).await?;
     let Printed { stream } = call.unless_stalled(call.tab.session.ask(printing)).await?;
     let note = (!is_whole).then(|| "A pane or frame that scrolls, or draws only some of its rows, is cut short. Use table or text for the rest.".into());
-    Ok(Saved { note, ..save_stream(&call.tab.session, stream, None, file).await? })
+    Ok(Saved { note, ..save_stream(&call.tab.session, stream, &call.tab.url(), None, file).await? })
 }
 
 /// The request is the tab's own, so it carries the cookies that the page's own would.
@@ -130,7 +138,7 @@ async fn load(call: PageCall<'_>, url: &Url, file: &NewFile) -> Result<Saved> {
     })?;
     match resource {
         Resource { success: true, stream: Some(stream), .. } => {
-            save_stream(&call.tab.session, stream, None, file).await
+            save_stream(&call.tab.session, stream, url.as_str(), None, file).await
         }
         Resource { net_error_name, http_status_code, .. } => {
             let cause =

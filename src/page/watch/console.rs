@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::{
     TabState, TabWatch, blocked_note, everyday_downloads, prompts,
     remote::{Exception, RemoteObject},
+    site_needs,
 };
 use crate::{
     cdp::{Event, Session},
@@ -102,6 +103,9 @@ pub fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
         if let Some(note) = note {
             return state.journal.note(note);
         }
+    }
+    if let Some(note) = site_needs::note_on_exception(&message).filter(|_| kind == "exception") {
+        state.journal.note(note);
     }
     let origin = context.and_then(|context| state.frames.origins.of_context(session, context)).unwrap_or_default();
     state.say_in_console(&kind, &message, &[&origin]);

@@ -8,6 +8,7 @@ use std::{
 
 use super::{Download, TabWatch};
 use crate::{
+    error::Error,
     page::{
         ids::TabId,
         report::{DialogAnswer, DialogReport, NewTab, News, RequestSummary},
@@ -154,6 +155,12 @@ impl Journal {
 }
 
 impl TabWatch {
+    /// A failed load has no outcome, so its error takes the notes, which may hold its cause.
+    pub fn with_notes(&self, error: Error) -> Error {
+        let notes = take(&mut self.state.lock().journal.notes);
+        Error { message: notes.iter().fold(error.message, |message, note| format!("{message} {note}")), ..error }
+    }
+
     /// Empties the journal. A download that is still running stays, to be told again when it has ended.
     pub(in crate::page) fn take_news(&self) -> News {
         let mut state = self.state.lock();

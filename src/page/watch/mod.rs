@@ -21,6 +21,7 @@ mod requests;
 
 mod sign_in;
 mod site_guard;
+pub mod site_needs;
 mod state;
 mod tab;
 
@@ -29,7 +30,9 @@ pub use downloads::{Download, MAX_DOWNLOAD_BYTES};
 pub use frames::{Navigating, Phase};
 pub use journal::{ExpectedPopup, blocked_note};
 pub use memory::{ClientMemory, Remembered, Standing};
-pub use network_events::{Header, PausedResponse, load_failure};
+pub use network_events::{Header, PausedResponse};
+pub use page_tools::Response as ToolResponse;
+pub use site_needs::load_failure;
 
 pub use state::{Mark, TabState};
 pub use tab::{BrowserKind, TabWatch};

@@ -10,14 +10,13 @@ use serde::{Deserialize, Serialize};
 use tokio::{sync::mpsc, time::Instant};
 
 use super::{
-    TabState, TabWatch, blocked_note,
+    BrowserKind, TabState, TabWatch, blocked_note,
     request_log::{self, Logged},
     requests::Request,
-    sign_in,
+    sign_in, site_needs,
 };
 use crate::{
     cdp::{Event, Session},
-    error::{Code, Error},
     page::report::RequestSummary,
     text, web_url,
 };
@@ -38,8 +37,23 @@ struct NetworkEvent {
     response: Exchange,
     redirect_response: Option<Exchange>,
     encoded_data_length: f64,
+    #[serde(alias = "errorMessage")]
     error_text: String,
+    cors_error_status: Option<CorsFailure>,
     canceled: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CorsFailure {
+    cors_error: String,
+}
+
+/// All that is needed to answer a paused request or a challenge whose other fields cannot be read.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Waiting {
+    pub request_id: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,20 +94,18 @@ impl PausedResponse {
         Some(&self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value)
     }
 
+    /// What to tell the user, where the site refuses the profile for want of the Windows account.
+    pub fn windows_sign_in_note(&self) -> Option<String> {
+        let asks = |header: &Header| {
+            header.name.eq_ignore_ascii_case("www-authenticate") && site_needs::is_windows_scheme(&header.value)
+        };
+        let is_refused = self.response_status_code == Some(401) && self.response_headers.iter().any(asks);
+        site_needs::windows_sign_in_note(&self.request.url).filter(|_| is_refused)
+    }
+
     pub fn redirect(&self) -> Option<&str> {
         self.header("location").filter(|_| matches!(self.response_status_code, Some(301..=303 | 307 | 308)))
     }
-}
-
-/// `cause` is the browser's network error.
-pub fn load_failure(url: &str, cause: &str) -> Error {
-    let advice = match cause.contains("ERR_CERT_") {
-        true => {
-            "Its certificate is not trusted, and no tool overrides that. The user can check the computer's clock, install their organisation's root certificate, or open the address by hand (in private mode with `edge-profile-mcp login URL`) and choose to go on"
-        }
-        false => "Check the address, or try later",
-    };
-    Code::NavigationFailed.because(format!("{} did not load: {cause}. {advice}.", text::shorten(url, 200)))
 }
 
 /// Only paused requests have their sign-in prompts handed to us. A document's response is paused too, for a redirect
@@ -132,9 +144,11 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
         "Network.requestWillBeSent"
         | "Network.responseReceived"
         | "Network.loadingFinished"
+        | "Network.webSocketFrameError"
         | "Network.loadingFailed" => {
             if let Some(mut fields) = event.read() {
                 tab.state.update(|state| {
+                    note_needs(tab, state, &fields);
                     log(tab, state, session, event.method, &mut fields);
                     follow(tab, state, event.method, fields);
                 });
@@ -145,7 +159,12 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
 }
 
 fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
-    let Some(paused) = event.read::<PausedResponse>() else { return };
+    let Some(paused) = event.read::<PausedResponse>() else {
+        return event
+            .read()
+            .into_iter()
+            .for_each(|Waiting { request_id }| session.send(ContinueRequestParams::new(request_id)));
+    };
     let id = paused.request_id.clone();
     if paused.resource_type == "Document" {
         let is_main = paused.frame_id.as_ref() == Some(&tab.main_frame);
@@ -168,6 +187,21 @@ fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
     if interceptor.is_none_or(|interceptor| interceptor.try_send(paused).is_err()) {
         session.send(ContinueRequestParams::new(id));
     }
+}
+
+fn note_needs(tab: &TabWatch, state: &mut TabState, event: &NetworkEvent) {
+    let Exchange { url, status, headers, .. } = &event.response;
+    let asks_windows = |(name, value): (&String, &String)| {
+        name.eq_ignore_ascii_case("www-authenticate") && site_needs::is_windows_scheme(value)
+    };
+    let cause = event.cors_error_status.as_ref().map_or(&event.error_text, |failure| &failure.cors_error);
+    let note = match status {
+        401 if tab.kind != BrowserKind::Everyday && headers.iter().any(asks_windows) => {
+            site_needs::windows_sign_in_note(url)
+        }
+        _ => site_needs::note_on_blocked_request(cause, tab.kind),
+    };
+    note.into_iter().for_each(|note| state.journal.note(note));
 }
 
 fn log(tab: &TabWatch, state: &mut TabState, session: &Session, method: &str, event: &mut NetworkEvent) {
@@ -280,14 +314,5 @@ fn follow(tab: &TabWatch, state: &mut TabState, method: &str, event: NetworkEven
         }
         "Network.loadingFinished" => drop(state.requests.end(&id)),
         _ => {}
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_a_certificate_error_sends_the_user_to_log_in_by_hand() {
-        let advises_login = |cause| super::load_failure("https://a.test/", cause).message.contains("login URL");
-        assert_eq!(["net::ERR_CERT_AUTHORITY_INVALID", "net::ERR_NAME_NOT_RESOLVED"].map(advises_login), [true, false]);
     }
 }

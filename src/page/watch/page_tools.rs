@@ -25,6 +25,23 @@ pub struct Declared {
     pub frame_id: String,
     /// Later browsers know a tool by this.
     pub tool_id: Option<Value>,
+    pub annotations: Annotations,
+    /// Set where the tool is a form of the page.
+    backend_node_id: Option<i64>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Annotations {
+    pub consequential: bool,
+    autosubmit: bool,
+}
+
+impl Declared {
+    /// A call only fills such a form in. It answers once somebody has submitted it.
+    pub fn waits_for_person(&self) -> bool {
+        self.backend_node_id.is_some() && !self.annotations.autosubmit
+    }
 }
 
 #[derive(Clone)]

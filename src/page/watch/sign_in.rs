@@ -8,7 +8,11 @@ use chromiumoxide::cdp::browser_protocol::fetch::{
 };
 use serde::Deserialize;
 
-use super::{BrowserKind, TabWatch, network_events::Exchange};
+use super::{
+    BrowserKind, TabWatch,
+    network_events::{Exchange, Waiting},
+    site_needs,
+};
 use crate::{
     cdp::{Event, Session},
     secrets::{Kind, StoredSecret},
@@ -28,7 +32,6 @@ pub struct SignIn {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Challenged {
-    request_id: String,
     request: Exchange,
     auth_challenge: Challenge,
 }
@@ -38,6 +41,7 @@ struct Challenged {
 struct Challenge {
     source: String,
     origin: String,
+    scheme: String,
 }
 
 /// The site, the user and the password.
@@ -70,21 +74,29 @@ pub fn listen_for_challenges(tab: &TabWatch) {
 
 /// The browser's own prompt would block the tab. A proxy's is left to the user.
 pub fn on_challenge(tab: &TabWatch, session: &Session, event: &Event) {
-    let Some(Challenged { request_id, request, auth_challenge: Challenge { source, origin } }) = event.read() else {
-        return;
-    };
+    let Some(Waiting { request_id }) = event.read() else { return };
     let reply = |response| session.send(ContinueWithAuthParams::new(request_id.clone(), response));
+    let Some(Challenged { request, auth_challenge: Challenge { source, origin, scheme } }) = event.read() else {
+        tab.note("The browser asked for HTTP authentication in a form that this version cannot read, and got none.");
+        return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth));
+    };
     let address = text::shorten(&request.url, 200);
     if source == "Proxy" {
-        tab.note(format!("The proxy asks for HTTP authentication for {address}, which only the user can give."));
-        return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::Default));
+        tab.note(format!("{}.", site_needs::PROXY_SIGN_IN));
+        // Without a window, nobody would see the prompt.
+        return reply(AuthChallengeResponse::new(match tab.kind {
+            BrowserKind::Private { headless: true } => AuthChallengeResponseResponse::CancelAuth,
+            _ => AuthChallengeResponseResponse::Default,
+        }));
     }
     let login = logins(tab).into_iter().find(|(site, ..)| *site == origin && tab.check_site(site).is_ok());
     let is_repeated = tab.state.lock().sign_in.answered.contains(&request_id);
     let Some((_, user, password)) = login.filter(|_| !is_repeated) else {
-        tab.note(match is_repeated {
-            true => format!("{address} refused the stored password for its HTTP authentication. Tell the user."),
-            false => format!("{address} asks for HTTP authentication. The user can store it: `edge-profile-mcp secret set NAME --site {origin} --user USER`."),
+        let asks_windows = tab.kind != BrowserKind::Everyday && site_needs::is_windows_scheme(&scheme);
+        tab.note(match site_needs::windows_sign_in_note(&request.url).filter(|_| asks_windows) {
+            _ if is_repeated => format!("{address} refused the stored password for its HTTP authentication. Tell the user."),
+            Some(note) => note,
+            None => format!("{address} asks for HTTP authentication. The user can store it: `edge-profile-mcp secret set NAME --site {origin} --user USER`."),
         });
         return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth));
     };

@@ -74,8 +74,8 @@ pub fn edge_policy(name: &str) -> Option<Policy> {
     Some(match sets.find_map(|mut set| set.get_mut(name).map(Value::take))? {
         Value::Bool(is_on) => Policy::Number(is_on.into()),
         Value::String(text) => Policy::Text(text),
-        settings @ Value::Object(_) => Policy::Text(settings.to_string()),
-        list @ Value::Array(_) => Policy::List(serde_json::from_value(list).ok()?),
+        list @ Value::Array(_) if !list[0].is_object() => Policy::List(serde_json::from_value(list).ok()?),
+        settings @ (Value::Object(_) | Value::Array(_)) => Policy::Text(settings.to_string()),
         number => Policy::Number(serde_json::from_value(number).ok()?),
     })
 }
@@ -112,7 +112,20 @@ pub fn shield_from_console(command: &mut tokio::process::Command) {
     command.process_group(0);
 }
 
-pub fn use_utf8_console() {}
+/// Whether a shell that captures our output would read it in another encoding than UTF-8.
+pub fn has_legacy_console() -> bool {
+    false
+}
+
+/// Whether a file could not be moved because another program has it open.
+pub fn is_held_open(_cause: &io::Error) -> bool {
+    false
+}
+
+/// Sets an extended attribute.
+pub fn set_file_attribute(file: &Path, name: &str, value: &[u8]) -> io::Result<()> {
+    xattr::set(file, name, value)
+}
 
 /// On Linux this still works after an upgrade has replaced the file.
 pub fn own_program() -> io::Result<PathBuf> {

@@ -19,9 +19,9 @@ pub use registry::{edge_policy, register_native_host};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 use windows_sys::{
     Win32::{
-        Foundation::ERROR_SHARING_VIOLATION,
+        Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION},
         Storage::FileSystem::CreateDirectoryW,
-        System::{Com::CoTaskMemFree, Console::SetConsoleOutputCP},
+        System::{Com::CoTaskMemFree, Console::GetConsoleOutputCP},
         UI::Shell::{
             FOLDERID_CommonPrograms, FOLDERID_ProgramFiles, FOLDERID_ProgramFilesX86, FOLDERID_Windows,
             SHGetKnownFolderPath,
@@ -102,10 +102,25 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     fs::hard_link(program, link).or_else(|_| fs::copy(program, link).map(drop))
 }
 
-/// The console itself gets UTF-16 from the standard library; this is for shells that decode our pipes by code page.
-pub fn use_utf8_console() {
-    // SAFETY: the call takes no pointers, and fails harmlessly without a console.
-    unsafe { SetConsoleOutputCP(65001) };
+/// Whether a shell that captures our output would read it in another encoding than UTF-8. PowerShell goes by the
+/// console's code page as it was at its own start, so changing that would not help, and would outlast us.
+pub fn has_legacy_console() -> bool {
+    const NO_CONSOLE: u32 = 0;
+    const UTF_8: u32 = 65001;
+    // SAFETY: the call takes no arguments.
+    !matches!(unsafe { GetConsoleOutputCP() }, NO_CONSOLE | UTF_8)
+}
+
+/// Whether a file could not be moved because another program has it open.
+pub fn is_held_open(cause: &io::Error) -> bool {
+    [ERROR_SHARING_VIOLATION, ERROR_ACCESS_DENIED].iter().any(|code| cause.raw_os_error() == Some(*code as i32))
+}
+
+/// Writes an alternate data stream, which moves with its file.
+pub fn set_file_attribute(file: &Path, name: &str, value: &[u8]) -> io::Result<()> {
+    let mut stream = file.as_os_str().to_owned();
+    stream.push(format!(":{name}"));
+    fs::write(stream, value)
 }
 
 #[cfg(test)]

@@ -78,6 +78,8 @@ impl Home {
             .set("EDGE_AUTOMATION_JOBS_DIR", path.join("jobs"))
             .set("EDGE_AUTOMATION_HEADLESS", "1")
             .set("EDGE_AUTOMATION_BROWSER", browser());
+        // The developer's own keyring is out of reach.
+        home.set("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
         home.set_browser_flags(&[]);
         for engine in ["BING", "SO360", "SOGOU"] {
             home.set(&format!("EDGE_AUTOMATION_{engine}_URL"), "http://127.0.0.1:1");
