@@ -14,7 +14,7 @@ use crate::{
     launch::profile::Role,
     log,
     output::{
-        CallResult, Failure,
+        Body, CallResult, Failure,
         fit::{self, Capacity},
     },
     page::{
@@ -24,6 +24,7 @@ use crate::{
     },
     progress::{Delivery, Progress},
     request::Request,
+    research::{Addresses, Document, Reading, ResearchRequest, ResearchResult, TextCache, TextReader},
     runner,
     secrets::Store,
     settings::Settings,
@@ -43,6 +44,7 @@ pub struct Client {
     pub settings: Settings,
     backend: Backend,
     memory: ClientMemory,
+    texts: TextCache,
     /// Which state of the stored secrets `memory` has. None until it has been looked at.
     store_version: Shared<Option<StoreVersion>>,
     /// A log that cannot be opened refuses every call, since the user has asked for a record.
@@ -55,7 +57,14 @@ impl Client {
     fn new(settings: Settings, backend: Backend, memory: ClientMemory) -> Arc<Self> {
         let (action_log, secrets) = (Arc::new(ActionLog::open(&settings)), memory.secrets.clone());
         log::mask_with(move |line| secrets.mask(line));
-        Arc::new(Self { settings, backend, memory, store_version: Shared::default(), action_log })
+        Arc::new(Self {
+            settings,
+            backend,
+            memory,
+            texts: TextCache::default(),
+            store_version: Shared::default(),
+            action_log,
+        })
     }
 
     pub fn private(settings: Settings, role: Role) -> Arc<Self> {
@@ -78,7 +87,14 @@ impl Client {
             Backend::Bridge(client) => Backend::Bridge(Box::new(client.aside(memory.clone()).await)),
         };
         let (settings, action_log) = (self.settings.clone(), self.action_log.clone());
-        Ok(Arc::new(Self { settings, backend, memory, store_version: Shared::default(), action_log }))
+        Ok(Arc::new(Self {
+            settings,
+            backend,
+            memory,
+            texts: TextCache::default(),
+            store_version: Shared::default(),
+            action_log,
+        }))
     }
 
     /// The download folder, if there is one, and the cache.
@@ -166,6 +182,45 @@ impl Client {
         Ok(output)
     }
 
+    async fn in_browser(&self, request: Request, progress: &Progress) -> CallResult {
+        match &self.backend {
+            Backend::Private(client) => client.run(request, progress).boxed().await,
+            Backend::Bridge(client) => client.run(request, progress).boxed().await,
+        }
+    }
+
+    async fn document(&self, reading: Reading, progress: &Progress) -> Result<Document> {
+        let output = self.in_browser(Request::Research(ResearchRequest::Text(reading)), progress).await;
+        match output.map_err(|failure| failure.error)?.body {
+            Body::Research(ResearchResult::Text(document)) => Ok(*document),
+            _ => Err(Code::Internal.because("A fetch gave no text.")),
+        }
+    }
+
+    /// Files are read and texts are saved by this client's own folders, whichever process does it.
+    async fn dispatch(&self, mut request: Request, progress: &Progress) -> CallResult {
+        for query in request.text_queries() {
+            let (download_dir, cache_dir) = self.folders().await?;
+            if let Addresses::One(url) = &query.addresses
+                && url.scheme() == "file"
+            {
+                let own_folders: Vec<_> = download_dir.into_iter().chain([cache_dir.clone()]).collect();
+                let Settings { upload_dir, places, .. } = &self.settings;
+                folders::require_readable(
+                    &url.to_file_path().unwrap_or_default(),
+                    &own_folders,
+                    upload_dir.as_deref(),
+                    places,
+                )?;
+            }
+            query.cache = query.cache.take().map(|_| cache_dir);
+        }
+        let Request::FetchText(query) = &request else { return self.in_browser(request, progress).await };
+        let load = |reading| self.document(reading, progress).boxed();
+        let reader = TextReader { query, kept: &self.texts, secrets: &self.memory.secrets, load: &load, progress };
+        Ok(Body::Fetched(reader.read().await?).into())
+    }
+
     /// Every result and failure leaves the program through here, where the client's passwords are masked.
     pub async fn run(&self, request: Request) -> CallResult {
         let progress = Progress::new(request.time_limit());
@@ -176,10 +231,7 @@ impl Client {
         if matches!(request, Request::Close | Request::CloseTab(_)) {
             pictures_are_written().await;
         }
-        let work = match &self.backend {
-            Backend::Private(client) => client.run(request, &progress).boxed(),
-            Backend::Bridge(client) => client.run(request, &progress).boxed(),
-        };
+        let work = self.dispatch(request, &progress).boxed();
         self.masked(runner::bounded(&progress, is_action, work).await).await
     }
 

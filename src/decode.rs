@@ -1,9 +1,9 @@
 //! Finds the real encoding of a page, whatever it claims.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, GB18030, GBK, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, GB18030, GBK, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::bytes::Regex;
 
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -119,10 +119,8 @@ fn choose(bytes: &[u8], labels: &[&'static Encoding]) -> &'static Encoding {
         (Some(_), _) if is_sure_of_cjk && high_bytes >= 5 * ENOUGH_EVIDENCE => guess,
         (Some(cjk), _) => cjk,
         // Latin-1 is what servers say when nobody has told them anything.
-        (None, Some(single)) if guess.is_single_byte() || (single != encoding_rs::WINDOWS_1252 && !is_sure_of_cjk) => {
-            single
-        }
-        _ if is_declared_utf8 && guess.is_single_byte() && bad <= 3 && guess != encoding_rs::WINDOWS_1252 => UTF_8,
+        (None, Some(single)) if guess.is_single_byte() || (single != WINDOWS_1252 && !is_sure_of_cjk) => single,
+        _ if is_declared_utf8 && guess.is_single_byte() && bad <= 3 && guess != WINDOWS_1252 => UTF_8,
         _ => guess,
     }
 }
@@ -144,9 +142,33 @@ pub fn decode(bytes: &[u8], content_type: &str) -> Decoded {
     }
 }
 
+/// Whether a text that a browser drew was read in another encoding than its bytes have.
+pub fn looks_garbled(text: &str) -> bool {
+    const SAMPLE_RUNS: usize = 200;
+    const MIN_CHARS: usize = 8;
+    // No word of a European language has four accented letters in a row.
+    let runs =
+        text.split(|c: char| c.is_ascii()).filter(|run| run.chars().nth(3).is_some() || run.contains('\u{fffd}'));
+    let sample = runs.take(SAMPLE_RUNS).map(|run| crate::text::prefix(run, 100)).collect::<Vec<_>>().join(" ");
+    let (chars, lost) = (sample.chars().filter(|c| !c.is_ascii()).count(), sample.matches('\u{fffd}').count());
+    let intact = sample.replace('\u{fffd}', " ");
+    let is_chinese_in = |shown_as: &'static Encoding, real: &'static Encoding| {
+        let bytes = shown_as.encode(&intact).0;
+        let text = real.decode_without_bom_handling(&bytes).0;
+        let letters: Vec<_> = text.chars().filter(|c| ('\u{4e00}'..='\u{9fff}').contains(c)).collect();
+        // A rule of dashes or dots would give one letter over and over.
+        letters.iter().collect::<HashSet<_>>().len() > 3
+            && letters.len() * 4 >= chars
+            && letters.len() * 10 >= text.chars().filter(|c| !c.is_ascii()).count() * 6
+    };
+    let misreadings = [(WINDOWS_1252, GB18030), (WINDOWS_1252, UTF_8), (GB18030, UTF_8)];
+    chars >= MIN_CHARS
+        && (lost * 4 >= chars || misreadings.into_iter().any(|(shown_as, real)| is_chinese_in(shown_as, real)))
+}
+
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{BIG5, SHIFT_JIS, WINDOWS_1252};
+    use encoding_rs::{BIG5, SHIFT_JIS};
     use proptest::prelude::*;
 
     use super::*;
@@ -188,6 +210,23 @@ mod tests {
             let clean = encoding.encode(CHINESE).0;
             let decoded = decode(&[&clean[..], b" \xff ", &clean[..]].concat(), "text/html");
             assert_eq!(decoded.text, format!("{CHINESE} \u{fffd} {CHINESE}"));
+        }
+    }
+
+    #[test]
+    fn a_text_that_was_drawn_in_the_wrong_encoding_is_known() {
+        for (real, shown_as) in [(GB18030, UTF_8), (GB18030, WINDOWS_1252), (UTF_8, WINDOWS_1252), (UTF_8, GB18030)] {
+            let shown = shown_as.decode_without_bom_handling(&real.encode(CHINESE).0).0.into_owned();
+            assert!(looks_garbled(&shown), "{shown}");
+        }
+        for text in [
+            CHINESE,
+            "Größe, déjà, mäßig —————— ••••••••",
+            "Это обычный русский текст",
+            "厚生労働省は本日、指針を公表しました。",
+            "a \u{fffd} b",
+        ] {
+            assert!(!looks_garbled(text), "{text}");
         }
     }
 

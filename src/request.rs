@@ -14,7 +14,7 @@ use crate::{
         op::{Limits, Op},
     },
     progress::CALL_LIMIT,
-    research::{Lookup, Paging, Reading},
+    research::{ResearchRequest, TextQuery},
     sites::SiteRules,
 };
 
@@ -32,8 +32,8 @@ pub enum Request {
 
     Start(Start),
     Close,
-    FetchText(Reading, Paging),
-    Research(Lookup),
+    FetchText(Box<TextQuery>),
+    Research(ResearchRequest),
 
     Status { profile: Option<String> },
     SwitchTab { tab: TabId, show: bool },
@@ -72,8 +72,16 @@ impl Request {
     pub fn files_to_write(&mut self) -> Vec<&mut NewFile> {
         match self {
             Request::Page { op, .. } => op.file_to_write().into_iter().collect(),
-            Request::Research(Lookup::Save { file, .. }) => vec![file],
+            Request::Research(ResearchRequest::Save { file, .. }) => vec![file],
             Request::Batch { steps, .. } => steps.iter_mut().flat_map(|step| step.request.files_to_write()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn text_queries(&mut self) -> Vec<&mut TextQuery> {
+        match self {
+            Request::FetchText(query) => vec![query],
+            Request::Batch { steps, .. } => steps.iter_mut().flat_map(|step| step.request.text_queries()).collect(),
             _ => Vec::new(),
         }
     }

@@ -1,5 +1,7 @@
 //! The everyday browser's own API, which the extension relays. Each call is sent at once.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
@@ -9,6 +11,8 @@ use crate::{
     page::{ids::TabId, report::TabSummary},
     request::Pin,
 };
+
+const BLANK_LIMIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct BrowserApi(pub Session);
@@ -92,6 +96,18 @@ impl BrowserApi {
             return self.ask("tabs.create", json!([{"url": "about:blank", "active": active}])).await;
         }
         Ok(self.ask::<Window>("windows.create", json!([{"url": "about:blank", "focused": active}])).await?.tabs.0)
+    }
+
+    /// No event tells when a tab that we are not attached to has loaded.
+    pub async fn await_blank(&self, id: u64) -> Result<()> {
+        let mut ticks = tokio::time::interval(Duration::from_millis(10));
+        let blank = async {
+            while !self.tab(id).await.map(|tab| tab.url == "about:blank" && tab.has_loaded())? {
+                ticks.tick().await;
+            }
+            Ok(())
+        };
+        tokio::time::timeout(BLANK_LIMIT, blank).await.unwrap_or(Ok(()))
     }
 
     pub async fn pin(&self, tab: u64) -> Result<Pin> {

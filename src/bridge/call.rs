@@ -21,6 +21,7 @@ use crate::{
     },
     progress::Progress,
     request::{Organize, Pin, Placement, Request, SessionCommand},
+    research::ResearchRequest,
     runner::{self, Host, Lease, StepListener},
     sites::SiteRules,
 };
@@ -111,7 +112,17 @@ impl<'a> BridgeCall<'a> {
             if self.session.is_some() {
                 self.own_tab().await.ok();
             }
-            runner::run(self, request, progress, Some(on_step)).await
+            // A fetch is made of several calls, and tells nothing of the pinned tab.
+            let is_told = !matches!(request, Request::Research(_));
+            let result = runner::run(self, request, progress, Some(on_step)).await;
+            match (
+                result,
+                self.session.as_ref().filter(|_| is_told).and_then(|own| self.daemon.sessions.news_of_sharing(own)),
+            ) {
+                (Ok(output), note) => Ok(Output { notes: note.into_iter().collect(), ..output }),
+                (Err(failure), Some(note)) => Err(failure.reworded(|cause| format!("{cause} {note}"))),
+                (failed, None) => failed,
+            }
         };
         tokio::select! { biased; error = self.daemon.tabs.pausing() => Err(error.into()), result = work => result }
     }
@@ -119,18 +130,7 @@ impl<'a> BridgeCall<'a> {
     /// No debugger may touch the new tab page, but the tab can be sent elsewhere.
     async fn leave_browser_page(&self, id: u64) -> Result<()> {
         self.daemon.browser.tell("tabs.update", json!([id, {"url": "about:blank"}])).await?;
-        self.await_blank(id).await
-    }
-
-    async fn await_blank(&self, id: u64) -> Result<()> {
-        let mut ticks = tokio::time::interval(Duration::from_millis(10));
-        let blank = async {
-            while !self.daemon.browser.tab(id).await.map(|tab| tab.url == "about:blank" && tab.has_loaded())? {
-                ticks.tick().await;
-            }
-            Ok(())
-        };
-        timeout(TARGET_LIMIT, blank).await.unwrap_or(Ok(()))
+        self.daemon.browser.await_blank(id).await
     }
 
     async fn list(&self) -> Result<TabList> {
@@ -141,6 +141,7 @@ impl<'a> BridgeCall<'a> {
             active: tab.active,
             window_id: tab.window_id,
             group_id: tab.group_id,
+            held_by: self.daemon.sessions.holders_of(tab.id, self.session.as_deref()),
         };
         Ok(TabList { tabs: all.iter().take(MAX_LISTED_TABS).map(describe).collect(), total: all.len() })
     }
@@ -184,7 +185,7 @@ impl<'a> BridgeCall<'a> {
             if let Some(title) = placement.group {
                 organize::join_titled_group(&self.daemon.browser, &tab, title).await?;
             }
-            self.await_blank(id).await?;
+            self.daemon.browser.await_blank(id).await?;
             let Some(visit) = url.map(Op::visit) else { return self.done_with(id).await };
             let lease = self.lease(Some(&TabId::Everyday(id)), &visit, progress).await?;
             runner::run_on(self, &lease.page, visit, progress).await
@@ -240,7 +241,15 @@ impl<'a> BridgeCall<'a> {
             SessionCommand::Start { name, live, pin, memory } => Body::Session(
                 sessions.start(&name, live.then(|| Arc::downgrade(self.connection)), pin, memory)?.describe(),
             ),
-            SessionCommand::Status => Body::Session(own()?.describe()),
+            SessionCommand::Status => {
+                self.check_pin().await?;
+                let mut session = own()?.describe();
+                if let Some(id) = session.tab_id {
+                    session.tab_closed =
+                        self.daemon.browser.tab(id).await.is_err_and(|error| error.code == Code::TabNotFound);
+                }
+                Body::Session(session)
+            }
             SessionCommand::Stop => {
                 let session = own()?;
                 sessions.stop(&session.token);
@@ -307,11 +316,16 @@ impl Host for BridgeCall<'_> {
     }
 
     async fn manage(&self, request: Request, progress: &Progress) -> CallResult {
+        let researcher = || self.daemon.research.for_client(self.site_rules(), self.memory());
         let body = match request {
             Request::Session(command) => return Ok(self.session_command(command).await?.into()),
             Request::NewTab { url, placement } => return self.new_tab(url, placement, progress).await,
             Request::SwitchTab { tab, show } => return self.switch(number(&tab)?, show).await,
             Request::CloseTab(tab) => return self.close(number(&tab)?).await,
+            Request::Research(request @ ResearchRequest::Text(_)) => {
+                return Ok(Body::Research(researcher().run(request, progress).await?).into());
+            }
+            Request::FetchText(query) => Body::Fetched(researcher().fetch_text(&query, progress).await?),
             Request::Status { .. } => Body::Status(self.daemon.status()),
             Request::ListTabs => Body::EverydayTabs(self.list().await?),
             Request::Organize(work) => Body::Organized(self.organize(work).await?),

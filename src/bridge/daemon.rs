@@ -32,6 +32,7 @@ use crate::{
     page::{RefCounter, op::Answer},
     platform::{self, Listener},
     progress::{Delivery, Progress},
+    research::Research,
     runner::{self, remote::FinishedStep},
     settings::Settings,
     sync::{OnDrop, Shared, off_thread},
@@ -169,10 +170,11 @@ pub async fn run(extension_id: String, settings: Settings) -> Result<()> {
     let endpoint = Endpoint { pid, address: listener.address(), profile, browser, focused_at: SystemTime::now() };
     tracing::info!("process {pid} serves profile {} with extension {version}", endpoint.profile);
     let browser = BrowserApi(extension.clone());
-    let tabs = Tabs::new(browser.clone(), refs, paused, blocked_sites);
+    let tabs = Arc::new(Tabs::new(browser.clone(), refs, paused, blocked_sites));
+    let research = Research::new(Arc::downgrade(&tabs));
     let sessions = Sessions::default();
     sessions.common.policy.set(kept.map(|kept| kept.policy).unwrap_or_default());
-    let state = DaemonState { browser, tabs, sessions, endpoint, extension_id, extension_version: version };
+    let state = DaemonState { browser, tabs, research, sessions, endpoint, extension_id, extension_version: version };
     let daemon = Arc::new(Daemon { state, home, program, is_superseded: Shared::default() });
     let listening = daemon.clone();
     extension.listen(move |event| listening.on_event(event));

@@ -10,6 +10,7 @@ pub mod extension;
 mod messages;
 mod native;
 mod organize;
+mod research_tabs;
 mod sessions;
 mod state;
 mod tabs;

@@ -17,6 +17,7 @@ use crate::{
 };
 
 const MAX_SESSIONS: usize = 1000;
+const YOU: &str = "you";
 
 pub struct Session {
     pub token: String,
@@ -29,12 +30,14 @@ pub struct Session {
     /// An MCP server's session lasts exactly as long as its connection.
     connection: Option<Weak<()>>,
     used_at: Shared<Instant>,
+    /// The other holders of its tab, as it was last told of them.
+    known_holders: Shared<Vec<String>>,
 }
 
 impl Session {
     pub fn describe(&self) -> SessionInfo {
         let tab_id = self.pin.lock().as_ref().map(|pin| pin.tab);
-        SessionInfo { session_token: self.token.clone(), name: self.name.clone(), tab_id }
+        SessionInfo { session_token: self.token.clone(), name: self.name.clone(), tab_id, tab_closed: false }
     }
 
     fn is_alive(&self, life: Duration) -> bool {
@@ -75,6 +78,7 @@ impl Sessions {
             is_pin_unchecked: Shared::new(pin.is_some()),
             pin: Shared::new(pin),
             connection,
+            known_holders: Shared::default(),
             used_at: Shared::new(Instant::now()),
         });
         sessions.insert(session.token.clone(), session.clone());
@@ -97,6 +101,28 @@ impl Sessions {
     pub fn list(&self) -> Vec<SessionInfo> {
         self.expire(Duration::MAX);
         self.by_token.lock().values().map(|session| session.describe()).collect()
+    }
+
+    /// The names of the sessions that have pinned a tab. `own` is called "you".
+    pub fn holders_of(&self, tab: u64, own: Option<&Session>) -> Vec<String> {
+        self.expire(Duration::MAX);
+        let holds = |session: &&Arc<Session>| session.pin.lock().as_ref().is_some_and(|pin| pin.tab == tab);
+        let name = |session: &Arc<Session>| {
+            if own.is_some_and(|own| own.token == session.token) { YOU.into() } else { session.name.clone() }
+        };
+        let mut names: Vec<_> = self.by_token.lock().values().filter(holds).map(name).collect();
+        names.sort();
+        names
+    }
+
+    /// Said once, where another session has come to hold the same tab.
+    pub fn news_of_sharing(&self, own: &Session) -> Option<String> {
+        let tab = own.pin.lock().as_ref().map(|pin| pin.tab).filter(|tab| *tab != Pin::CLOSED.tab)?;
+        let others: Vec<_> = self.holders_of(tab, Some(own)).into_iter().filter(|name| name != YOU).collect();
+        let known = std::mem::replace(&mut *own.known_holders.lock(), others.clone());
+        others.iter().any(|name| !known.contains(name)).then(|| {
+            format!("Another session also holds tab {tab}: {}. Each can change what the other wrote, so open a tab of your own unless that is meant.", others.join(", "))
+        })
     }
 
     pub fn expire(&self, life: Duration) {

@@ -1,14 +1,18 @@
 //! What the daemon knows of its browser, which every call shares.
 
+use std::sync::Arc;
+
 use super::{browser::BrowserApi, endpoint::Endpoint, extension, sessions::Sessions, tabs::Tabs};
 use crate::{
     error::{Code, Result},
     output::everyday::{BridgeStatus, DaemonInfo, ExtensionInfo},
+    research::Research,
 };
 
 pub struct DaemonState {
     pub browser: BrowserApi,
-    pub tabs: Tabs,
+    pub tabs: Arc<Tabs>,
+    pub research: Research,
     pub sessions: Sessions,
     pub endpoint: Endpoint,
     pub extension_id: String,

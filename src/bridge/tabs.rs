@@ -38,7 +38,7 @@ struct State {
 
 pub struct Tabs {
     extension: Session,
-    browser: BrowserApi,
+    pub(super) browser: BrowserApi,
     refs: Arc<RefCounter>,
     state: Shared<State>,
 }
@@ -146,7 +146,10 @@ impl Tabs {
     /// open dialog stays attached, for a later attachment would neither see that nor be able to answer it.
     pub fn release(&self, is_done: impl Fn(&str, Duration) -> bool) {
         let to_release = |(id, tab): (&u64, &Tab)| {
-            let page = tab.page.clone().filter(|page| !page.tab.has_ended() && !page.tab.has_open_dialog())?;
+            let page = tab
+                .page
+                .clone()
+                .filter(|page| !page.tab.has_ended() && !page.tab.has_open_dialog() && !page.tab.is_for_research())?;
             (tab.lock.is_free() && is_done(&tab.holder, tab.used_at.elapsed())).then_some((*id, page))
         };
         let released: Vec<_> = self.state.lock().tabs.iter().filter_map(to_release).collect();

@@ -82,12 +82,19 @@ fn status_for_people(status: &BridgeStatus) -> String {
 }
 
 fn for_people(output: &Output) -> String {
-    let tab_row = |ListedTab { summary, active, .. }: &ListedTab| {
-        format!("{}{} {} {}", summary.id, if *active { "*" } else { "" }, text::quote(&summary.title), summary.url)
+    let tab_row = |ListedTab { summary, active, held_by, .. }: &ListedTab| {
+        let holders = if held_by.is_empty() { String::new() } else { format!(" (held by {})", held_by.join(", ")) };
+        format!(
+            "{}{} {} {}{holders}",
+            summary.id,
+            if *active { "*" } else { "" },
+            text::quote(&summary.title),
+            summary.url
+        )
     };
     match &output.body {
-        Body::Page(Report::Snapshot(snapshot)) => output::plain_text(&snapshot.part),
-        Body::Page(Report::Text(text)) => output::plain_text(text),
+        Body::Page(Report::Snapshot(snapshot)) => output::plain_text(&snapshot.part, &output.notes),
+        Body::Page(Report::Text(text)) => output::plain_text(text, &output.notes),
         Body::Page(Report::Outcome(outcome)) => match &outcome.result.detail {
             Some(Detail::Evaluated { result: Value::String(text), .. }) => text.clone(),
             Some(Detail::Evaluated { result, .. }) => result.to_string(),

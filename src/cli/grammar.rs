@@ -110,11 +110,26 @@ pub enum Fetch {
         urls: Vec<String>,
         #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..=2000))]
         limit: u16,
+        /// Only links whose text or address holds this; may be repeated
+        #[arg(long, value_name = "TEXT")]
+        find: Vec<String>,
+        /// Only links in the main content
+        #[arg(long)]
+        main: bool,
+        /// Read this many pages of a list
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=20))]
+        pages: u8,
     },
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args)]
 pub struct Style {
+    /// Only the passages that hold this; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    pub find: Vec<String>,
+    /// Also read each page's next pages and attachments
+    #[arg(long)]
+    pub follow: bool,
     /// Keep headings and links
     #[arg(long)]
     pub markdown: bool,

@@ -56,7 +56,9 @@ fn absolute(path: &str) -> String {
 
 fn value_of<'a>(param: &Param, mut words: impl Iterator<Item = &'a String>) -> Option<Value> {
     if !takes_many_words(param) {
-        return words.next().map(|word| json!(word));
+        return words
+            .next()
+            .map(|word| json!(if matches!(param.kind, Kind::Path) { absolute(word) } else { word.clone() }));
     }
     let is_paths = matches!(param.kind, Kind::List(Kind::Path));
     let words: Vec<String> = words.map(|word| if is_paths { absolute(word) } else { word.clone() }).collect();

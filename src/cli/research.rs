@@ -1,11 +1,11 @@
 //! The `fetch`, `search`, `search-rss` and `probe` commands.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
 use indicatif::ProgressBar;
 use serde_json::json;
-use tokio::{sync::Semaphore, time::Instant};
+use tokio::time::Instant;
 use url::Url;
 
 use super::{
@@ -19,25 +19,16 @@ use crate::{
     output::{Body, Output},
     request::Request,
     research::{
-        Finding, Format, Lookup, Paging, Query, Reading, SearchResults,
+        self, Addresses, Fetched, Format, HostPace, LinkQuery, Query, ResearchRequest, ResearchResult, SearchResults,
+        TextQuery,
         search::{self, ENGINES, Pace, results::Hit},
     },
-    settings,
-    sync::Shared,
-    text, web_url,
+    settings, text, web_url,
 };
 
 const MAX_LIST_BYTES: u64 = 10_000_000;
-const AT_ONCE: usize = 4;
-const AT_ONCE_FOR_A_HOST: usize = 2;
-const HOST_GAP: Duration = Duration::from_millis(250);
 /// How far the list is read ahead of the result being printed.
 const LOOK_AHEAD: usize = 32;
-
-struct Host {
-    room: Semaphore,
-    next_turn: Shared<Instant>,
-}
 
 /// Prints each result in the list's order. One failure stops nothing, and shows in the exit code.
 async fn report(printer: Printer, count: usize, results: impl futures::Stream<Item = Result<Output>>) -> Exit {
@@ -61,8 +52,8 @@ async fn report(printer: Printer, count: usize, results: impl futures::Stream<It
 /// A challenge or an error page is a failure of the command, which still carries the result's fields.
 fn unless_refused(output: Output) -> Result<Output> {
     let (status, blocked) = match &output.body {
-        Body::Fetched(page) => (page.status, page.blocked),
-        Body::Research(Finding::Links(page)) => (page.status, page.blocked),
+        Body::Fetched(Fetched::One(page)) => (page.status, page.blocked),
+        Body::Research(ResearchResult::Links(page)) => (page.status, page.blocked),
         _ => return Ok(output),
     };
     let message = match status {
@@ -75,25 +66,23 @@ fn unless_refused(output: Output) -> Result<Output> {
 
 fn for_people(output: &Output) -> String {
     match &output.body {
-        Body::Fetched(page) => page.path.clone().unwrap_or_else(|| page.text.clone()),
-        Body::Research(Finding::Search(found)) => list_results(found),
+        Body::Fetched(Fetched::One(page)) => {
+            page.about
+                .unread
+                .iter()
+                .for_each(|part| print::remark(&format!("{}: not read: {}", page.url, json!(part))));
+            page.path.clone().unwrap_or_else(|| page.part.text())
+        }
+        Body::Research(ResearchResult::Search(found)) => list_results(found),
         _ => output.to_json().to_string(),
     }
 }
 
 async fn fetch_all(client: &Client, urls: &[String], request: impl Fn(Url) -> Request, printer: Printer) -> Exit {
-    let (hosts, room) = (Shared::<HashMap<String, Arc<Host>>>::default(), Semaphore::new(AT_ONCE));
+    let pace = HostPace::default();
     let fetch = async |text: &String| {
         let url = web_url::parse("url", text)?;
-        let fresh =
-            || Arc::new(Host { room: Semaphore::new(AT_ONCE_FOR_A_HOST), next_turn: Shared::new(Instant::now()) });
-        let host = hosts.lock().entry(url.host_str().unwrap_or_default().into()).or_insert_with(fresh).clone();
-        let _permits = (host.room.acquire().await, room.acquire().await);
-        tokio::time::sleep_until(
-            host.next_turn.update(|next| std::mem::replace(next, Instant::now().max(*next) + HOST_GAP)),
-        )
-        .await;
-        unless_refused(client.run(request(url)).await.map_err(|failure| failure.error)?)
+        unless_refused(pace.in_turn(&url, client.run(request(url.clone()))).await.map_err(|failure| failure.error)?)
     };
     let named = async |url: &String| {
         fetch(url).await.map_err(|error: Error| {
@@ -112,22 +101,30 @@ fn listed_urls(list: &str) -> Vec<String> {
 }
 
 pub async fn fetch(client: Arc<Client>, command: Fetch, printer: Printer) -> Result<Exit> {
-    let text = |style: Style, save: bool| {
-        let format = if style.markdown { Format::Markdown } else { Format::Text };
-        let paging = Paging { save, offset: 0, max_chars: if save { 20_000 } else { usize::MAX } };
+    let text = |flags: Style, save: bool| {
+        let format = if flags.markdown { Format::Markdown } else { Format::Text };
+        let style = research::Style { wait: Duration::from_millis(flags.wait_ms), format, whole: flags.whole };
+        let (cache, max_chars) =
+            (save.then(|| client.settings.cache_dir.clone()), if save { 20_000 } else { usize::MAX });
         move |url| {
-            Request::FetchText(
-                Reading { url, wait: Duration::from_millis(style.wait_ms), format, whole: style.whole },
-                paging.clone(),
-            )
+            let (addresses, find, cache) = (Addresses::One(url), flags.find.clone(), cache.clone());
+            Request::FetchText(Box::new(TextQuery {
+                addresses,
+                style,
+                find,
+                follow: flags.follow,
+                offset: 0,
+                max_chars,
+                cache,
+            }))
         }
     };
     Ok(match command {
         Fetch::Get { urls, style } => fetch_all(&client, &urls, text(style, false), printer).await,
         Fetch::Text { urls, style } => fetch_all(&client, &urls, text(style, true), printer).await,
-        Fetch::Links { urls, limit } => {
-            fetch_all(&client, &urls, |url| Request::Research(Lookup::Links { url, limit: limit.into() }), printer)
-                .await
+        Fetch::Links { urls, limit, find, main, pages } => {
+            let query = |url| LinkQuery { url, limit: limit.into(), find: find.clone(), main, pages: pages.into() };
+            fetch_all(&client, &urls, |url| Request::Research(ResearchRequest::Links(query(url))), printer).await
         }
         Fetch::File { list, style } => {
             let urls =
@@ -148,7 +145,9 @@ fn reasons(found: &SearchResults) -> Vec<String> {
 }
 
 fn list_results(found: &SearchResults) -> String {
-    reasons(found).iter().chain(&found.hint).for_each(|note| print::remark(note));
+    let dropped = (found.dropped > 0 && found.hint.is_none())
+        .then(|| format!("{} more are not on a trusted domain. --all shows them.", found.dropped));
+    reasons(found).iter().chain(&found.hint).chain(&dropped).for_each(|note| print::remark(note));
     let entry = |(at, hit): (usize, &Hit)| format!("\n{}. {}\n   {}\n   {}", at + 1, hit.title, hit.url, hit.snippet);
     let entries: String = found.results.iter().enumerate().map(entry).collect();
     let source = found.engine.map_or(String::new(), |engine| format!(" from {engine}"));
@@ -156,8 +155,13 @@ fn list_results(found: &SearchResults) -> String {
 }
 
 async fn search_in_browser(client: &Client, query: Query) -> Result<SearchResults> {
-    match client.run(Request::Research(Lookup::Search(Box::new(query)))).await.map_err(|failure| failure.error)?.body {
-        Body::Research(Finding::Search(found)) => Ok(found),
+    match client
+        .run(Request::Research(ResearchRequest::Search(Box::new(query))))
+        .await
+        .map_err(|failure| failure.error)?
+        .body
+    {
+        Body::Research(ResearchResult::Search(found)) => Ok(found),
         _ => Err(Code::Internal.because("A search gave no list of results.")),
     }
 }
@@ -176,7 +180,7 @@ pub async fn search(
             false => (search_in_browser(&client, query).await?, ENGINES.len()),
         };
         if found.reasons.len() < engines {
-            return Ok(Body::Research(Finding::Search(found)).into());
+            return Ok(Body::Research(ResearchResult::Search(found)).into());
         }
         let message =
             format!("{}: no engine gave usable results ({}).", text::shorten(text, 60), reasons(&found).join("; "));
@@ -186,7 +190,7 @@ pub async fn search(
 }
 
 pub async fn probe(client: Arc<Client>, text: String, printer: Printer) -> Result<Exit> {
-    let query = Query::new(text, false, 50, &client.settings.search)?;
+    let query = Query::new(text, false, 10, &client.settings.search)?;
     let mut exit = Exit::Failed;
     for engine in ENGINES {
         let started = Instant::now();

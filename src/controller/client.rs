@@ -19,10 +19,8 @@ use crate::{
     platform::places::Places,
     progress::Progress,
     request::{ClientOptions, Request},
-    research::{self, FetchedText, Finding, Lookup, Paging, Reading, TextCache},
-    secrets::Secrets,
+    research::ResearchRequest,
     settings::Settings,
-    sync::off_thread,
 };
 
 /// Research has no tabs to lose, so it goes on in the next browser. A shared one may well close several times.
@@ -32,9 +30,6 @@ const RESEARCH_CRASHES: usize = 2;
 pub struct PrivateClient {
     owner: Owner,
     places: Places,
-    upload_dir: Option<PathBuf>,
-    texts: TextCache,
-    secrets: Secrets,
     /// A job's own tabs. They are in one browser, and go with it.
     aside: Option<(Access, ClientOptions)>,
 }
@@ -43,7 +38,10 @@ fn downloads_anything(request: &Request) -> bool {
     match request {
         Request::Batch { steps, .. } => steps.iter().any(|step| downloads_anything(&step.request)),
         request => {
-            matches!(request, Request::Page { op: Op::Download { .. }, .. } | Request::Research(Lookup::Save { .. }))
+            matches!(
+                request,
+                Request::Page { op: Op::Download { .. }, .. } | Request::Research(ResearchRequest::Save { .. })
+            )
         }
     }
 }
@@ -67,24 +65,14 @@ fn need_of(request: &Request) -> Need {
 
 impl PrivateClient {
     pub fn new(settings: Settings, role: Role, memory: ClientMemory) -> Self {
-        Self {
-            places: settings.places.clone(),
-            upload_dir: settings.upload_dir.clone(),
-            secrets: memory.secrets.clone(),
-            owner: Owner::spawn(settings, role, memory),
-            texts: TextCache::default(),
-            aside: None,
-        }
+        Self { places: settings.places.clone(), owner: Owner::spawn(settings, role, memory), aside: None }
     }
 
     pub async fn aside(&self, memory: ClientMemory) -> Result<Self> {
         let (access, options) = self.owner.access(Need::Browser).await?;
         Ok(Self {
             owner: self.owner.clone(),
-            secrets: self.secrets.clone(),
             places: self.places.clone(),
-            upload_dir: self.upload_dir.clone(),
-            texts: TextCache::default(),
             aside: Some((access.aside(options.clone(), memory).await?, options)),
         })
     }
@@ -124,7 +112,7 @@ impl PrivateClient {
         result
     }
 
-    async fn research(&self, lookup: Lookup, progress: &Progress) -> CallResult {
+    async fn research(&self, lookup: ResearchRequest, progress: &Progress) -> CallResult {
         let (mut tries, mut crashes) = (0, 0);
         loop {
             let result = self.forward(Request::Research(lookup.clone()), progress).await;
@@ -145,37 +133,11 @@ impl PrivateClient {
         folders::outside_daily_profiles("cache_dir", &self.owner.choices().await?.cache_dir, &self.places)
     }
 
-    async fn fetch_text(&self, reading: Reading, paging: Paging, progress: &Progress) -> Result<FetchedText> {
-        let cache = self.cache_dir().await?;
-        let fetch = async {
-            if reading.url.scheme() == "file" {
-                let own_folders: Vec<_> =
-                    self.owner.choices().await?.options.download_dir.into_iter().chain([cache.clone()]).collect();
-                let path = reading.url.to_file_path().unwrap_or_default();
-                folders::require_readable(&path, &own_folders, self.upload_dir.as_deref(), &self.places)?;
-                return research::text_of_file(&reading).await;
-            }
-            match self.research(Lookup::Text(reading.clone()), progress).await.map_err(|failure| failure.error)?.body {
-                Body::Research(Finding::Text(document)) => Ok(document),
-                _ => Err(Code::Internal.because("A fetch gave no text.")),
-            }
-        };
-        // Masked before it is cut into parts, or saved.
-        let masked = async {
-            let (document, secrets) = (fetch.await?, self.secrets.clone());
-            if secrets.is_empty() { Ok(document) } else { off_thread(move || secrets.mask_all(document)).await }
-        };
-        self.texts.page(&reading, &paging, &cache, masked).await
-    }
-
     pub async fn run(&self, request: Request, progress: &Progress) -> CallResult {
         match request {
             Request::Start(start) => Ok(Body::Started(self.owner.start(start).await?).into()),
             Request::Close => self.close().await,
             Request::Research(lookup) => self.research(lookup, progress).await,
-            Request::FetchText(reading, paging) => {
-                Ok(Body::Fetched(self.fetch_text(reading, paging, progress).await?).into())
-            }
             request => self.forward(request, progress).await,
         }
     }

@@ -21,6 +21,7 @@ use crate::{
     },
     progress::Progress,
     request::{ClientOptions, Request},
+    research::Researcher,
     runner::{self, Host, Lease, TabLock},
     sites::SiteRules,
     sync::Shared,
@@ -214,6 +215,14 @@ impl ClientTabs {
         Ok(())
     }
 
+    fn researcher(&self) -> Researcher<'_> {
+        let current = self.state.lock().used.last().cloned();
+        let current = current.and_then(|id| self.named(&id).ok());
+        let mut researcher = self.registry.research.for_client(self.site_rules(), &self.memory);
+        researcher.open_page = current.and_then(|tab| Url::parse(&tab.page.tab.url()).ok());
+        researcher
+    }
+
     pub async fn close_all(&self) {
         for tab in self.open_tabs() {
             self.close_tab(&tab.page).await.ok();
@@ -308,9 +317,8 @@ impl Host for ClientTabs {
             Request::ListTabs => Body::Tabs(self.list().await?),
             Request::NewTab { url, .. } => Body::TabOpened(self.new_tab(url, progress).await?),
             Request::CloseTab(id) => self.close_tab(&self.named(&id)?.page).await.map(|()| Body::TabClosed(id))?,
-            Request::Research(lookup) => {
-                Body::Research(self.registry.research.look_up(lookup, self.site_rules(), &self.memory, progress).await?)
-            }
+            Request::Research(request) => Body::Research(self.researcher().run(request, progress).await?),
+            Request::FetchText(query) => Body::Fetched(self.researcher().fetch_text(&query, progress).await?),
             _ => return Err(Error::invalid("tool", "is not one of private mode's.").into()),
         };
         Ok(body.into())

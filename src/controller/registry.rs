@@ -303,4 +303,12 @@ impl TabSource for TabRegistry {
         let claim = move |attached: &Attached| Ok(registry.attach(TabId::Private("The tab".into()), attached));
         Box::pin(async move { self.create(true, claim).await })
     }
+
+    fn close_hidden(&self, page: &Page) {
+        drop(self.close(page));
+    }
+
+    fn idle_life(&self) -> Duration {
+        Duration::from_secs(30)
+    }
 }

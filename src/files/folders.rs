@@ -209,6 +209,7 @@ mod tests {
             (Os::Windows, "AppData/LocalLow/a/token", false),
             (Os::Windows, "local/Temporary/token", false),
             (Os::Windows, "local/Temp/scan.pdf", true),
+            #[cfg(unix)]
             (Os::Mac, "Library/Keychains/login", false),
             (Os::Mac, "Documents/Library/a.pdf", true),
         ] {

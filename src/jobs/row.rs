@@ -59,8 +59,11 @@ fn kept_from(output: &Output) -> Option<String> {
     let part = |text: &str, is_cut| text::shorten(text, MAX_KEPT_CHARS) + if is_cut { "…" } else { "" };
     match &output.body {
         Body::Page(Report::Text(text)) => Some(part(text.text.trim(), text.truncated)),
-        Body::Fetched(text) => Some(part(&text.text, text.truncated)),
-        Body::Page(Report::Saved(saved)) | Body::Research(research::Finding::Saved(saved)) => Some(saved.path.clone()),
+        Body::Fetched(research::Fetched::One(page)) => Some(part(&page.part.text(), page.next_offset.is_some())),
+        Body::Fetched(research::Fetched::Many(pages)) => pages.index.clone(),
+        Body::Page(Report::Saved(saved)) | Body::Research(research::ResearchResult::Saved(saved)) => {
+            Some(saved.path.clone())
+        }
         Body::Page(Report::Download(download)) => path(download),
         Body::Page(Report::Table(table)) => table.path.clone().or_else(|| {
             Some(part(&table.rows.iter().map(|row| row.join("\t")).collect::<Vec<_>>().join("\n"), !table.complete))

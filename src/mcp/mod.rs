@@ -43,7 +43,7 @@ fn present(result: CallResult, mode: Mode) -> CallToolResult {
     CallToolResult::success(match (&output.body, mode) {
         (Body::Started(tab) | Body::TabOpened(tab), _) => vec![ContentBlock::text(tab.to_string())],
         (Body::Page(Report::Snapshot(snapshot)), Mode::Bridge) => {
-            vec![ContentBlock::text(output::plain_text(&snapshot.part))]
+            vec![ContentBlock::text(output::plain_text(&snapshot.part, &output.notes))]
         }
         (Body::Page(Report::Image(image)), Mode::Private) if image.note.is_none() => images.collect(),
         (Body::Page(Report::Image(_)), _) => images.chain([json()]).collect(),

@@ -53,6 +53,9 @@ pub struct ListedTab {
     pub window_id: u64,
     /// -1 for none.
     pub group_id: i64,
+    /// The sessions that have pinned it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_by: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,6 +64,8 @@ pub struct SessionInfo {
     pub session_token: String,
     pub name: String,
     pub tab_id: Option<u64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tab_closed: bool,
 }
 
 /// Each kind is known by a field that no earlier one requires.

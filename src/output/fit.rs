@@ -7,7 +7,7 @@ use crate::{
         report::{Detail, Report},
     },
     request::Request,
-    research::Finding,
+    research::{Fetched, FetchedPages, FetchedText, ListedPage, Part, ResearchResult},
     text,
 };
 
@@ -52,7 +52,7 @@ pub fn offsets_of(request: &Request) -> Vec<usize> {
         Request::Page { op: Op::Snapshot(snapshot), .. } => vec![snapshot.offset],
         Request::Page { op: Op::Text(text), .. } => vec![text.offset],
         Request::Page { op: Op::Network(network), .. } => vec![network.offset],
-        Request::FetchText(_, paging) => vec![paging.offset],
+        Request::FetchText(query) => vec![query.offset],
         _ => vec![0],
     }
 }
@@ -71,6 +71,28 @@ fn tenth_of<T>(items: &[T]) -> Option<usize> {
 
 fn cut_list<T>(items: &mut Vec<T>) -> Option<()> {
     items.truncate(items.len() - tenth_of(items)?);
+    Some(())
+}
+
+fn shrink_page(page: &mut FetchedText, offset: usize) -> Option<()> {
+    match &mut page.part {
+        Part::Text { text, truncated } => (page.next_offset, *truncated) = (Some(offset + cut(text)?), true),
+        Part::Passages { passages, truncated } => {
+            let kept = passages.len() - tenth_of(passages)?;
+            (page.next_offset, *truncated) = (Some(passages.split_off(kept)[0].offset), true);
+        }
+    }
+    Some(())
+}
+
+/// Every page gives a little. Where none can, the last one is left for another call.
+fn shrink_pages(all: &mut FetchedPages, offset: usize) -> Option<()> {
+    let shrunk =
+        |page: &mut ListedPage| if let ListedPage::Read(page) = page { shrink_page(page, offset) } else { None };
+    if all.pages.iter_mut().filter_map(shrunk).count() == 0 {
+        tenth_of(&all.pages)?;
+        all.remaining.insert(0, all.pages.pop()?.url().into());
+    }
     Some(())
 }
 
@@ -93,7 +115,8 @@ fn shrink(body: &mut Body, offsets: &[usize]) -> Option<()> {
         Body::Page(Report::Text(part)) => {
             (part.next_offset, part.truncated) = (Some(offset + cut(&mut part.text)?), true)
         }
-        Body::Fetched(part) => (part.next_offset, part.truncated) = (Some(offset + cut(&mut part.text)?), true),
+        Body::Fetched(Fetched::One(page)) => shrink_page(page, offset)?,
+        Body::Fetched(Fetched::Many(all)) => shrink_pages(all, offset)?,
         // It has no later part, so it keeps a share only as large as the answer's.
         Body::Page(Report::Exchange(part))
             if part.request_body.as_ref().map(String::len) > part.body.as_ref().map(String::len) =>
@@ -121,11 +144,11 @@ fn shrink(body: &mut Body, offsets: &[usize]) -> Option<()> {
             let chars = result.as_str().map_or_else(|| result.to_string().chars().count(), |text| text.chars().count());
             outcome.result.detail = Some(Detail::evaluated(result, Some(chars * 9 / 10).filter(|&kept| kept > 0)?));
         }
-        Body::Research(Finding::Links(list)) => {
+        Body::Research(ResearchResult::Links(list)) => {
             cut_list(&mut list.links)?;
             list.truncated = true;
         }
-        Body::Research(Finding::Search(found)) => {
+        Body::Research(ResearchResult::Search(found)) => {
             cut_list(&mut found.results)?;
             found.hint = Some(format!("Only the first {} results fit this client.", found.results.len()));
         }

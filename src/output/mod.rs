@@ -20,7 +20,7 @@ use crate::{
         ids::TabId,
         report::{Detail, Image, LastingTarget, Outcome, PageText, Report, TabSummary},
     },
-    research::{FetchedText, Finding},
+    research::{Fetched, ResearchResult},
 };
 
 pub type CallResult = Result<Output, Failure>;
@@ -29,6 +29,8 @@ pub type CallResult = Result<Output, Failure>;
 pub struct Output {
     pub body: Body,
     pub about: About,
+    /// About the call, whatever its tool.
+    pub notes: Vec<String>,
     pub trace: Trace,
 }
 
@@ -71,8 +73,8 @@ pub enum Body {
     TabClosed(TabId),
     /// Of this outcome, private mode's `select` gives only the values.
     SelectedValues(Box<Outcome>),
-    Fetched(FetchedText),
-    Research(Finding),
+    Fetched(Fetched),
+    Research(ResearchResult),
 
     Status(BridgeStatus),
     EverydayTabs(TabList),
@@ -117,7 +119,7 @@ fn report_json(report: &Report) -> Value {
 
 impl Output {
     pub fn about(body: Body, about: About) -> Self {
-        Self { body, about, trace: Trace::default() }
+        Self { body, about, notes: Vec::new(), trace: Trace::default() }
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -148,16 +150,21 @@ impl Output {
                 _ => succeeded(json!(outcome)),
             },
             Body::Fetched(text) => json!(text),
-            Body::Research(Finding::Text(document)) => json!(document),
-            Body::Research(Finding::Links(links)) => json!(links),
-            Body::Research(Finding::Search(results)) => json!(results),
-            Body::Research(Finding::Saved(saved)) => json!(saved),
+            Body::Research(ResearchResult::Text(document)) => json!(document),
+            Body::Research(ResearchResult::Links(links)) => json!(links),
+            Body::Research(ResearchResult::Search(results)) => json!(results),
+            Body::Research(ResearchResult::Saved(saved)) => json!(saved),
             Body::Status(status) => json!(status),
             Body::EverydayTabs(tabs) => json!(tabs),
             Body::Organized(organized) => json!(organized),
             Body::Session(session) => json!(session),
             Body::Sessions(sessions) => json!({"sessions": sessions}),
         };
+        if let Some(fields) = value.as_object_mut().filter(|_| !self.notes.is_empty())
+            && let Value::Array(notes) = fields.entry("notes").or_insert(json!([]))
+        {
+            notes.extend(self.notes.iter().map(|note| json!(note)));
+        }
         let tab = match &self.about {
             About::Unsaid => return value,
             About::NoTab => None,
@@ -179,9 +186,12 @@ impl Output {
 }
 
 /// Where a text is shown bare, a cut has to be told in words.
-pub fn plain_text(PageText { text, next_offset, .. }: &PageText) -> String {
-    match next_offset {
-        Some(next) => format!("{text}\n… truncated: go on with offset={next}, or narrow it with find"),
-        None => text.clone(),
-    }
+pub fn plain_text(PageText { text, next_offset, .. }: &PageText, notes: &[String]) -> String {
+    let cut = next_offset.map(|next| format!("… truncated: go on with offset={next}, or narrow it with find"));
+    [text.clone()]
+        .into_iter()
+        .chain(cut)
+        .chain(notes.iter().map(|note| format!("[{note}]")))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -15,7 +15,7 @@ mod watch;
 pub use flow::{Page, UNREAD_FRAME, pictures_are_written, save_stream};
 pub use input::{Chord, compare::Date};
 pub use read::{RefCounter, changes::abridge};
-pub use script::answers::Link;
+pub use script::answers::Anchor;
 pub use watch::{
     BrowserKind, ClientMemory, Download, ExpectedPopup, Header, MAX_DOWNLOAD_BYTES, PausedResponse, Remembered,
     Standing, TabWatch, TargetInfo, auto_attach, blocked_note, load_failure, release, site_needs::PROXY_SIGN_IN,

@@ -1,7 +1,8 @@
-//! Loads an address with one request, and takes its text or links from the drawn page or else from its source.
+//! Loads an address with one request, and takes its text from the drawn page or else from its source.
 
 use std::time::Duration;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use serde::Deserialize;
 use tokio::{
@@ -13,16 +14,20 @@ use url::Url;
 use super::{
     challenge,
     extract::{Extracted, Sources},
-    links::{self, LinkList, PageLinks},
+    formats::{Content, FileText},
     pool::Lender,
-    reading::{Document, Format, Reading, Source},
-    response::{Content, MAX_BODY_BYTES, Paused, Response},
+    reading::{About, Document, Format, Reading, Source, Unread},
+    response::{MAX_BODY_BYTES, Paused, Response},
     worker::{self, Job},
 };
 use crate::{
     error::{Code, Error, Result},
     files::{NewFile, Saved},
-    page::{self, Page, PausedResponse, op::Limits},
+    page::{
+        self, Page, PausedResponse,
+        op::{Limits, TextRequest},
+        report::PageText,
+    },
     progress::Progress,
     sync::off_thread,
 };
@@ -30,15 +35,14 @@ use crate::{
 const RESPONSE_LIMIT: Duration = Duration::from_secs(30);
 /// However short the wait that was asked for, a page gets this long to be parsed.
 const PARSE_FLOOR: Duration = Duration::from_millis(500);
-const READ_LIMIT: Duration = Duration::from_secs(3);
-const LINKS_WAIT: Duration = Duration::from_millis(2500);
+pub const READ_LIMIT: Duration = Duration::from_secs(3);
 /// Redirects by script or `<meta>`.
 const MAX_HOPS: usize = 5;
 
-struct Loaded {
-    response: Response,
+pub struct Loaded {
+    pub response: Response,
     /// The tab shows the response, parsed to its end.
-    is_drawn: bool,
+    pub is_drawn: bool,
 }
 
 #[derive(Deserialize)]
@@ -52,9 +56,13 @@ pub async fn first_response(
     page: &Page,
     paused: &mut mpsc::Receiver<PausedResponse>,
     url: &Url,
+    referrer: Option<&str>,
     follow: bool,
 ) -> Result<Paused> {
-    let mut navigation = page.tab.session.ask::<Navigated>(NavigateParams::new(url.as_str()));
+    let mut navigation = page
+        .tab
+        .session
+        .ask::<Navigated>(NavigateParams { referrer: referrer.map(Into::into), ..NavigateParams::new(url.as_str()) });
     loop {
         let response = tokio::select! {
             biased;
@@ -73,12 +81,18 @@ pub async fn first_response(
     }
 }
 
-async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Result<Loaded> {
+pub async fn load(
+    page: &Page,
+    url: &Url,
+    referrer: Option<&str>,
+    wait: Duration,
+    progress: &Progress,
+) -> Result<Loaded> {
     let reader = page.reader(progress, Limits { timeout: RESPONSE_LIMIT, ..Limits::default() });
     let mut paused = page.tab.intercept();
     let mut mark = page.tab.mark();
     let first = timeout_at(progress.after(RESPONSE_LIMIT), async {
-        first_response(page, &mut paused, url, true).await?.read().await
+        first_response(page, &mut paused, url, referrer, true).await?.read().await
     });
     let slow = |_| {
         Code::Timeout
@@ -121,7 +135,7 @@ async fn load(page: &Page, url: &Url, wait: Duration, progress: &Progress) -> Re
 pub async fn text(pool: &Lender<'_>, reading: &Reading, progress: &Progress) -> Result<Document> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
-        load(&tab.page, &reading.url, reading.wait, progress).await?;
+        load(&tab.page, &reading.url, reading.referrer.as_deref(), reading.style.wait, progress).await?;
     let reader = tab.page.reader(progress, Limits::default());
     let drawn = if is_drawn { timeout(READ_LIMIT, reader.drawn_html()).await.ok().and_then(Result::ok) } else { None };
     drop(tab);
@@ -144,12 +158,38 @@ pub async fn text_of_file(reading: &Reading) -> Result<Document> {
         .await
 }
 
-pub async fn save(pool: &Lender<'_>, url: &Url, file: &NewFile, progress: &Progress) -> Result<Saved> {
+pub async fn save(
+    pool: &Lender<'_>,
+    url: &Url,
+    referrer: Option<&str>,
+    file: &NewFile,
+    progress: &Progress,
+) -> Result<Saved> {
     let tab = pool.borrow(progress).await?;
     let mut paused = tab.page.tab.intercept();
     progress.waiting_for("a download to finish");
-    let saving = async { first_response(&tab.page, &mut paused, url, true).await?.save(&tab.page.tab, file).await };
+    let saving =
+        async { first_response(&tab.page, &mut paused, url, referrer, true).await?.save(&tab.page.tab, file).await };
     tab.page.reader(progress, Limits::default()).unless_interrupted(saving).await
+}
+
+/// None where the tab shows no PDF.
+pub async fn text_of_shown_pdf(
+    page: &Page,
+    request: &TextRequest,
+    limits: Limits,
+    progress: &Progress,
+) -> Result<Option<PageText>> {
+    let reader = page.reader(progress, limits);
+    let Some(base64) = reader.shown_pdf(MAX_BODY_BYTES / 2).await? else { return Ok(None) };
+    let content = off_thread(move || Content::of(BASE64_STANDARD.decode(base64).ok()?, "application/pdf")).await;
+    let Some((Content::File(bytes), _)) = content else {
+        return Err(Code::UnsupportedContent.because(
+            "The server gave this PDF only once, so it cannot be read again. Download it, and read its path.",
+        ));
+    };
+    let FileText { text, .. } = worker::run(Job::File(Format::Text), &bytes).await?;
+    reader.part_of(&text, request).await.map(Some)
 }
 
 /// Writes what a tab shows as Markdown.
@@ -164,24 +204,22 @@ pub async fn save_as_markdown(page: &Page, file: &NewFile, limits: Limits, progr
 async fn read(document: Document, content: Content, drawn: Option<String>, reading: &Reading) -> Result<Document> {
     let status = document.status;
     match content {
-        Content::Office(bytes) => {
-            let (text, encoding) = worker::run(Job::Office(reading.format), &bytes).await?;
-            Ok(Document { text, encoding, ..document })
+        Content::File(bytes) => {
+            let FileText { text, kind, unread } = worker::run(Job::File(reading.style.format), &bytes).await?;
+            Ok(Document { text, encoding: kind, about: About { unread, ..About::default() }, ..document })
         }
         Content::Text(decoded) => {
             Ok(Document { text: decoded.text, encoding: decoded.encoding.name().to_lowercase(), ..document })
-        }
-        Content::Pdf(bytes) => {
-            Ok(Document { text: worker::run(Job::Pdf, &bytes).await?, encoding: "pdf".into(), ..document })
         }
         Content::Html(decoded) => {
             let has_challenge_markup = challenge::is_in_markup(&decoded.text);
             let lacks_frame = drawn.as_ref().is_some_and(|html| html.contains(page::UNREAD_FRAME));
             let sources = Sources { url: document.url.clone(), drawn, source: decoded.text };
-            let Extracted { title, mut text, is_rendered, next_page } =
-                worker::run(Job::Text(sources, reading.format, reading.whole), &[]).await?;
+            let Extracted { title, mut text, is_rendered, next_page, mut about } =
+                worker::run(Job::Text(sources, reading.style.format, reading.style.whole), &[]).await?;
             let blocked = challenge::is_challenge(status, &title, &text, has_challenge_markup);
             if lacks_frame {
+                about.unread.push(Unread { what: "a large frame that had not loaded".into(), ..Unread::default() });
                 text += "\n\n[A large frame had not loaded, and its text is missing. Give a larger wait_ms, or use navigate.]";
             }
             Ok(Document {
@@ -190,43 +228,10 @@ async fn read(document: Document, content: Content, drawn: Option<String>, readi
                 source: if is_rendered { Source::Rendered } else { Source::Static },
                 blocked,
                 next_page,
+                about,
                 encoding: decoded.encoding.name().to_lowercase(),
                 ..document
             })
         }
     }
-}
-
-async fn drawn_links(page: &Page, progress: &Progress) -> Result<PageLinks> {
-    let reader = page.reader(progress, Limits::default());
-    timeout(LINKS_WAIT / 2, reader.frames_parsed()).await.ok();
-    let links = reader.drawn_links(READ_LIMIT / 3).await?;
-    Ok(PageLinks { title: page.tab.title(), links })
-}
-
-pub async fn links(pool: &Lender<'_>, url: &Url, limit: usize, progress: &Progress) -> Result<LinkList> {
-    let tab = pool.borrow(progress).await?;
-    let Loaded { response: Response { url, status, content, .. }, is_drawn } =
-        load(&tab.page, url, LINKS_WAIT, progress).await?;
-    let Content::Html(decoded) = content else {
-        return Err(Code::UnsupportedContent
-            .because("The address is not an HTML page, so it has no links. Use fetch_text.")
-            .with("status", status));
-    };
-    let drawn = if is_drawn {
-        timeout(2 * READ_LIMIT, drawn_links(&tab.page, progress)).await.ok().and_then(Result::ok)
-    } else {
-        None
-    };
-    drop(tab);
-    let has_challenge_markup = challenge::is_in_markup(&decoded.text);
-    let (source, PageLinks { title, links }) = match drawn.filter(|drawn| !drawn.links.is_empty()) {
-        Some(drawn) => (Source::Rendered, drawn),
-        None => (Source::Static, worker::run(Job::Links { url: url.clone(), html: decoded.text }, &[]).await?),
-    };
-    let mut links = links::tidy(links);
-    let total = links.len();
-    links.truncate(limit);
-    let blocked = total < 10 && challenge::is_challenge(status, &title, "", has_challenge_markup);
-    Ok(LinkList { url, status, title, source, total, truncated: total > limit, links, blocked })
 }

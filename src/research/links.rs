@@ -6,8 +6,17 @@ use scraper::{ElementRef, Html, Selector};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::reading::Source;
-use crate::{page::Link, text, web_url};
+use super::reading::{Link, Source};
+use crate::{page::Anchor, text, web_url};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LinkQuery {
+    pub url: Url,
+    pub limit: usize,
+    pub find: Vec<String>,
+    pub main: bool,
+    pub pages: usize,
+}
 
 /// The result of `fetch_links`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,12 +30,20 @@ pub struct LinkList {
     pub links: Vec<Link>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,
+    /// How many were read, where more than one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<usize>,
+    /// Where the list goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_page: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct PageLinks {
     pub title: String,
-    pub links: Vec<Link>,
+    pub links: Vec<Anchor>,
 }
 
 pub fn select<'a>(scope: ElementRef<'a>, selector: &str) -> Vec<ElementRef<'a>> {
@@ -43,16 +60,31 @@ pub fn from_source(html: &str, url: &str) -> PageLinks {
     let own = Url::parse(url).ok();
     let base = select(root, "base[href]").first().and_then(|base| own.as_ref()?.join(base.attr("href")?).ok()).or(own);
     let link = |anchor: ElementRef| {
-        Some(Link { href: base.as_ref()?.join(anchor.attr("href")?).ok()?.into(), text: text_of(anchor) })
+        Some(Anchor {
+            href: base.as_ref()?.join(anchor.attr("href")?).ok()?.into(),
+            text: text_of(anchor),
+            title: text::shorten(&text::squeeze(anchor.attr("title").unwrap_or_default()), 300),
+            is_shown: !anchor.ancestors().filter_map(ElementRef::wrap).any(|outer| outer.attr("hidden").is_some()),
+        })
     };
     let title = select(root, "title").pop().map(text_of).unwrap_or_default();
     PageLinks { title, links: select(root, "a[href],area[href]").into_iter().filter_map(link).collect() }
 }
 
-/// Web addresses only, each once, with the first text that any link gave it.
-pub fn tidy(links: Vec<Link>) -> Vec<Link> {
+/// Lists cut their long titles, with or without dots, and keep the whole as the link's `title`.
+fn whole_text(Anchor { text, title, .. }: &Anchor) -> String {
+    let kept = text.split(['…']).next().and_then(|text| text.split("...").next()).unwrap_or(text).trim_end();
+    let was_cut =
+        title.len() > kept.len() && (title.starts_with(kept) || (kept.len() < text.len() && title.len() > text.len()));
+    if was_cut { title.clone() } else { text.clone() }
+}
+
+/// Web addresses only, each once, with the first text that any link gave it. Those on show come first.
+pub fn tidy(mut anchors: Vec<Anchor>) -> Vec<Link> {
+    anchors.sort_by_key(|anchor| !anchor.is_shown);
     let (mut kept, mut places) = (Vec::<Link>::new(), HashMap::new());
-    for link in links.into_iter().filter(|link| web_url::is_web(&link.href) && link.href.len() <= 8192) {
+    for anchor in anchors.into_iter().filter(|anchor| web_url::is_web(&anchor.href) && anchor.href.len() <= 8192) {
+        let link = Link { text: whole_text(&anchor), href: anchor.href };
         let place = *places.entry(link.href.clone()).or_insert(kept.len());
         match kept.get_mut(place) {
             Some(first) if first.text.is_empty() => *first = link,

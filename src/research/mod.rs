@@ -3,28 +3,39 @@
 mod challenge;
 mod extract;
 mod fetch;
+mod fetch_links;
+mod fetched;
+mod follow;
+mod formats;
+mod host_pace;
 mod links;
-mod office;
-mod pdf;
+mod passages;
 mod pool;
 mod reading;
+mod referrers;
 mod response;
 pub mod search;
 mod text_cache;
+mod texts;
 pub mod worker;
 
 use std::sync::Weak;
 
-pub use fetch::{save_as_markdown, text_of_file};
-pub use links::LinkList;
-pub use office::{Sheet, SheetRow, is_container as is_office_file};
+pub use fetch::{save_as_markdown, text_of_shown_pdf};
+pub use fetched::{FetchedPages, FetchedText, ListedPage, Part};
+pub use formats::office::{Sheet, SheetRow, is_container as is_office_file};
+use futures::FutureExt;
+pub use host_pace::HostPace;
+pub use links::{LinkList, LinkQuery};
 pub use pool::TabSource;
-pub use reading::{Document, Format, Paging, Reading};
+pub use reading::{Document, Format, Reading, Style};
 pub use search::{Query, SearchResults};
 use serde::{Deserialize, Serialize};
-pub use text_cache::{FetchedText, TextCache};
+pub use text_cache::TextCache;
+pub use texts::{Addresses, Fetched, TextQuery, TextReader};
 use url::Url;
 
+use self::{pool::Lender, referrers::Referrers};
 use crate::{
     error::Result,
     files::{NewFile, Saved},
@@ -34,17 +45,16 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Lookup {
+pub enum ResearchRequest {
     Text(Reading),
-    Links { url: Url, limit: usize },
+    Links(LinkQuery),
     Search(Box<Query>),
     Save { url: Url, file: NewFile },
 }
 
-/// The answer to a `Lookup`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Finding {
-    Text(Document),
+pub enum ResearchResult {
+    Text(Box<Document>),
     Links(LinkList),
     Search(SearchResults),
     Saved(Saved),
@@ -58,28 +68,71 @@ pub async fn sheets_for_rows(file: &[u8]) -> Result<Vec<Sheet>> {
 pub struct Research {
     pool: pool::Pool,
     pace: search::Pace,
+    referrers: Referrers,
+}
+
+/// Research as one client may do it.
+pub struct Researcher<'a> {
+    research: &'a Research,
+    tabs: Lender<'a>,
+    /// The page that the client has open, which a file of the same site may want as its referrer.
+    pub open_page: Option<Url>,
 }
 
 impl Research {
     pub fn new(tabs: Weak<impl TabSource + 'static>) -> Self {
-        Self { pool: pool::Pool::new(tabs), pace: search::Pace::default() }
+        Self { pool: pool::Pool::new(tabs), pace: search::Pace::default(), referrers: Referrers::default() }
     }
 
-    pub async fn look_up(
-        &self,
-        lookup: Lookup,
-        sites: SiteRules,
-        client: &ClientMemory,
-        progress: &Progress,
-    ) -> Result<Finding> {
+    pub fn for_client(&self, sites: SiteRules, client: &ClientMemory) -> Researcher<'_> {
         // Its tabs answer every dialog, whatever the client's policy.
         let memory = ClientMemory { policy: Default::default(), ..client.clone() };
-        let pool = pool::Lender { pool: &self.pool, sites, memory };
-        match lookup {
-            Lookup::Text(reading) => fetch::text(&pool, &reading, progress).await.map(Finding::Text),
-            Lookup::Links { url, limit } => fetch::links(&pool, &url, limit, progress).await.map(Finding::Links),
-            Lookup::Save { url, file } => fetch::save(&pool, &url, &file, progress).await.map(Finding::Saved),
-            Lookup::Search(query) => search::run(Some(&pool), &self.pace, &query, progress).await.map(Finding::Search),
+        Researcher { research: self, tabs: Lender { pool: &self.pool, sites, memory }, open_page: None }
+    }
+}
+
+impl Researcher<'_> {
+    fn referrer_for(&self, url: &Url) -> Option<String> {
+        let open_page = self.open_page.as_ref().filter(|page| page.origin() == url.origin() && *page != url);
+        self.research.referrers.of(url).or(open_page.map(Url::to_string))
+    }
+
+    async fn document(&self, mut reading: Reading, progress: &Progress) -> Result<Document> {
+        reading.referrer = reading.referrer.or_else(|| self.referrer_for(&reading.url));
+        let mut document = fetch::text(&self.tabs, &reading, progress).await?;
+        if document.status == 403
+            && reading.referrer.is_none()
+            && let Some(home) = referrers::home_page_for(&reading.url)
+        {
+            document = fetch::text(&self.tabs, &Reading { referrer: Some(home), ..reading }, progress).await?;
         }
+        self.research.referrers.note(&document.url, &document.about.attachments);
+        Ok(document)
+    }
+
+    pub async fn run(&self, request: ResearchRequest, progress: &Progress) -> Result<ResearchResult> {
+        Ok(match request {
+            ResearchRequest::Text(reading) => ResearchResult::Text(Box::new(self.document(reading, progress).await?)),
+            ResearchRequest::Links(query) => {
+                let list = fetch_links::links(&self.tabs, &query, progress).await?;
+                self.research.referrers.note(&list.url, &list.links);
+                ResearchResult::Links(list)
+            }
+            ResearchRequest::Save { url, file } => {
+                let referrer = self.referrer_for(&url).or_else(|| referrers::home_page_for(&url));
+                ResearchResult::Saved(fetch::save(&self.tabs, &url, referrer.as_deref(), &file, progress).await?)
+            }
+            ResearchRequest::Search(query) => {
+                ResearchResult::Search(search::run(Some(&self.tabs), &self.research.pace, &query, progress).await?)
+            }
+        })
+    }
+
+    /// For a step of a batch, which runs where the browser is.
+    pub async fn fetch_text(&self, query: &TextQuery, progress: &Progress) -> Result<Fetched> {
+        let load = |reading| self.document(reading, progress).boxed();
+        TextReader { query, kept: &TextCache::default(), secrets: &self.tabs.memory.secrets, load: &load, progress }
+            .read()
+            .await
     }
 }

@@ -5,7 +5,6 @@ use std::{
     time::Duration,
 };
 
-use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use futures::future::BoxFuture;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -19,19 +18,21 @@ use crate::{
 };
 
 const MAX_TABS: usize = 4;
-const IDLE_LIFE: Duration = Duration::from_secs(30);
 const BLANKING_LIMIT: Duration = Duration::from_secs(1);
 
 pub trait TabSource: Send + Sync {
     fn open_hidden(self: Arc<Self>) -> BoxFuture<'static, Result<Arc<Page>>>;
+    fn close_hidden(&self, page: &Page);
+    /// How long an unused tab is kept.
+    fn idle_life(&self) -> Duration;
 }
 
 /// Closes its tab when dropped.
-struct Owned(Arc<Page>);
+struct Owned(Arc<Page>, Weak<dyn TabSource>);
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        self.0.tab.session.connection.session("").send(CloseTargetParams::new(self.0.tab.main_frame.clone()));
+        self.1.upgrade().inspect(|source| source.close_hidden(&self.0));
     }
 }
 
@@ -89,8 +90,8 @@ impl Pool {
         let owned = match self.idle.until(reusable).await {
             Some(owned) => owned,
             None => {
-                let opening = self.source.upgrade().ok_or_else(closed)?.open_hidden();
-                tokio::spawn(async { opening.await.map(Owned) }).await.map_err(|_| closed())??
+                let (opening, source) = (self.source.upgrade().ok_or_else(closed)?.open_hidden(), self.source.clone());
+                tokio::spawn(async { opening.await.map(|page| Owned(page, source)) }).await.map_err(|_| closed())??
             }
         };
         owned.0.tab.watched().await;
@@ -103,6 +104,7 @@ impl Drop for Borrowed {
     fn drop(&mut self) {
         let (Some(tab), idle) = (self.owned.take(), self.idle.clone()) else { return };
         idle.lock().blanking += 1;
+        let life = tab.1.upgrade().map_or(Duration::ZERO, |source| source.idle_life());
         tokio::spawn(async move {
             let is_blank = tokio::time::timeout(BLANKING_LIMIT, tab.0.blank()).await.is_ok();
             let ticket = idle.update(|idle| {
@@ -111,7 +113,7 @@ impl Drop for Borrowed {
                 idle.tabs.extend(is_blank.then_some((idle.last_ticket, tab)));
                 idle.last_ticket
             });
-            tokio::time::sleep(IDLE_LIFE).await;
+            tokio::time::sleep(life).await;
             idle.lock().tabs.retain(|(kept, _)| *kept != ticket);
         });
     }

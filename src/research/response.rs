@@ -10,10 +10,9 @@ use serde::Deserialize;
 use serde_json::json;
 use url::{Host, Url};
 
-use super::office;
+use super::formats::{Content, mime_of};
 use crate::{
     cdp::Session,
-    decode::{self, Decoded},
     error::{Code, Error, Result},
     files::{NewFile, Saved},
     page::{Header, PROXY_SIGN_IN, PausedResponse, TabWatch, save_stream},
@@ -25,45 +24,6 @@ pub const MAX_BODY_BYTES: usize = 50_000_000;
 /// A larger page is read from its source; drawing it would take minutes.
 const MAX_DRAWN_BYTES: usize = 10_000_000;
 const CHUNK_BYTES: i64 = 1 << 20;
-
-pub enum Content {
-    Html(Decoded),
-    Text(Decoded),
-    Pdf(Vec<u8>),
-    Office(Vec<u8>),
-}
-
-impl Content {
-    /// None where it is binary data of no kind that we read. The bytes of a page come back with it.
-    pub fn of(body: Vec<u8>, content_type: &str) -> Option<(Self, Vec<u8>)> {
-        let mime = mime_of(content_type);
-        let start = &body[..body.len().min(1024)];
-        if start.trim_ascii_start().starts_with(b"%PDF-")
-            || (!is_text(mime) && start.windows(5).any(|bytes| bytes == b"%PDF-") && !office::is_container(start))
-        {
-            return Some((Content::Pdf(body), Vec::new()));
-        }
-        if office::is_container(start) {
-            return Some((Content::Office(body), Vec::new()));
-        }
-        let decoded = decode::decode(&body, content_type);
-        let opening = text::prefix(&decoded.text, 1000).trim_start().to_lowercase();
-        if !is_text(mime) && opening.chars().any(|c| c.is_control() && !c.is_whitespace()) {
-            return None;
-        }
-        let has_tags = ["<!doctype html", "<html", "<head", "<body"].iter().any(|tag| opening.contains(tag));
-        let is_html = mime.contains("html") || (!is_text(mime) && has_tags);
-        Some((if is_html { Content::Html(decoded) } else { Content::Text(decoded) }, body))
-    }
-}
-
-fn mime_of(content_type: &str) -> &str {
-    content_type.split(';').next().unwrap_or_default().trim()
-}
-
-fn is_text(mime: &str) -> bool {
-    mime.starts_with("text/") || ["json", "/xml", "+xml", "javascript"].iter().any(|kind| mime.ends_with(kind))
-}
 
 pub struct Response {
     pub url: String,
@@ -274,17 +234,11 @@ impl Paused {
         let unsupported = || {
             let kind = if mime.is_empty() { "binary data".into() } else { text::shorten(mime, 100) };
             Code::UnsupportedContent
-                .because(format!(
-                    "The address gives {kind}, not a page, a PDF, an Office file or text. Download it instead."
-                ))
+                .because(format!("The address gives {kind}, not a page, a PDF, an Office file or text."))
+                .advising("Download it instead.")
                 .with("status", status)
         };
-        let is_unknown =
-            mime.is_empty() || ["octet-stream", "download", "unknown"].iter().any(|kind| mime.ends_with(kind));
-        if mime.starts_with("image/")
-            || mime == "text/event-stream"
-            || !(is_text(mime) || is_unknown || office::is_mime_type(mime) || mime.ends_with("pdf"))
-        {
+        if ["image/", "video/", "audio/", "font/", "text/event-stream"].iter().any(|kind| mime.starts_with(kind)) {
             return Err(unsupported());
         }
         let (body, was_streamed) = self.body().await?;

@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
 
 use super::{
-    Format,
     extract::{self, Sources},
-    links, office, pdf,
+    formats::{self, office},
+    links,
+    reading::Format,
     search::{Engine, results},
 };
 use crate::{
@@ -37,14 +38,18 @@ pub enum Job {
         url: String,
         html: String,
     },
+    Listing {
+        url: String,
+        html: String,
+        is_rendered: bool,
+    },
     Results {
         engine: Engine,
         url: String,
         html: String,
     },
     /// The file follows the job's line.
-    Pdf,
-    Office(Format),
+    File(Format),
     Rows,
 }
 
@@ -87,8 +92,8 @@ fn answer() -> Result<Value> {
         Job::Links { url, html } => json!(links::from_source(&html, &url)),
         Job::Results { engine, url, html } => json!(results::parse(engine, &html, &url)),
         Job::Rows => json!(office::sheets_for_rows(&attachment)?),
-        Job::Pdf => json!(pdf::text(attachment)?),
-        Job::Office(format) => json!(office::text(&attachment, format)?),
+        Job::File(format) => json!(formats::read(attachment, format)?),
+        Job::Listing { url, html, is_rendered } => json!(extract::listing(&html, &url, is_rendered)),
     })
 }
 

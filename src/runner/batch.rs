@@ -46,7 +46,8 @@ async fn has_target(host: &impl Host, tab: TabId, target: Target, progress: &Pro
 
 impl Batch<'_> {
     async fn run_in(&mut self, host: &impl Host, tab: Option<TabId>, op: Op, follows: bool) -> CallResult {
-        let lease = match self.lease.take().filter(|(held, _)| *held == tab) {
+        let is_lost_to_viewer = |lease: &Lease| lease.page.tab.has_ended() && lease.page.tab.shows_pdf();
+        let lease = match self.lease.take().filter(|(held, lease)| *held == tab && !is_lost_to_viewer(lease)) {
             Some((_, lease)) => lease,
             None => host.lease(tab.as_ref(), &op, self.progress).await?,
         };

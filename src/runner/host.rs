@@ -5,16 +5,18 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use futures::FutureExt;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::{
+    decode,
     error::{Code, Result},
     output::{CallResult, Failure, Output, Trace},
     page::{
         Page,
         ids::TabId,
-        op::{Limits, Op, Subject},
-        report::{Failed, Report},
+        op::{Limits, Op, Subject, TextRequest},
+        report::{Failed, Report, Snapshot},
     },
     progress::Progress,
     request::Request,
@@ -63,6 +65,32 @@ pub trait Host: Sync {
     fn manage(&self, request: Request, progress: &Progress) -> impl Future<Output = CallResult> + Send;
 }
 
+/// A viewer's own text is its buttons and page numbers.
+async fn page_text(page: &Page, request: TextRequest, limits: Limits, progress: &Progress) -> Result<Report, Failed> {
+    page.tab.check_site(&page.tab.url())?;
+    match research::text_of_shown_pdf(page, &request, limits, progress).await {
+        Ok(Some(text)) => Ok(Report::Text(text)),
+        Err(error) if !error.transient => Err(error.into()),
+        _ => page.run(Op::Text(request), limits, progress).await,
+    }
+}
+
+/// The browser believes a page's label. Only `fetch_text` looks at its bytes.
+fn with_note_on_encoding(mut report: Report) -> Report {
+    const NOTE: &str = "This page is shown in the wrong encoding. fetch_text reads it right.";
+    match &mut report {
+        Report::Snapshot(Snapshot { part, .. }) | Report::Text(part) if decode::looks_garbled(&part.text) => {
+            part.text += &format!("\n[{NOTE}]")
+        }
+        Report::Table(table) => {
+            let sample = table.columns.iter().chain(table.rows.iter().take(50).flatten()).map(String::as_str);
+            table.news.notes.extend(decode::looks_garbled(&sample.collect::<Vec<_>>().join(" ")).then(|| NOTE.into()));
+        }
+        _ => {}
+    }
+    report
+}
+
 pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) -> CallResult {
     let limits = host.limits(&op);
     page.tab.set_site_rules(host.site_rules());
@@ -72,8 +100,10 @@ pub async fn run_on(host: &impl Host, page: &Page, op: Op, progress: &Progress) 
         Op::Save { subject: Subject::Markdown, file } => {
             research::save_as_markdown(page, &file, limits, progress).await.map(Report::Saved).map_err(Failed::from)
         }
+        Op::Text(request) if request.target.is_none() => page_text(page, request, limits, progress).boxed().await,
         op => page.run(op, limits, progress).await,
     };
+    let report = report.map(with_note_on_encoding);
     let (lasting, at) = (page.take_lasting_targets(), text::timestamp(SystemTime::now()));
     let picture = if is_pictured { page.picture_for_log(limits, progress).await } else { None };
     let trace = Trace { lasting, at, picture };

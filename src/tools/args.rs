@@ -86,6 +86,11 @@ impl<'a> Args<'a> {
         self.optional(key) == Some(true)
     }
 
+    /// `fetch_text` has a `follow` of its own.
+    pub fn follows_popup(&self) -> bool {
+        self.flag("follow") && !self.values.contains_key("max_chars")
+    }
+
     pub fn millis(&self, key: &str) -> Result<Duration> {
         self.get(key).map(Duration::from_millis)
     }

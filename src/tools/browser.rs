@@ -64,7 +64,7 @@ pub const TOOLS: &[Tool] = &[
         .taking(&[NAMED_TAB, &[param("active", Flag, "Show it in its window").or("true")]]),
     tool(Destructive, "Close a tab, even a frozen one.", |args| Ok(Request::CloseTab(args.get("tab")?)))
         .private("close_tab")
-        .bridge("edge_tab_close", "close", &[])
+        .bridge("edge_tab_close", "close", &["tabId"])
         .taking(&[NAMED_TAB]),
     tool(Destructive, "Go to a page; returns at DOMContentLoaded. Unsaved input is lost.", navigate)
         .private("navigate")

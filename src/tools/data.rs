@@ -18,7 +18,7 @@ use crate::{
     files::{NewFile, folders, names, sheet},
     page::op::{Action, Area, ImageFormat, NetworkRequest, Op, Screen, ScreenshotRequest, Subject, TableRequest},
     request::Request,
-    research::Lookup,
+    research::ResearchRequest,
 };
 
 const USUAL_ROWS: usize = 200;
@@ -109,7 +109,9 @@ fn save(args: &Args) -> Result<Request> {
     let picture = |area, format| Subject::Picture(ScreenshotRequest { area, format, quality: 90, marks: false });
     let subject = match (args.optional_url()?, args.optional_target()?, file.extension().as_str()) {
         (Some(_), Some(_), _) => return Err(Error::invalid("url", "cannot be given with a target.")),
-        (Some(url), None, _) if args.mode == Mode::Private => return Ok(Request::Research(Lookup::Save { url, file })),
+        (Some(url), None, _) if args.mode == Mode::Private => {
+            return Ok(Request::Research(ResearchRequest::Save { url, file }));
+        }
         (Some(_), None, _) if args.settings.download_dir.is_none() => {
             return Err(Code::DownloadRefused
                 .because("Saving a URL needs a download folder. Ask the user to set EDGE_AUTOMATION_DOWNLOAD_DIR."));

@@ -103,7 +103,7 @@ impl Mode {
         }
         let args =
             Args::check(action, tool.params(Mode::Private).collect(), arguments, self, settings)?.in_job(literal);
-        Ok(Step { request: (tool.build)(&args)?, follows: args.flag("follow"), action: action.into() })
+        Ok(Step { request: (tool.build)(&args)?, follows: args.follows_popup(), action: action.into() })
     }
 
     /// Each step of a batch as a call of its tool, or else the one call.

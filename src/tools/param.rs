@@ -15,6 +15,8 @@ pub enum Kind {
     /// At most this many characters.
     Text(usize),
     Path,
+    /// Its schema says text, since clients take no parameter of two types.
+    TextOrList,
     Flag,
     Whole(u64, u64),
     Number,
@@ -154,7 +156,7 @@ impl Param {
 impl Kind {
     fn schema(self) -> Value {
         match self {
-            Kind::Text(_) | Kind::Path | Kind::Spot => json!({"type": "string"}),
+            Kind::Text(_) | Kind::Path | Kind::TextOrList | Kind::Spot => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole(_, max) if max > u32::MAX.into() => json!({"type": "integer"}),
             Kind::Whole(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
@@ -173,6 +175,7 @@ impl Kind {
         match self {
             Kind::Text(max) => format!("text of up to {max} characters"),
             Kind::Path => "a file's path".into(),
+            Kind::TextOrList => "a text, or a list of texts".into(),
             Kind::Spot => "a ref, a selector, a text or x,y".into(),
             Kind::Flag => "true or false".into(),
             Kind::Whole(min, max) if max > u32::MAX.into() => format!("a whole number from {min}"),
@@ -195,7 +198,8 @@ impl Kind {
                 Value::Number(_) | Value::Bool(_) => Some(json!(value.to_string())),
                 _ => None,
             },
-            Kind::Path => SHORT_TEXT.coerce(value),
+            Kind::TextOrList if typed.get(0).is_some_and(Value::is_string) => Kind::List(&SHORT_TEXT).coerce(typed),
+            Kind::Path | Kind::TextOrList => SHORT_TEXT.coerce(value),
             Kind::Spot => match (typed.get("x").or(typed.get(0)), typed.get("y").or(typed.get(1))) {
                 (Some(Value::Number(x)), Some(Value::Number(y))) => Some(json!(format!("{x},{y}"))),
                 _ => SHORT_TEXT.coerce(value),

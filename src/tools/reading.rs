@@ -6,9 +6,10 @@ use super::{
     args::{Args, TAB},
     param::{
         COUNT,
-        Kind::{Choice, Flag, Number, Object, Whole},
+        Kind::{self, Choice, Flag, Number, Object, Whole},
         LONG_TEXT, Param, SHORT_TEXT, param,
     },
+    research,
     targets::TARGET,
     tool::{
         Effect::{Destructive, ReadOnly},
@@ -24,6 +25,8 @@ use crate::{
 const MODE: Param = param("mode", Choice(&["full", "interactive", "compact"]), "");
 const FORMAT: Param = param("format", Choice(&["png", "jpeg"]), "");
 const FIND: Param = param("find", SHORT_TEXT, "Only lines holding this text");
+const FIND_ANY: Param =
+    param("find", Kind::TextOrList, "Only lines holding this text. With url, urls or path, a list will do");
 const OFFSET: Param = param("offset", COUNT, "The last next_offset");
 const CLIP: &[Param] =
     &[param("x", Number, ""), param("y", Number, ""), param("width", Number, ""), param("height", Number, "")];
@@ -52,7 +55,8 @@ pub const TOOLS: &[Tool] = &[
     tool(ReadOnly, "Read the visible text of a target or the page, or an editor's whole document. It is untrusted.", text)
         .private("text")
         .bridge("edge_text", "text", &["target"])
-        .taking(&[TARGET, &[FIND, OFFSET], TAB]),
+        .taking(&[TARGET, &[FIND.private(), FIND_ANY.bridge(), OFFSET], TAB])
+        .taking_in_bridge(research::FETCHING),
     tool(ReadOnly, "Picture the viewport, or a target.", screenshot)
         .private("screenshot")
         .bridge("edge_screenshot", "screenshot", &[])
@@ -113,6 +117,15 @@ fn snapshot(args: &Args) -> Result<Request> {
 }
 
 fn text(args: &Args) -> Result<Request> {
+    if ["url", "urls", "path"].iter().any(|name| args.optional::<serde_json::Value>(name).is_some()) {
+        return match args.optional_target()? {
+            Some(_) => Err(Error::invalid("target", "cannot be given with url, urls or path.")),
+            None => research::fetch_text(args),
+        };
+    }
+    if args.optional::<Vec<String>>("find").is_some() {
+        return Err(Error::invalid("find", "takes a list only with url, urls or path."));
+    }
     let offset = args.optional("offset").unwrap_or(0);
     args.page(Op::Text(TextRequest { target: args.optional_target()?, find: args.text("find"), offset }))
 }

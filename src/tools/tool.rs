@@ -38,6 +38,8 @@ pub struct Tool {
     /// A command has nowhere to show a picture, and takes a file for it.
     pub gives_image: bool,
     params: &'static [&'static [Param]],
+    /// Those of another tool, which the bridge has no room for.
+    bridge_params: &'static [Param],
     pub(super) build: fn(&Args) -> Result<Request>,
 }
 
@@ -52,6 +54,7 @@ pub const fn tool(effect: Effect, about: &'static str, build: fn(&Args) -> Resul
         batches: true,
         gives_image: false,
         params: &[],
+        bridge_params: &[],
         build,
     }
 }
@@ -73,6 +76,10 @@ impl Tool {
         Self { params, ..self }
     }
 
+    pub const fn taking_in_bridge(self, bridge_params: &'static [Param]) -> Self {
+        Self { bridge_params, ..self }
+    }
+
     pub const fn never_a_step(self) -> Self {
         Self { batches: false, ..self }
     }
@@ -90,7 +97,13 @@ impl Tool {
     }
 
     pub fn params(&self, mode: Mode) -> impl Iterator<Item = &'static Param> + use<> {
-        self.params.iter().copied().flatten().filter(move |param| param.only_in.is_none_or(|only| only == mode))
+        let further = if mode == Mode::Bridge { self.bridge_params } else { &[] };
+        self.params
+            .iter()
+            .copied()
+            .flatten()
+            .chain(further)
+            .filter(move |param| param.only_in.is_none_or(|only| only == mode))
     }
 
     pub fn schema(&self, mode: Mode) -> Map<String, Value> {

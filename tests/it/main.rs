@@ -26,6 +26,7 @@ mod log;
 mod oracle;
 mod page_tools;
 mod protocol;
+mod reading;
 mod released;
 #[cfg(target_os = "linux")]
 mod remembering;

@@ -72,18 +72,21 @@ fn urls(result: &Value) -> Vec<&str> {
 async fn bing_is_asked_by_its_form_and_its_links_are_unwrapped() {
     let (mut home, [bing, so360, _]) = engines([Good; 4]).await;
     let agent = Agent::private(&home).await;
-    let hit = json!({"title": format!("{QUERY} 全文"), "url": "https://www.nhc.gov.cn/guide", "snippet": format!("官方发布的{QUERY}。")});
+    let hit = json!({"title": format!("{QUERY} 全文"), "url": "https://www.nhc.gov.cn/guide", "snippet": format!("官方发布的{QUERY}。"), "engine": "bing"});
     assert_eq!(
-        agent.ok("search_web", json!({"query": QUERY})).await,
-        json!({"query": QUERY, "engine": "bing", "total": 1, "results": [hit]})
+        agent.ok("search_web", json!({"query": QUERY, "limit": 1})).await,
+        json!({"query": QUERY, "engine": "bing", "total": 1, "dropped": 1, "results": [hit]})
     );
     has!(bing.requests("/search").concat(), "form=QBLH");
-    assert_eq!(agent.ok("search_web", json!({"query": "C++ & \"rust\" #1", "trusted_only": false})).await["total"], 2);
+    assert_eq!(
+        agent.ok("search_web", json!({"query": "C++ & \"rust\" #1", "trusted_only": false, "limit": 2})).await["total"],
+        2
+    );
     assert_eq!(agent.ok("search_web", json!({"query": QUERY, "trusted_only": false, "limit": 1})).await["total"], 1);
     assert!(so360.requests("/").is_empty());
     agent.end().await;
     home.set("EDGE_AUTOMATION_TRUSTED_DOMAINS", "a.test, NotWho.int");
-    let both = home.run(&["search", "--json", QUERY, "measles"]).await.exits(0).json();
+    let both = home.run(&["search", "--json", "--limit", "2", QUERY, "measles"]).await.exits(0).json();
     assert_eq!((both.len(), &both[1]["query"], &both[1]["total"]), (2, &json!("measles"), &json!(2)));
 }
 
@@ -108,7 +111,7 @@ async fn a_failing_engine_is_named_and_the_next_is_tried() {
     ] {
         let (home, _sites) = engines(moods).await;
         let agent = Agent::private(&home).await;
-        let result = agent.ok("search_web", json!({"query": QUERY})).await;
+        let result = agent.ok("search_web", json!({"query": QUERY, "limit": found.len()})).await;
         assert_eq!(
             (&result["engine"], &urls(&result)[..], &result["blocked_engines"], &result["degraded_engines"]),
             (&json!(engine), found, &blocked, &degraded),
@@ -153,4 +156,34 @@ async fn the_feed_needs_no_browser_and_a_probe_asks_every_engine() {
     );
     has!(home.run(&["search-rss", "--json", QUERY]).await.exits(0).json()[0]["hint"], "none is on a trusted domain");
     home.run(&["search", QUERY]).await.exits(2);
+}
+
+#[tokio::test]
+async fn few_results_bring_in_the_next_engine_and_a_large_limit_the_next_page() {
+    let (home, [bing, _, sogou]) = engines([Good; 4]).await;
+    let agent = Agent::private(&home).await;
+    let merged = agent.ok("search_web", json!({"query": QUERY})).await;
+    let sources: Vec<_> = merged["results"].as_array().unwrap().iter().map(|hit| &hit["engine"]).collect();
+    assert_eq!(sources, ["bing", "so360", "sogou", "sogou"], "{merged}");
+    bing.route("/search", |request| {
+        let first = if request.uri().to_string().contains("first=11") { 11 } else { 1 };
+        let hit = |nth| {
+            format!(
+                "<li class=b_algo><h2><a href=https://a.{}/{nth}>{QUERY}</a></h2>",
+                if nth % 2 == 0 { "gov" } else { "test" }
+            )
+        };
+        let hits: String = (first..first + 10).map(hit).collect();
+        reply(
+            200,
+            &[("content-type", "text/html; charset=utf-8")],
+            format!("<ol id=b_results>{hits}</ol><a class=sb_pagN href='/search?first=11'>Next</a>"),
+        )
+    });
+    for (limit, total) in [(10, 5), (20, 10)] {
+        let found = agent.ok("search_web", json!({"query": QUERY, "limit": limit})).await;
+        assert_eq!((&found["total"], &found["dropped"]), (&json!(total), &json!(total)), "{found}");
+    }
+    assert_eq!(sogou.requests("/web").len(), 1);
+    agent.end().await;
 }

@@ -21,9 +21,8 @@ use crate::{
 async fn download_what_opens(driver: Driver<'_>, before: Mark) -> Infallible {
     let Driver { tab, call, .. } = driver;
     let shown_pdf = |state: &TabState, before: Mark| {
-        let url = &state.address.location().url;
-        let is_pdf = state.requests.last_pdf.as_ref().is_some_and(|pdf| url.split('#').next() == Some(pdf));
-        (state.address.mark().documents > before.documents && is_pdf).then(|| url.clone())
+        (state.address.mark().documents > before.documents && state.shows_pdf())
+            .then(|| state.address.location().url.clone())
     };
     let in_own_tab = tab.state.until(|state| state.journal.opened_blob.take().or_else(|| shown_pdf(state, before)));
     let in_popup = async {

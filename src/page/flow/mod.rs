@@ -16,6 +16,7 @@ mod navigate;
 mod outcome;
 mod page;
 mod page_tool;
+mod pdf_viewer;
 mod picture;
 mod polling;
 mod question;

@@ -7,7 +7,7 @@ use futures::FutureExt;
 use super::{
     act, dialog, download, eval,
     interrupt::{self, TabUse},
-    navigate, page_tool,
+    navigate, page_tool, pdf_viewer,
     picture::picture,
     question::{self, Sightings},
     save, sites, table, wait,
@@ -87,7 +87,14 @@ impl Page {
             self.resume(driver).boxed().await?;
         }
         let leaves_tab_as_it_is = matches!(op, Op::Navigate(Navigation { until: Readiness::None, .. }));
-        let result = dispatch(driver, &self.sightings, op).boxed().await;
+        let (mark, is_navigation, acts) = (self.tab.mark(), matches!(op, Op::Navigate(_)), matches!(op, Op::Act(..)));
+        if acts {
+            self.writes.turn_to(driver.call).boxed().await;
+        }
+        let mut result = dispatch(driver, &self.sightings, op).boxed().await;
+        if (is_navigation || acts) && self.tab.mark().documents > mark.documents && self.tab.shows_pdf() {
+            result = pdf_viewer::opened(&self.tab, is_navigation, result).boxed().await;
+        }
         if !leaves_tab_as_it_is {
             sites::require_still_allowed(&self.tab)?;
         }

@@ -11,13 +11,15 @@ use super::{
     interrupt::{self, TabUse},
 };
 use crate::{
-    error::Result,
+    error::{Code, Result},
     page::{
         ids::ElementId,
         input::Driver,
-        op::Limits,
+        op::{Limits, TextRequest},
+        read::text,
+        report::PageText,
         script::FrameScript,
-        script::answers::Link,
+        script::answers::Anchor,
         watch::{Mark, TabState},
     },
     progress::Progress,
@@ -138,12 +140,31 @@ impl PageReader<'_> {
         Ok(())
     }
 
+    /// Where the tab shows a PDF, its bytes as Base64.
+    pub async fn shown_pdf(&self, max_bytes: usize) -> Result<Option<String>> {
+        let call = self.0.call;
+        let read = async {
+            let script = call.main_script().await?;
+            if !call.unless_stalled(script.shows_pdf()).await? {
+                return Ok(None);
+            }
+            let file = call.unless_stalled(script.shown_file(max_bytes)).await?;
+            file.map(Some).ok_or_else(|| Code::TooLarge.because("The PDF is too large to read. Save it instead."))
+        };
+        self.unless_interrupted(read).await
+    }
+
+    /// The part of a text that `request` asks for.
+    pub async fn part_of(&self, whole: &str, request: &TextRequest) -> Result<PageText> {
+        text::part(self.without_passwords(whole), request, self.0.call.limits.max_snapshot_chars).await
+    }
+
     pub fn without_passwords(&self, text: &str) -> String {
         self.0.tab.secrets().mask(text)
     }
 
     /// The links of every frame that answers within `patience`.
-    pub async fn drawn_links(&self, patience: Duration) -> Result<Vec<Link>> {
+    pub async fn drawn_links(&self, patience: Duration) -> Result<Vec<Anchor>> {
         let (scripts, _) = self.unless_interrupted(self.0.reader.scripts()).await?;
         let lists = join_all(scripts.iter().map(|script| timeout(patience, script.drawn_links()))).await;
         Ok(lists.into_iter().flatten().flatten().flatten().collect())

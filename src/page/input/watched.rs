@@ -12,6 +12,7 @@ use crate::{
             FrameScript, PageCall,
             answers::{Moment, Sent, WatchKind},
         },
+        watch::ClientMemory,
     },
     secrets::MASK,
     sync::Shared,
@@ -19,10 +20,22 @@ use crate::{
 };
 
 const MAX_WATCHED: usize = 200;
+const MAX_AUTHORS: usize = 10;
 const MAX_SHOWN_CHARS: usize = 200;
 
 #[derive(Default)]
-pub struct WatchedWrites(Shared<Vec<Entry>>);
+pub struct WatchedWrites {
+    entries: Shared<Vec<Entry>>,
+    authors: Shared<Authors>,
+}
+
+/// In the bridge, several sessions may use one tab. Each is told of its own writes alone.
+#[derive(Default)]
+struct Authors {
+    current: Option<ClientMemory>,
+    /// The writes of the others, until their next action.
+    waiting: Vec<(ClientMemory, Vec<Entry>)>,
+}
 
 pub struct Watched {
     pub script: Arc<FrameScript>,
@@ -43,6 +56,8 @@ struct Entry {
     undone: Option<Undone>,
     /// An outcome has told of that.
     is_told: bool,
+    /// Another session has acted since, so any change may be its doing.
+    was_shared: bool,
 }
 
 impl Entry {
@@ -55,7 +70,8 @@ impl Entry {
         let shown =
             |value: &str| if *spelling == Spelling::Exact && !value.is_empty() { MASK.into() } else { short(value) };
         let is_intact = [&self.held, written].iter().any(|value| compare::compare(value, now, *spelling).is_some());
-        let is_lost = now == previous || compare::is_emptied_or_other_value(&self.held, now, *spelling);
+        let is_lost =
+            self.was_shared || now == previous || compare::is_emptied_or_other_value(&self.held, now, *spelling);
         (!is_intact && is_lost).then(|| Undone { target, written: shown(written), now: shown(now) })
     }
 
@@ -69,19 +85,46 @@ impl WatchedWrites {
     pub async fn watch(&self, call: PageCall<'_>, watched: Watched) {
         let begun = watched.script.watch_control(watched.id, watched.kind, watched.verified.as_deref());
         let Ok(Some(Some(held))) = call.unless_left(&watched.script, begun).await else { return };
-        let entries = &mut *self.0.lock();
+        let entries = &mut *self.entries.lock();
         entries.retain(|earlier| !(earlier.is_in(&watched.script) && earlier.watched.id == watched.id));
         entries.drain(..entries.len().saturating_sub(MAX_WATCHED - 1));
-        entries.push(Entry { watched, held, undone: None, is_told: false });
+        entries.push(Entry { watched, held, undone: None, is_told: false, was_shared: false });
     }
 
     pub fn inherit(&self, former: &Self) {
-        *self.0.lock() = take(&mut former.0.lock());
+        *self.entries.lock() = take(&mut former.entries.lock());
+        *self.authors.lock() = take(&mut former.authors.lock());
+    }
+
+    /// Sets the last session's writes aside, and watches those of the calling one again.
+    pub async fn turn_to(&self, call: PageCall<'_>) {
+        let caller = call.tab.state.lock().client.clone();
+        let own = {
+            let Authors { current, waiting } = &mut *self.authors.lock();
+            let Some(last) = current.replace(caller.clone()).filter(|last| !last.is_same_client(&caller)) else {
+                return;
+            };
+            waiting.drain(..waiting.len().saturating_sub(MAX_AUTHORS));
+            waiting.push((last, take(&mut self.entries.lock())));
+            waiting
+                .extract_if(.., |(author, _)| author.is_same_client(&caller))
+                .flat_map(|(_, entries)| entries)
+                .collect::<Vec<_>>()
+        };
+        for entry in own {
+            let Watched { script, id, kind, .. } = &entry.watched;
+            if let Ok(Some(Some(_))) =
+                call.unless_left(script, script.watch_control(*id, *kind, Some(&entry.held))).await
+            {
+                self.entries.lock().push(Entry { was_shared: true, ..entry });
+            }
+        }
     }
 
     /// Reaches inherited controls through the scripts of this attachment.
     pub fn reconnect(&self, scripts: &[Arc<FrameScript>]) {
-        for entry in self.0.lock().iter_mut() {
+        let (mut own, mut authors) = (self.entries.lock(), self.authors.lock());
+        for entry in own.iter_mut().chain(authors.waiting.iter_mut().flat_map(|(_, entries)| entries)) {
             if let Some(script) = scripts.iter().find(|script| entry.is_in(script)) {
                 entry.watched.script = script.clone();
             }
@@ -89,7 +132,7 @@ impl WatchedWrites {
     }
 
     pub fn is_watching(&self) -> bool {
-        !self.0.lock().is_empty()
+        !self.entries.lock().is_empty()
     }
 
     /// Looks at every watched control. `pressed` says that the running action is a click or a key, and has been sent.
@@ -106,7 +149,7 @@ impl WatchedWrites {
 
     async fn review_frames(&self, call: PageCall<'_>, moment_in: impl Fn(&FrameScript) -> Moment, pressed: bool) {
         let mut scripts: Vec<Arc<FrameScript>> = Vec::new();
-        for entry in self.0.lock().iter() {
+        for entry in self.entries.lock().iter() {
             if !scripts.iter().any(|script| entry.is_in(script)) {
                 scripts.push(entry.watched.script.clone());
             }
@@ -122,7 +165,7 @@ impl WatchedWrites {
             else {
                 continue;
             };
-            self.0.lock().retain_mut(|entry| {
+            self.entries.lock().retain_mut(|entry| {
                 if !entry.is_in(&script) {
                     return true;
                 }
@@ -138,7 +181,7 @@ impl WatchedWrites {
     }
 
     pub fn take_untold(&self) -> Vec<Undone> {
-        let entries = &mut *self.0.lock();
+        let entries = &mut *self.entries.lock();
         let untold = entries.iter_mut().filter(|entry| entry.undone.is_some() && !entry.is_told);
         untold
             .filter_map(|entry| {
@@ -151,7 +194,7 @@ impl WatchedWrites {
     /// The failure of a click or key that would send an undone value. The same input goes through the next time.
     pub fn withhold(&self, input: &str) -> Option<Error> {
         let mut undone = Vec::new();
-        for entry in self.0.lock().extract_if(.., |entry| entry.undone.is_some()) {
+        for entry in self.entries.lock().extract_if(.., |entry| entry.undone.is_some()) {
             drop(entry.watched.script.unwatch(entry.watched.id));
             undone.extend(entry.undone);
         }

@@ -232,7 +232,9 @@ calls! {
     /// True where the page reacted.
     fn scroll_to_end() -> bool;
     fn download_address(url: &str) -> ();
-    fn drawn_links() -> Vec<Link>;
+    fn drawn_links() -> Vec<Anchor>;
+    fn shows_pdf() -> bool;
+    fn shown_file(max_bytes: usize) -> Option<String>;
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use chromiumoxide::cdp::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{TabWatch, console, dialogs, frame_events, input_events, network_events, page_tools};
+use super::{TabWatch, console, dialogs, frame_events, input_events, interception, network_events, page_tools};
 use crate::cdp::{Event, Pending, Session};
 
 /// The isolated world of our start-up script. In the main frame the page script lives there too.
@@ -95,8 +95,8 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
             run_immediately: Some(true),
             ..AddScriptToEvaluateOnNewDocumentParams::new(source)
         });
-        session.send(network_events::pause_requests());
     }
+    interception::begin(tab, session);
     session.call(RunIfWaitingForDebuggerParams::default())
 }
 

@@ -135,6 +135,7 @@ pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
         let is_acting = dialogs.acting_calls > 0 && state.input.was_sent();
         let by_agent = is_acting || dialogs.last_acted.is_some_and(|at| at.elapsed() < AGENT_WAKE);
         let (answer, why_left) = match tab.kind {
+            _ if state.interception.is_for_research() && in_a_row <= LOOP_LENGTH => (Answer::Accept, ""),
             BrowserKind::Everyday if !by_agent => (Answer::Manual, "The user caused it, or the page did by itself, so it is left to them. Answer it only if they ask you to."),
             BrowserKind::Everyday if dialog.r#type == "beforeunload" => (
                 Answer::Manual,

@@ -34,6 +34,10 @@ pub struct Remembered {
 }
 
 impl ClientMemory {
+    pub fn is_same_client(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.standing, &other.standing)
+    }
+
     pub fn standing(&self) -> Standing {
         self.standing.lock().clone()
     }

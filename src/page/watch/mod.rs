@@ -9,6 +9,7 @@ mod everyday_downloads;
 mod frame_events;
 mod frames;
 mod input_events;
+mod interception;
 mod journal;
 mod memory;
 mod network_events;
@@ -28,9 +29,9 @@ mod tab;
 pub use attach::{StartupScripts, TargetInfo, WORLD_NAME, auto_attach, release};
 pub use downloads::{Download, MAX_DOWNLOAD_BYTES};
 pub use frames::{Navigating, Phase};
+pub use interception::{Header, PausedResponse};
 pub use journal::{ExpectedPopup, blocked_note};
 pub use memory::{ClientMemory, Remembered, Standing};
-pub use network_events::{Header, PausedResponse};
 pub use page_tools::Response as ToolResponse;
 pub use site_needs::load_failure;
 

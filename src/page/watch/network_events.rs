@@ -1,16 +1,12 @@
-//! Follows a tab's requests, and answers the ones that are paused for us.
+//! Follows a tab's requests.
 
 use std::collections::BTreeMap;
 
-use chromiumoxide::cdp::browser_protocol::{
-    fetch::{self, ContinueRequestParams, FailRequestParams, RequestStage},
-    network::{ErrorReason, ResourceType, SetBypassServiceWorkerParams},
-};
-use serde::{Deserialize, Serialize};
-use tokio::{sync::mpsc, time::Instant};
+use serde::Deserialize;
+use tokio::time::Instant;
 
 use super::{
-    BrowserKind, TabState, TabWatch, blocked_note,
+    BrowserKind, TabState, TabWatch, interception,
     request_log::{self, Logged},
     requests::Request,
     sign_in, site_needs,
@@ -18,7 +14,7 @@ use super::{
 use crate::{
     cdp::{Event, Session},
     page::report::RequestSummary,
-    text, web_url,
+    text,
 };
 
 const MAX_ADDRESS_CHARS: usize = 300;
@@ -49,13 +45,6 @@ struct CorsFailure {
     cors_error: String,
 }
 
-/// All that is needed to answer a paused request or a challenge whose other fields cannot be read.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Waiting {
-    pub request_id: String,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Exchange {
@@ -68,72 +57,9 @@ pub struct Exchange {
     post_data: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PausedResponse {
-    pub request_id: String,
-    pub request: Exchange,
-    /// None where the request failed, or has not been sent yet.
-    pub response_status_code: Option<u16>,
-    #[serde(default)]
-    pub response_headers: Vec<Header>,
-    response_error_reason: Option<String>,
-    frame_id: Option<String>,
-    #[serde(default)]
-    resource_type: String,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Header {
-    pub name: String,
-    pub value: String,
-}
-
-impl PausedResponse {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        Some(&self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value)
-    }
-
-    /// What to tell the user, where the site refuses the profile for want of the Windows account.
-    pub fn windows_sign_in_note(&self) -> Option<String> {
-        let asks = |header: &Header| {
-            header.name.eq_ignore_ascii_case("www-authenticate") && site_needs::is_windows_scheme(&header.value)
-        };
-        let is_refused = self.response_status_code == Some(401) && self.response_headers.iter().any(asks);
-        site_needs::windows_sign_in_note(&self.request.url).filter(|_| is_refused)
-    }
-
-    pub fn redirect(&self) -> Option<&str> {
-        self.header("location").filter(|_| matches!(self.response_status_code, Some(301..=303 | 307 | 308)))
-    }
-}
-
-/// Only paused requests have their sign-in prompts handed to us. A document's response is paused too, for a redirect
-/// to another scheme launches a program without any further request.
-pub fn pause_requests() -> fetch::EnableParams {
-    use ResourceType::{Document, Fetch, Xhr};
-    let pattern =
-        |kind, request_stage| fetch::RequestPattern { url_pattern: None, resource_type: Some(kind), request_stage };
-    let further = [pattern(Document, Some(RequestStage::Response))];
-    let patterns = [Document, Xhr, Fetch].map(|kind| pattern(kind, None)).into_iter().chain(further);
-    fetch::EnableParams { patterns: Some(patterns.collect()), handle_auth_requests: Some(true) }
-}
-
-impl TabWatch {
-    /// Hands the main frame's paused responses to the caller, for as long as it listens.
-    pub fn intercept(&self) -> mpsc::Receiver<PausedResponse> {
-        let (sender, receiver) = mpsc::channel(8);
-        if self.state.lock().interceptor.replace(sender).is_none() {
-            // What a service worker answers is never paused.
-            self.session.send(SetBypassServiceWorkerParams::new(true));
-        }
-        receiver
-    }
-}
-
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
     match event.method {
-        "Fetch.requestPaused" => on_paused(tab, session, event),
+        "Fetch.requestPaused" => interception::on_paused(tab, session, event),
         "Network.webSocketFrameSent" => tab.state.lock().requests.note_socket_message(),
         "Network.dataReceived" => {
             if let Some(NetworkEvent { request_id, .. }) = event.read() {
@@ -155,37 +81,6 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
             }
         }
         _ => {}
-    }
-}
-
-fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
-    let Some(paused) = event.read::<PausedResponse>() else {
-        return event
-            .read()
-            .into_iter()
-            .for_each(|Waiting { request_id }| session.send(ContinueRequestParams::new(request_id)));
-    };
-    let id = paused.request_id.clone();
-    if paused.resource_type == "Document" {
-        let is_main = paused.frame_id.as_ref() == Some(&tab.main_frame);
-        // An aborted load leaves the tab where it was.
-        if is_main && !tab.may_move_to(&paused.request.url) {
-            return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
-        }
-        if tab.check_site(&paused.request.url).is_err() {
-            return session.send(FailRequestParams::new(id, ErrorReason::BlockedByClient));
-        }
-        let onward = paused.redirect().and_then(|location| url::Url::parse(location).ok());
-        if let Some(outside) = onward.filter(|onward| !web_url::is_web(onward.as_str())) {
-            tab.note(blocked_note(outside.as_str()));
-            return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
-        }
-    }
-    let is_main_response = paused.frame_id.as_ref() == Some(&tab.main_frame)
-        && (paused.response_status_code.is_some() || paused.response_error_reason.is_some());
-    let interceptor = tab.state.lock().interceptor.clone().filter(|_| is_main_response);
-    if interceptor.is_none_or(|interceptor| interceptor.try_send(paused).is_err()) {
-        session.send(ContinueRequestParams::new(id));
     }
 }
 

@@ -3,16 +3,11 @@
 use std::collections::VecDeque;
 
 use chromiumoxide::cdp::browser_protocol::fetch::{
-    AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, DisableParams, EnableParams,
-    RequestPattern,
+    AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams,
 };
 use serde::Deserialize;
 
-use super::{
-    BrowserKind, TabWatch,
-    network_events::{Exchange, Waiting},
-    site_needs,
-};
+use super::{BrowserKind, TabWatch, interception::Waiting, network_events::Exchange, site_needs};
 use crate::{
     cdp::{Event, Session},
     secrets::{Kind, StoredSecret},
@@ -25,8 +20,6 @@ const KEPT_ANSWERS: usize = 100;
 pub struct SignIn {
     /// The requests whose challenge was answered. A second one means that the password is wrong.
     answered: VecDeque<String>,
-    /// In the everyday browser, the sites whose challenges come to us.
-    listened_for: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,21 +48,7 @@ fn logins(tab: &TabWatch) -> Vec<(String, String, String)> {
 
 /// A private tab's challenges all come to us. In the user's browser, only those that we can answer do.
 pub fn listen_for_challenges(tab: &TabWatch) {
-    let sites: Vec<_> = logins(tab).into_iter().map(|(site, ..)| site).collect();
-    if tab.kind != BrowserKind::Everyday
-        || std::mem::replace(&mut tab.state.lock().sign_in.listened_for, sites.clone()) == sites
-    {
-        return;
-    }
-    let pattern =
-        |site| RequestPattern { url_pattern: Some(format!("{site}/*")), resource_type: None, request_stage: None };
-    match sites.is_empty() {
-        true => tab.session.send(DisableParams::default()),
-        false => tab.session.send(EnableParams {
-            patterns: Some(sites.iter().map(pattern).collect()),
-            handle_auth_requests: Some(true),
-        }),
-    }
+    tab.listen_for_challenges(logins(tab).into_iter().map(|(site, ..)| site).collect());
 }
 
 /// The browser's own prompt would block the tab. A proxy's is left to the user.

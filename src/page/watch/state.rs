@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use tokio::{sync::mpsc, time::Instant};
+use tokio::time::Instant;
 
 use super::{
     console::Console,
     dialogs::Dialogs,
     frames::{FrameTree, Navigating},
     input_events::InputEvents,
+    interception::Interception,
     journal::Journal,
     memory::ClientMemory,
-    network_events::PausedResponse,
     page_tools::PageTools,
     request_log::RequestLog,
     requests::{Request, Requests},
@@ -39,8 +39,7 @@ pub struct TabState {
     pub page_tools: PageTools,
     pub(super) sign_in: SignIn,
     pub(super) life: Life,
-    /// Takes the main frame's paused responses, in a tab that research is using.
-    pub(super) interceptor: Option<mpsc::Sender<PausedResponse>>,
+    pub(super) interception: Interception,
 }
 
 /// Counts the main frame's moves, to tell later whether it has made another.
@@ -95,8 +94,13 @@ impl TabState {
             page_tools: PageTools::default(),
             sign_in: SignIn::default(),
             life: Life::default(),
-            interceptor: None,
+            interception: Interception::default(),
         }
+    }
+
+    /// Whether the main frame's document is a PDF that came while we were watching.
+    pub fn shows_pdf(&self) -> bool {
+        self.requests.last_pdf.as_deref().is_some_and(|pdf| self.address.location.url.split('#').next() == Some(pdf))
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -135,6 +135,10 @@ impl TabWatch {
         frame == self.main_frame || self.state.lock().frames.contains(frame)
     }
 
+    pub fn shows_pdf(&self) -> bool {
+        self.state.lock().shows_pdf()
+    }
+
     pub fn has_document(&self) -> bool {
         self.mark().documents > 0
     }

@@ -87,3 +87,9 @@ pub fn remove_extras(page: &Document) {
     remove_minor(page, 0.3, |node| node.has_name("figcaption") || is_box_named(node, EXTRA_NAMES));
     remove_teasers(page);
 }
+
+pub fn remove_beside_list(page: &Document) {
+    remove_minor(page, 0.3, |node| {
+        node.is("header:not(article *, li *)") || is_box_named(node, "header sidebar banner friend")
+    });
+}

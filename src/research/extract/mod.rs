@@ -1,20 +1,27 @@
 //! Takes the article out of a page. Readability finds it; what the browser drew, and the page's shape, correct it.
 
+mod about;
 mod article;
+mod details;
 mod formulas;
 mod furniture;
+mod listing;
 mod measure;
 mod next_page;
 mod thread;
 mod voices;
 mod write;
 
-use dom_query::Document;
+use dom_query::{Document, NodeRef};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use self::write::Writer;
-use super::Format;
+pub use self::{
+    about::{EMBEDDED, names_a_file},
+    listing::{Listing, listing},
+};
+use super::reading::{About, Format};
 use crate::text;
 
 /// A drawn page with less text than this is compared with its source.
@@ -38,38 +45,55 @@ pub struct Extracted {
     pub text: String,
     pub is_rendered: bool,
     pub next_page: Option<String>,
+    pub about: About,
 }
 
-fn read(html: &str, url: &str, format: Format, whole: bool, is_rendered: bool) -> Extracted {
-    let page = Document::from(html);
-    let title = text::shorten(&text::squeeze(&page.select_single("title").text()), 300);
-    let base = Url::parse(url)
-        .ok()
-        .map(|own| page.select_single("base[href]").attr("href").and_then(|href| own.join(&href).ok()).unwrap_or(own));
-    let write = |nodes: &[_]| Writer::write(nodes, format, base.as_ref());
-    formulas::flatten(&page);
-    furniture::remove_undrawn(&page, is_rendered);
-    let next_page = base.as_ref().zip(Url::parse(url).ok()).and_then(|(base, own)| next_page::find(&page, &own, base));
-    let everything = write(&[page.root()]);
-    if whole || measure::depth(&page) > MAX_DEPTH {
-        return Extracted { title, text: everything, is_rendered, next_page };
-    }
-    let signs = voices::signs(&page);
-    furniture::remove_frame(&page);
-    if let Some(posts) = thread::posts(&page, &voices::Voices::of_page(&page, &signs)) {
-        return Extracted { title, text: write(&posts), is_rendered, next_page };
+fn base_of(page: &Document, own: &Url) -> Url {
+    page.select_single("base[href]").attr("href").and_then(|href| own.join(&href).ok()).unwrap_or_else(|| own.clone())
+}
+
+/// The article, or the posts. `everything` is the page's whole text.
+fn main_text(page: &Document, everything: String, write: impl Fn(&[NodeRef]) -> String) -> String {
+    let signs = voices::signs(page);
+    furniture::remove_frame(page);
+    if let Some(posts) = thread::posts(page, &voices::Voices::of_page(page, &signs)) {
+        return write(&posts);
     }
     let unframed = write(&[page.root()]);
-    furniture::remove_extras(&page);
-    let found = article::find(&page);
-    let core = article::core(&page, &found);
+    furniture::remove_extras(page);
+    let found = article::find(page);
+    let core = article::core(page, &found);
     let prose: usize = core.iter().map(|part| measure::Amounts::within(part).of(part).prose).sum();
-    let text = match Writer::write(&core, format, base.as_ref()) {
+    match write(&core) {
         text if prose >= MIN_ARTICLE => text,
         _ if measure::weight(&unframed) * 10 > measure::weight(&everything) => unframed,
         _ => everything,
-    };
-    Extracted { title, text, is_rendered, next_page }
+    }
+}
+
+fn read(
+    html: &str,
+    Sources { url, source, .. }: &Sources,
+    format: Format,
+    whole: bool,
+    is_rendered: bool,
+) -> Extracted {
+    let page = Document::from(html);
+    let title = text::shorten(&text::squeeze(&page.select_single("title").text()), 300);
+    let addresses = Url::parse(url).ok().map(|own| (base_of(&page, &own), own));
+    let base = addresses.as_ref().map(|(base, _)| base);
+    let write = |nodes: &[NodeRef]| Writer::write(nodes, format, base);
+    formulas::flatten(&page);
+    let embedded = base.map(|base| about::embedded_files(&page, base)).unwrap_or_default();
+    furniture::remove_undrawn(&page, is_rendered);
+    let next_page = addresses.as_ref().and_then(|(base, own)| next_page::find(&page, own, base));
+    let (plain, is_shallow) = (Writer::write(&[page.root()], Format::Text, None), measure::depth(&page) <= MAX_DEPTH);
+    let about = addresses.as_ref().filter(|_| is_shallow).map(|(base, url)| {
+        about::read(about::Page { drawn: &page, text: &plain, source, title: &title, url, base }, embedded)
+    });
+    let everything = if format == Format::Text { plain } else { write(&[page.root()]) };
+    let text = if whole || !is_shallow { everything } else { main_text(&page, everything, write) };
+    Extracted { title, text, is_rendered, next_page, about: about.unwrap_or_default() }
 }
 
 /// For a document that has no furniture.
@@ -78,9 +102,12 @@ pub fn all_text(html: &str, format: Format) -> String {
     Writer::write(&[document.root()], format, None)
 }
 
-pub fn extract(Sources { url, drawn, source }: &Sources, format: Format, whole: bool) -> Extracted {
-    let from_source = || read(source, url, format, whole, false);
-    let Some(drawn) = drawn.as_ref().map(|drawn| read(drawn, url, format, whole, true)) else { return from_source() };
+pub fn extract(sources: &Sources, format: Format, whole: bool) -> Extracted {
+    let Sources { drawn, source, .. } = sources;
+    let from_source = || read(source, sources, format, whole, false);
+    let Some(drawn) = drawn.as_ref().map(|drawn| read(drawn, sources, format, whole, true)) else {
+        return from_source();
+    };
     let shown = measure::weight(&drawn.text);
     let to_beat = 3 * shown + if shown == 0 { 0 } else { THIN_PAGE };
     // Counting what lies between the tags saves parsing a source that cannot win.

@@ -1,11 +1,14 @@
 //! Finds where an article goes on. The next article is not its next page.
 
-use dom_query::Document;
+use dom_query::{Document, NodeRef};
 use regex::Regex;
 use url::Url;
 
 use crate::text;
 
+const NEXT_PAGE: [&str; 5] = ["next page", "下一页", "下页", "下一頁", "次のページ"];
+const OTHER_TURNS: [&str; 11] =
+    ["next", "previous", "prev", "first", "last", "上一页", "上页", "上一頁", "首页", "尾页", "末页"];
 const PAGE_KEYS: [&str; 9] = ["page", "paged", "pg", "pn", "pageno", "pagenum", "pageindex", "start", "offset"];
 
 /// The address without the page's number in its query, and then without one at the end of its path too.
@@ -16,23 +19,55 @@ fn stems(url: &Url, numbered: &Regex) -> (String, String) {
     (with_path(url.path()), with_path(&numbered.replace(url.path(), "$1")))
 }
 
-pub fn find(page: &Document, own: &Url, base: &Url) -> Option<String> {
-    let numbered = Regex::new(r"(?:[/_-]page[/_-]?|[/_-]p?)\d{1,3}(\.\w+|/)?$").ok()?;
-    let (own_path, own_stem) = stems(own, &numbered);
-    page.select("a[href], link[rel=next]").nodes().iter().find_map(|link| {
-        let label = text::squeeze(&link.text()).to_lowercase();
-        let label = label.trim_matches(|c: char| !c.is_alphanumeric());
-        let says_page = ["next page", "下一页", "下页", "下一頁", "次のページ"].contains(&label);
+fn label_of(text: &str) -> String {
+    text::squeeze(text).to_lowercase().trim_matches(|c: char| !c.is_alphanumeric()).into()
+}
+
+/// The links that say that they lead on, each with whether it says "page".
+fn onward_links(page: &Document, own: &Url, base: &Url) -> Vec<(Url, bool)> {
+    let onward = |link: &NodeRef| {
+        let label = label_of(&link.text());
+        let says_page = NEXT_PAGE.contains(&label.as_str());
         if !says_page && label != "next" && !link.is("[rel~=next]") {
             return None;
         }
         let mut next = base.join(&link.attr("href")?).ok().filter(|next| next.origin() == own.origin())?;
         next.set_fragment(None);
-        let (path, stem) = stems(&next, &numbered);
-        let goes_on =
-            says_page || path == own_path || stem == own_path || (stem == own_stem && next.path().contains("page"));
-        (goes_on && own.as_str().split('#').next() != Some(next.as_str())).then(|| next.into())
-    })
+        (own.as_str().split('#').next() != Some(next.as_str())).then_some((next, says_page))
+    };
+    page.select("a[href], link[rel=next]").nodes().iter().filter_map(onward).collect()
+}
+
+pub fn find(page: &Document, own: &Url, base: &Url) -> Option<String> {
+    let numbered = Regex::new(r"(?:[/_-]page[/_-]?|[/_-]p?)\d{1,3}(\.\w+|/)?$").ok()?;
+    let (own_path, own_stem) = stems(own, &numbered);
+    let goes_on = |(next, says_page): &(Url, bool)| {
+        let (path, stem) = stems(next, &numbered);
+        *says_page || path == own_path || stem == own_path || (stem == own_stem && next.path().contains("page"))
+    };
+    onward_links(page, own, base).into_iter().find(goes_on).map(|(next, _)| next.into())
+}
+
+/// Under a list, "Next" can only mean its next page.
+pub fn of_list(page: &Document, own: &Url, base: &Url) -> Option<String> {
+    onward_links(page, own, base).into_iter().next().map(|(next, _)| next.into())
+}
+
+/// Whether a control that is not turned off leads to a next page without an address.
+pub fn is_scripted(page: &Document) -> bool {
+    let leads_on = |control: &NodeRef| {
+        let label = label_of(&control.text());
+        (label == "next" || NEXT_PAGE.contains(&label.as_str()))
+            && !control.is("[class*=disabled], [class*=disabled] > *")
+    };
+    page.select("a[href^='javascript:'], a[href$='#'], button").nodes().iter().any(leads_on)
+}
+
+/// Whether a link with this text belongs to a pager.
+pub fn turns_page(text: &str) -> bool {
+    let label = label_of(text);
+    let is_number = label.len() <= 3 && label.chars().all(|c| c.is_ascii_digit()) && !text.trim().is_empty();
+    is_number || NEXT_PAGE.iter().chain(&OTHER_TURNS).any(|word| *word == label)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use dom_query::NodeRef;
 use url::Url;
 
-use crate::{research::Format, text, web_url};
+use crate::{research::reading::Format, text, web_url};
 
 const MAX_DEPTH: usize = 400;
 const MAX_COLUMN_SPAN: usize = 50;

@@ -21,6 +21,7 @@ use crate::{
         fetch,
         worker::{self, Job},
     },
+    web_url,
 };
 
 const STEP_LIMIT: Duration = Duration::from_secs(8);
@@ -53,8 +54,8 @@ async fn visit(page: &Page, url: Url, progress: &Progress) -> Result<()> {
 async fn read(page: &Page, engine: Engine, progress: &Progress) -> Result<Answer> {
     let html = page.reader(progress, limits(STEP_LIMIT)).source().await?;
     match (worker::run(Job::Results { engine, url: page.tab.url(), html }, &[]).await?, page.tab.status()) {
-        (Answer::Hits(hits), Some(403 | 429)) if hits.is_empty() => Ok(Answer::Challenge),
-        (Answer::Hits(hits), Some(status @ 400..)) if hits.is_empty() => {
+        (Answer::Hits(hits, _), Some(403 | 429)) if hits.is_empty() => Ok(Answer::Challenge),
+        (Answer::Hits(hits, _), Some(status @ 400..)) if hits.is_empty() => {
             Err(Code::NavigationFailed.because(format!("HTTP {status}")))
         }
         (answer, _) => Ok(answer),
@@ -72,7 +73,8 @@ async fn submit(page: &Page, field: &str, text: &str, progress: &Progress) -> Re
 
 /// Reads where an engine's own link leads, without going there.
 async fn follow_wrapper(page: &Page, link: &str) -> Option<String> {
-    let response = fetch::first_response(page, &mut page.tab.intercept(), &Url::parse(link).ok()?, false).await.ok()?;
+    let response =
+        fetch::first_response(page, &mut page.tab.intercept(), &Url::parse(link).ok()?, None, false).await.ok()?;
     if let Some(location) = response.redirect() {
         return Some(location.to_owned());
     }
@@ -109,14 +111,23 @@ pub async fn in_browser(page: &Page, engine: Engine, query: &Query, progress: &P
     let mut answer = read(page, engine, progress).await;
     if answer
         .as_ref()
-        .map_or_else(|error| error.transient, |answer| matches!(answer, Answer::Hits(hits) if hits.is_empty()))
+        .map_or_else(|error| error.transient, |answer| matches!(answer, Answer::Hits(hits, _) if hits.is_empty()))
     {
         let reader = page.reader(progress, limits(STEP_LIMIT));
         timeout(RESULTS_WAIT, reader.text_settles(mark, Instant::now() + RESULTS_WAIT)).await.ok();
         answer = read(page, engine, progress).await;
     }
-    Ok(match answer? {
-        Answer::Hits(hits) => Answer::Hits(unwrap_links(page, hits, engine).await),
+    unwrapped(page, answer?, engine).await
+}
+
+async fn unwrapped(page: &Page, answer: Answer, engine: Engine) -> Result<Answer> {
+    Ok(match answer {
+        Answer::Hits(hits, next_page) => Answer::Hits(unwrap_links(page, hits, engine).await, next_page),
         challenge => challenge,
     })
+}
+
+pub async fn further_page(page: &Page, engine: Engine, url: &str, progress: &Progress) -> Result<Answer> {
+    visit(page, web_url::parse("url", url)?, progress).await?;
+    unwrapped(page, read(page, engine, progress).await?, engine).await
 }

@@ -8,11 +8,15 @@ pub mod results;
 mod rss;
 mod trust;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashSet},
+    time::Duration,
+};
 
 pub use pace::Pace;
 pub use query::{ENGINES, Engine, Query};
 use serde::{Deserialize, Serialize};
+use tokio::time::timeout_at;
 
 use self::results::{Answer, Hit};
 use super::pool::Lender;
@@ -24,6 +28,10 @@ use crate::{
 /// Four engines then fit in 45 s.
 const ENGINE_LIMIT: Duration = Duration::from_millis(10_500);
 
+/// With fewer results than this, the next engine is asked too.
+const ENOUGH: usize = 3;
+const MAX_PAGES: usize = 5;
+
 /// The result of `search_web`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +39,8 @@ pub struct SearchResults {
     pub query: String,
     pub engine: Option<Engine>,
     pub total: usize,
+    /// How many more the trust filter took.
+    pub dropped: usize,
     pub results: Vec<Hit>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     blocked_engines: Vec<Engine>,
@@ -71,7 +81,8 @@ async fn try_engine(
             }
         }
     };
-    Ok(match tokio::time::timeout_at(progress.after(ENGINE_LIMIT), asking).await {
+    let deadline = progress.after(ENGINE_LIMIT);
+    Ok(match timeout_at(deadline, asking).await {
         Err(_) => Verdict::Blocked("too slow".into()),
         Ok(Err(error)) if error.code == Code::BrowserClosed => return Err(error),
         Ok(Err(error)) => Verdict::Blocked(format!("unreachable: {error}")),
@@ -79,12 +90,42 @@ async fn try_engine(
             pace.rest(engine);
             Verdict::Blocked("showed a challenge".into())
         }
-        Ok(Ok(Answer::Hits(hits))) if hits.is_empty() => Verdict::Degraded("gave no results"),
-        Ok(Ok(Answer::Hits(hits))) if !relevance::answers(&query.text, &hits) => {
+        Ok(Ok(Answer::Hits(hits, _))) if hits.is_empty() => Verdict::Degraded("gave no results"),
+        Ok(Ok(Answer::Hits(hits, _))) if !relevance::answers(&query.text, &hits) => {
             Verdict::Degraded("gave results on another subject")
         }
-        Ok(Ok(Answer::Hits(hits))) => Verdict::Usable(hits),
+        Ok(Ok(Answer::Hits(mut hits, next_page))) => {
+            if let Some(pool) = pool {
+                timeout_at(deadline, read_on(pool, pace, engine, query, next_page, &mut hits, progress)).await.ok();
+            }
+            Verdict::Usable(hits)
+        }
     })
+}
+
+/// Adds the results of further pages. One that fails leaves those that were read.
+async fn read_on(
+    pool: &Lender<'_>,
+    pace: &Pace,
+    engine: Engine,
+    query: &Query,
+    mut next_page: Option<String>,
+    hits: &mut Vec<Hit>,
+    progress: &Progress,
+) -> Result<()> {
+    for _ in 1..MAX_PAGES {
+        let Some(url) = next_page.take().filter(|_| hits.len() < query.limit) else { break };
+        pace.take_turn(engine).await;
+        match ask::further_page(&pool.borrow(progress).await?.page, engine, &url, progress).await? {
+            Answer::Challenge => pace.rest(engine),
+            Answer::Hits(more, next) if relevance::answers(&query.text, &more) => {
+                hits.extend(more);
+                next_page = next;
+            }
+            Answer::Hits(..) => {}
+        }
+    }
+    Ok(())
 }
 
 /// Without a pool, only the RSS feed can be asked.
@@ -95,31 +136,43 @@ pub(super) async fn run(
     progress: &Progress,
 ) -> Result<SearchResults> {
     let mut found = SearchResults { query: query.text.clone(), ..SearchResults::default() };
-    let mut untrusted = 0;
+    let mut seen = HashSet::new();
     for &engine in &query.engines {
         let (list, reason) = match try_engine(pool, pace, engine, query, progress).await? {
             Verdict::Blocked(reason) => (&mut found.blocked_engines, reason),
             Verdict::Degraded(reason) => (&mut found.degraded_engines, reason.into()),
-            Verdict::Usable(mut hits) => {
-                untrusted = untrusted.max(hits.len());
-                hits.retain(|hit| !query.trusted_only || trust::is_trusted(&hit.url, &query.settings.trusted_domains));
-                hits.truncate(query.limit);
-                if hits.is_empty() {
-                    continue;
+            Verdict::Usable(hits) => {
+                for hit in hits.into_iter().filter(|hit| seen.insert(hit.url.clone())) {
+                    match !query.trusted_only || trust::is_trusted(&hit.url, &query.settings.trusted_domains) {
+                        true => found.results.push(Hit { engine: Some(engine), ..hit }),
+                        false => found.dropped += 1,
+                    }
                 }
-                return Ok(SearchResults { engine: Some(engine), total: hits.len(), results: hits, ..found });
+                if found.results.len() >= ENOUGH.min(query.limit) {
+                    break;
+                }
+                continue;
             }
         };
         list.push(engine);
         found.reasons.insert(engine, reason);
     }
-    let hint = match untrusted {
-        0 => "No engine gave usable results. Reword the query, try later, or fetch a known site directly.".into(),
-        count => format!(
+    found.results.truncate(query.limit);
+    let hint = match (found.results.len(), found.dropped) {
+        (0, 0) => {
+            Some("No engine gave usable results. Reword the query, try later, or fetch a known site directly.".into())
+        }
+        (0, count) => Some(format!(
             "{count} results exist, but none is on a trusted domain. Pass trusted_only: false (--all) to see them."
-        ),
+        )),
+        _ => None,
     };
-    Ok(SearchResults { hint: Some(hint), ..found })
+    Ok(SearchResults {
+        engine: found.results.first().and_then(|hit| hit.engine),
+        total: found.results.len(),
+        hint,
+        ..found
+    })
 }
 
 pub async fn without_browser(pace: &Pace, query: &Query) -> Result<SearchResults> {

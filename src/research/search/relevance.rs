@@ -8,6 +8,24 @@ const FILLER_WORDS: &str =
 const FILLER_PHRASES: [&str; 10] =
     ["是什么", "什么是", "为什么", "怎么样", "怎么办", "有哪些", "如何", "怎么", "怎样", "的"];
 
+/// Thousands of official titles share these, so results that match no more are about another document.
+const STOCK_PHRASES: [&str; 12] = [
+    "中华人民共和国",
+    "国务院办公厅",
+    "人民政府办公厅",
+    "人民政府",
+    "最高人民法院",
+    "关于印发",
+    "关于",
+    "实施细则",
+    "管理办法",
+    "通知",
+    "people's republic of china",
+    "united states",
+];
+/// The results together must show this much of the query.
+const MIN_COVERED: f64 = 0.65;
+
 /// A word of a spaced script, or one character of an unspaced one, with the spellings that show it.
 struct Unit {
     spellings: Vec<String>,
@@ -22,7 +40,7 @@ fn is_unspaced(c: char) -> bool {
 fn fold(text: &str) -> String {
     let narrow =
         |c: char| if ('！'..='～').contains(&c) { char::from_u32(c as u32 - 0xfee0).unwrap_or(c) } else { c };
-    text.chars().map(narrow).collect::<String>().to_lowercase()
+    fast2s::convert(&text.chars().map(narrow).collect::<String>().to_lowercase())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -59,7 +77,8 @@ fn subject(query: &str) -> Vec<Unit> {
     let is_filler = |term: &&str| FILLER_WORDS.split(' ').any(|filler| filler == *term);
     let query = fold(query);
     let terms: Vec<_> = query.split_whitespace().filter(|term| !is_operator(term)).collect();
-    let kept = terms.iter().copied().filter(|term| !is_filler(term)).collect::<Vec<_>>().join(" ");
+    let specific = STOCK_PHRASES.iter().fold(terms.join(" "), |query, phrase| query.replace(phrase, " "));
+    let kept = specific.split(' ').filter(|term| !is_filler(term)).collect::<Vec<_>>().join(" ");
     let kept = units(&FILLER_PHRASES.iter().fold(kept, |kept, filler| kept.replace(filler, " ")));
     if kept.is_empty() { units(&terms.join(" ")) } else { kept }
 }
@@ -85,7 +104,9 @@ pub fn answers(query: &str, hits: &[Hit]) -> bool {
     // One word, or two characters, of a longer query is just what a degraded page matches.
     let enough = total.min(1.5).max(total * 0.4);
     let count = |least: f64| texts.iter().filter(|text| covered(text) >= least).count();
-    count(enough) * 10 >= texts.len() * 3 || (count(1.0) * 2 > texts.len() && covered(&texts.join(" ")) >= total * 0.8)
+    let by_all = covered(&texts.join(" "));
+    (count(enough) * 10 >= texts.len() * 3 && by_all >= total * MIN_COVERED)
+        || (count(1.0) * 2 > texts.len() && by_all >= total * 0.8)
 }
 
 #[cfg(test)]
@@ -105,13 +126,20 @@ mod tests {
                 "M - Wikipedia|Measles (album)",
             ),
             ("HPV疫苗 site:gov.cn", "ＨＰＶ 疫苗接种通知", "H (letter)|氢元素"),
+            (
+                "中华人民共和国数据安全法",
+                "数据安全法全文|中华人民共和国数据安全法解读",
+                "中华人民共和国_百科|中华人民共和国国家安全部|中华人民共和国国歌",
+            ),
+            ("上海市浦东新区充电设施补贴", "浦东新区充电设施补贴政策", "上海市浦东新区_百科|上海市浦东新区地图"),
+            ("數據安全法 實施", "数据安全法今起实施|数据安全法实施一周年", "数（汉字）"),
             ("癌", "癌症筛查", "天气预报"),
             ("R", "The R Project", "Weather report"),
         ];
         let hits = |titles: &str| {
             titles
                 .split('|')
-                .map(|title| Hit { title: title.into(), url: String::new(), snippet: String::new() })
+                .map(|title| Hit { title: title.into(), url: String::new(), snippet: String::new(), engine: None })
                 .collect::<Vec<_>>()
         };
         for (query, good, junk) in cases {

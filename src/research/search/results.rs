@@ -20,11 +20,14 @@ pub struct Hit {
     pub title: String,
     pub url: String,
     pub snippet: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Answer {
-    Hits(Vec<Hit>),
+    /// With the address of the next page, where there is one.
+    Hits(Vec<Hit>, Option<String>),
     Challenge,
 }
 
@@ -34,6 +37,7 @@ struct Layout {
     block: &'static str,
     snippets: &'static [&'static str],
     challenge: &'static str,
+    next_page: &'static str,
 }
 
 fn layout(engine: Engine) -> Layout {
@@ -43,18 +47,21 @@ fn layout(engine: Engine) -> Layout {
             block: "li.b_algo",
             snippets: &[".b_caption p", "p"],
             challenge: "#b_captcha, div.captcha",
+            next_page: "a.sb_pagN",
         },
         Engine::So360 => Layout {
             link: "h3 a[data-mdurl], li.res-list h3 a[href], a[data-mdurl]:not(li:has(h3) *)",
             block: "li",
             snippets: &[".res-desc", ".res-list-summary", ".res-rich"],
             challenge: "[src*='qcaptcha.'], [action*='qcaptcha.']",
+            next_page: "a#snext",
         },
         Engine::Sogou => Layout {
             link: "div.vrwrap h3 a[href], div.rb h3 a[href]",
             block: "div.vrwrap, div.rb",
             snippets: &[".space-txt", ".star-wiki", ".str_info", ".str-text-info", ".ft", ".fz-mid", "p"],
             challenge: "#seccodeForm, #seccodeImage",
+            next_page: "a#sogou_next",
         },
     }
 }
@@ -75,7 +82,7 @@ pub fn is_wrapper(link: &str, page: &str) -> bool {
 pub fn keep_real(mut hits: Vec<Hit>, engine: Engine) -> Vec<Hit> {
     let own: &[&str] = match engine {
         Engine::Bing | Engine::BingRss => &["bing.com"],
-        Engine::So360 => &["so.com", "360.cn", "360.com", "360kan.com", "360kuai.com"],
+        Engine::So360 => &["so.com", "360.cn", "360.com", "n.cn", "360kan.com", "360kuai.com"],
         Engine::Sogou => &["sogou.com"],
     };
     let mut seen = HashSet::new();
@@ -104,13 +111,13 @@ fn hit(link: ElementRef, layout: &Layout, page: &Url) -> Option<Hit> {
     let url = url.or_else(|| (!is_inner_link || href.path().ends_with("/link")).then(|| href.into()))?;
     let snippet =
         layout.snippets.iter().flat_map(|selector| inside(selector)).map(text_of).find(|snippet| !snippet.is_empty());
-    Some(Hit { title: text_of(link), url, snippet: snippet.unwrap_or_default() })
+    Some(Hit { title: text_of(link), url, snippet: snippet.unwrap_or_default(), engine: None })
 }
 
 pub fn parse(engine: Engine, html: &str, url: &str) -> Answer {
     let (document, layout) = (Html::parse_document(html), layout(engine));
     let root = document.root_element();
-    let Ok(page) = Url::parse(url) else { return Answer::Hits(Vec::new()) };
+    let Ok(page) = Url::parse(url) else { return Answer::Hits(Vec::new(), None) };
     let hits: Vec<_> =
         select(root, layout.link).into_iter().filter_map(|link| hit(link, &layout, &page)).take(MAX_HITS).collect();
     let is_challenge_address =
@@ -128,5 +135,6 @@ pub fn parse(engine: Engine, html: &str, url: &str) -> Answer {
     {
         return Answer::Challenge;
     }
-    Answer::Hits(hits)
+    let next_page = select(root, layout.next_page).first().and_then(|link| page.join(link.attr("href")?).ok());
+    Answer::Hits(hits, next_page.filter(|next| next.origin() == page.origin()).map(Into::into))
 }

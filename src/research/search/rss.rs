@@ -27,7 +27,11 @@ fn parse(feed: &str) -> Answer {
         .ok()
         .filter(|feed| feed.root_element().has_tag_name("rss"))
     else {
-        return if feed.to_lowercase().contains("captcha") { Answer::Challenge } else { Answer::Hits(Vec::new()) };
+        return if feed.to_lowercase().contains("captcha") {
+            Answer::Challenge
+        } else {
+            Answer::Hits(Vec::new(), None)
+        };
     };
     let hit = |item: roxmltree::Node| {
         let field = |name| {
@@ -42,12 +46,20 @@ fn parse(feed: &str) -> Answer {
             .ok()
             .and_then(|link| results::unwrap_bing(&link))
             .unwrap_or_else(|| field("link"));
-        Hit { title: text::shorten(&field("title"), 300), url, snippet: text::shorten(&field("description"), 300) }
+        Hit {
+            title: text::shorten(&field("title"), 300),
+            url,
+            snippet: text::shorten(&field("description"), 300),
+            engine: None,
+        }
     };
-    Answer::Hits(results::keep_real(
-        feed.descendants().filter(|node| node.has_tag_name("item")).map(hit).collect(),
-        Engine::BingRss,
-    ))
+    Answer::Hits(
+        results::keep_real(
+            feed.descendants().filter(|node| node.has_tag_name("item")).map(hit).collect(),
+            Engine::BingRss,
+        ),
+        None,
+    )
 }
 
 pub async fn ask(query: &Query) -> Result<Answer> {

@@ -1,4 +1,4 @@
-//! Government, academic and major health hosts.
+//! The hosts of governments, parliaments, intergovernmental bodies, universities, journals and major health bodies.
 
 use url::Url;
 
@@ -6,7 +6,16 @@ use url::Url;
 const SUFFIXES: &str = "gov mil edu gov.cn edu.cn mil.cn gov.hk edu.hk gov.mo edu.mo gov.tw edu.tw gov.uk ac.uk nhs.uk gov.au edu.au govt.nz ac.nz \
     gov.sg edu.sg go.jp ac.jp go.kr ac.kr gov.in gc.ca gouv.fr admin.ch europa.eu";
 
-const HOSTS: &str = "who.int un.org unicef.org unesco.org oecd.org worldbank.org imf.org paho.org canada.ca bund.de rki.de \
+/// Those that are under none of the suffixes.
+const INTERGOVERNMENTAL: &str = "who.int wipo.int itu.int icao.int wmo.int unfccc.int iom.int coe.int nato.int au.int interpol.int icc-cpi.int upu.int cbd.int efta.int \
+    wto.org ilo.org fao.org undp.org unep.org unhcr.org ohchr.org unctad.org unodc.org unido.org unfpa.org wfp.org unaids.org \
+    unwomen.org unhabitat.org unece.org unescap.org uneca.org cepal.org iaea.org imo.org ipcc.ch iea.org irena.org bis.org fsb.org fatf-gafi.org \
+    icj-cij.org wcoomd.org woah.org osce.org asean.org apec.org oas.org adb.org aiib.org afdb.org ebrd.com eib.org iadb.org ipu.org sectsco.org";
+const PARLIAMENTS: &str = "parliament.uk parliament.scot senedd.wales parl.ca ourcommons.ca sencanada.ca parliament.nz oireachtas.ie bundestag.de bundesrat.de \
+    parlament.ch parlament.gv.at assemblee-nationale.fr senat.fr camera.it senato.it congreso.es senado.es parlamento.pt tweedekamer.nl eerstekamer.nl \
+    riksdagen.se stortinget.no ft.dk eduskunta.fi sansad.in leg.br";
+
+const HOSTS: &str = "un.org unicef.org unesco.org oecd.org worldbank.org imf.org paho.org canada.ca bund.de rki.de \
     chinacdc.cn cas.cn cae.cn cass.cn cssn.cn ucas.ac.cn cams.ac.cn nifdc.org.cn cde.org.cn cma.org.cn cmda.net cast.org.cn nccd.org.cn pumch.cn \
     cnki.net wanfangdata.com.cn cqvip.com yiigle.com medjournals.cn sinomed.ac.cn chictr.org.cn sciengine.com \
     doi.org arxiv.org medrxiv.org biorxiv.org europepmc.org nature.com science.org cell.com pnas.org plos.org sciencedirect.com springer.com \
@@ -21,7 +30,10 @@ pub fn is_under(url: &Url, domain: &str) -> bool {
 }
 
 pub fn is_trusted(url: &str, more: &[String]) -> bool {
-    let mut domains = SUFFIXES.split(' ').chain(HOSTS.split(' ')).chain(more.iter().map(String::as_str));
+    let mut domains = [SUFFIXES, INTERGOVERNMENTAL, PARLIAMENTS, HOSTS]
+        .into_iter()
+        .flat_map(|list| list.split(' '))
+        .chain(more.iter().map(String::as_str));
     Url::parse(url).is_ok_and(|url| domains.any(|domain| is_under(&url, domain)))
 }
 
@@ -32,7 +44,9 @@ mod tests {
     #[test]
     fn whole_labels_decide() {
         let trusted = |host: &str| is_trusted(&format!("https://{host}/a"), &["mine.test".into()]);
-        for host in ["www.nhc.gov.cn", "WHO.int.", "pku.edu.cn:8443", "a.mine.test"] {
+        for host in
+            ["www.nhc.gov.cn", "WHO.int.", "pku.edu.cn:8443", "a.mine.test", "www.wto.org", "bills.parliament.uk"]
+        {
             assert!(trusted(host), "{host}");
         }
         for host in [

@@ -480,9 +480,12 @@ pub struct InlineFile {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
+#[serde(rename_all = "camelCase")]
+pub struct Anchor {
     pub href: String,
     pub text: String,
+    pub title: String,
+    pub is_shown: bool,
 }
 
 #[derive(Deserialize)]

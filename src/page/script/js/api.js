@@ -57,7 +57,7 @@ import { hiddenInMainPane } from "./model/scroller.js";
 import {
   downloadAddress,
   drawnHtml,
-  drawnLinks,
+  drawnLinks, shownFile, showsPdf,
   hasModelContext,
   isLoaded,
   ownOrigin,
@@ -128,7 +128,7 @@ const methods = {
   downloadAddress,
   drawMarks,
   drawnHtml,
-  drawnLinks,
+  drawnLinks, shownFile, showsPdf,
   dropFiles,
   dropLanded,
   editedCell,

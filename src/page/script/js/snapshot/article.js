@@ -23,6 +23,8 @@ const TICKING_CHARS = 8;
 const CHARS_PER_MENU_LINK = 40;
 /** A frame that covers less of the viewport is an advertisement. */
 const ARTICLE_FRAME_SHARE = 0.2;
+/** A smaller picture is no body of a page. */
+const LARGE_PICTURE_PX = 300;
 const MAX_COPIED_VALUE = 300;
 /** A page is scrolled to its end in about this many steps, and a few more where it grows meanwhile. */
 const SCROLL_STEPS = 8;
@@ -103,6 +105,14 @@ function tagAsDrawn(el, style) {
 const isStillLoading = ({ src, contentDocument }) =>
   /^https?:/.test(src) && (contentDocument?.URL === "about:blank" || !contentDocument?.body?.innerText.trim());
 
+/** Names what a frame shows, since that may be a file. @param {Element} el */
+function markOfEmbedded(el) {
+  const isFrame = el instanceof HTMLIFrameElement || el instanceof HTMLEmbedElement;
+  const address = el instanceof HTMLObjectElement ? el.data : isFrame ? el.src : "";
+  if (!/^https?:/.test(address) || !hasBox(el)) return "";
+  return `<embed src="${escapeHtml(address)}" type="${escapeHtml(el.getAttribute("type") ?? "")}">`;
+}
+
 /** The drawn page as plain HTML, with shadow roots flattened and hidden parts marked. @param {Element} el @returns {string} */
 function copyDrawn(el, depth = 0, hiddenAbove = false) {
   if (el.matches("script[type^='math/tex']"))
@@ -123,6 +133,10 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
     if (value) attributes += ` ${name}="${escapeHtml(shorten(value, MAX_COPIED_VALUE))}"`;
   }
   if (el instanceof HTMLAnchorElement && el.href) attributes += ` href="${escapeHtml(el.href)}"`;
+  if (el instanceof HTMLImageElement && Math.min(el.width, el.height) >= LARGE_PICTURE_PX) {
+    const address = /^https?:/.test(el.currentSrc || el.src) ? ` src="${escapeHtml(el.currentSrc || el.src)}"` : "";
+    attributes += `${address} width="${el.width}" height="${el.height}"`;
+  }
   const style = hiddenAbove || tag === "html" || tag === "body" ? null : styleOf(el);
   const hidden = !!style && (style.display === "none" || style.visibility === "hidden") && !isFolded(el);
   tag = tagAsDrawn(el, style);
@@ -131,7 +145,7 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
   let inner = "";
   for (const child of childrenOf(el)) {
     if (child instanceof Text) inner += escapeHtml(child.data);
-    else if (child instanceof Element) inner += copyDrawn(child, depth + 1, hiddenAbove || hidden);
+    else if (child instanceof Element) inner += markOfEmbedded(child) + copyDrawn(child, depth + 1, hiddenAbove || hidden);
   }
   return /^(br|hr|img|meta)$/.test(tag) ? `<${tag}${attributes}>` : `<${tag}${attributes}>${inner}</${tag}>`;
 }
@@ -160,9 +174,23 @@ export function downloadAddress({ url }) {
 export function drawnLinks() {
   return queryAll("a[href],area[href]").flatMap((el) => {
     const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : "";
-    return href ? [{ href, text: shorten(squeeze(el.textContent ?? "") || nameOf(el, "link"), MAX_COPIED_VALUE) }] : [];
+    if (!href) return [];
+    const [text, title] = [squeeze(el.textContent ?? "") || nameOf(el, "link"), squeeze(el.getAttribute("title") ?? "")];
+    const isShown = el instanceof HTMLAreaElement || el.checkVisibility({ visibilityProperty: true });
+    return [{ href, text: shorten(text, MAX_COPIED_VALUE), title: shorten(title, MAX_COPIED_VALUE), isShown }];
   });
 }
+
+/** The PDF that this document shows, as Base64. Null where it is too large. @param {{maxBytes: number}} request */
+export async function shownFile({ maxBytes }) {
+  const file = await (await fetch(location.href, { cache: "force-cache" })).blob();
+  if (file.size > maxBytes) return null;
+  const reader = new FileReader();
+  await new Promise((resolve) => Object.assign(reader, { onloadend: resolve }).readAsDataURL(file));
+  return String(reader.result).replace(/^[^,]*,/, "");
+}
+
+export const showsPdf = () => document.contentType === "application/pdf";
 
 export const drawnHtml = () => `<!doctype html>${copyDrawn(document.documentElement)}`;
 

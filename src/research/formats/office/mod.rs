@@ -6,7 +6,7 @@ mod numbering;
 mod old_formats;
 mod word;
 mod workbook;
-mod xml;
+pub(super) mod xml;
 
 use std::io::Cursor;
 
@@ -15,8 +15,10 @@ use office_oxide::{Document, DocumentFormat};
 pub use workbook::{Row as SheetRow, Sheet};
 
 use self::number_format::Style;
-use super::{Format, extract};
-use crate::error::{Code, Result};
+use crate::{
+    error::{Code, Result},
+    research::{extract, reading::Format},
+};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
@@ -25,8 +27,9 @@ pub fn is_container(bytes: &[u8]) -> bool {
     bytes.starts_with(ZIP) || bytes.starts_with(COMPOUND_FILE)
 }
 
-pub fn is_mime_type(mime: &str) -> bool {
-    ["msword", "ms-word", "excel", "powerpoint", "officedocument", "/wps"].iter().any(|kind| mime.contains(kind))
+/// Whether an archive is a document of Office's, and no mere collection of files.
+pub fn is_package(archive: &zip::ZipArchive<Cursor<&[u8]>>) -> bool {
+    ["[Content_Types].xml", "mimetype"].iter().any(|part| archive.index_for_name(part).is_some())
 }
 
 fn has_stream(bytes: &[u8], name: &str) -> bool {

@@ -14,7 +14,7 @@ use super::{
     number_format::{NumberFormat, Style},
     old_formats::OldFormats,
 };
-use crate::{research::Format, text};
+use crate::{research::reading::Format, text};
 
 #[derive(Serialize, Deserialize)]
 pub struct Sheet {
