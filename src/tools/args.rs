@@ -22,7 +22,7 @@ pub const TAB: &[Param] = &[
     param("tab_id", SHORT_TEXT, "").private().read_as("tab"),
     param("tabId", COUNT, "For this call only").bridge().read_as("tab").by_common_flag("tab"),
 ];
-pub const URL: Param = param("url", LONG_TEXT, "http or https");
+pub const URL: Param = param("url", LONG_TEXT, "");
 
 pub struct Args<'a> {
     /// By each parameter's key, which is the same in both modes.

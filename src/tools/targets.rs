@@ -19,7 +19,7 @@ pub const TARGET_OPTIONS: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
-pub const WITHIN: Param = param("within", SHORT_TEXT, "Row or dialog: text, ref");
+pub const WITHIN: Param = param("within", SHORT_TEXT, "");
 pub const TARGET: &[Param] = &[
     param("target", SHORT_TEXT, "Ref, label, text or CSS"),
     WITHIN,
