@@ -32,11 +32,14 @@ console.log("| File | Pages | Differ from pdftotext | And from pdftotext -raw |\
 for (const name of readdirSync(folder).filter((file) => file.endsWith(".pdf"))) {
   const { path } = JSON.parse(await server.call("fetch_text", { path: name, max_chars: 1 }));
   const pages = readFileSync(path, "utf8").split(/^\[page \d+\]$/m);
-  const by = (/** @type {string[]} */ ...flags) => execFileSync("pdftotext", [...flags, join(folder, name), "-"], { encoding: "utf8", maxBuffer: 1e8 }).split("\f");
+  const by = (/** @type {string[]} */ ...flags) =>
+    execFileSync("pdftotext", [...flags, join(folder, name), "-"], { encoding: "utf8", maxBuffer: 1e8 }).split("\f");
   const [usual, raw] = [by(), by("-raw")];
   const differing = [...pages.keys()].filter((nth) => misplacedLine(usual[nth], pages[nth]));
   const fromBoth = differing.filter((nth) => misplacedLine(raw[nth], pages[nth]));
-  if (process.env.VERBOSE) for (const nth of differing) console.error(name, nth + 1, fromBoth.includes(nth), misplacedLine(usual[nth], pages[nth]));
+  if (process.env.VERBOSE)
+    for (const nth of differing)
+      console.error(name, nth + 1, fromBoth.includes(nth), misplacedLine(usual[nth], pages[nth]));
   console.log(`| ${name} | ${pages.length} | ${differing.length} | ${fromBoth.length} |`);
 }
 await server.close();

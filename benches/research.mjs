@@ -26,12 +26,38 @@ const hitsIn = (/** @type {string} */ text) => text.match(/hit\\*":true/g)?.leng
 /** @typedef {import("./routes/agent.mjs").Agent} Agent */
 /** @type {[import("./peers.mjs").Peer, string, (agent: Agent) => Promise<number>][]} */
 const routes = [
-  [ours, "", async (agent) => (await research(agent.call, list)).pages.filter((/** @type {any} */ page) => page.passages?.length).length],
-  [playwright, "browser_", async (agent) => (await agent.call("navigate", { url: list }), hitsIn(await agent.call("evaluate", { function: SCRIPT })))],
-  [agentBrowserWith("--tools", "all"), "agent_browser_", async (agent) => hitsIn(await agent.call("batch", { commands: [["open", list], ["eval", `(${SCRIPT})()`]] }))],
+  [
+    ours,
+    "",
+    async (agent) =>
+      (await research(agent.call, list)).pages.filter((/** @type {any} */ page) => page.passages?.length).length,
+  ],
+  [
+    playwright,
+    "browser_",
+    async (agent) => (
+      await agent.call("navigate", { url: list }),
+      hitsIn(await agent.call("evaluate", { function: SCRIPT }))
+    ),
+  ],
+  [
+    agentBrowserWith("--tools", "all"),
+    "agent_browser_",
+    async (agent) =>
+      hitsIn(
+        await agent.call("batch", {
+          commands: [
+            ["open", list],
+            ["eval", `(${SCRIPT})()`],
+          ],
+        }),
+      ),
+  ],
 ];
 
-console.log(`| | Calls | Characters | Seconds | Found, of ${NOTICES.filter((notice) => notice.isOnTopic).length} |\n|---|---|---|---|---|`);
+console.log(
+  `| | Calls | Characters | Seconds | Found, of ${NOTICES.filter((notice) => notice.isOnTopic).length} |\n|---|---|---|---|---|`,
+);
 for (const [peer, prefix, route] of routes) {
   const runs = [];
   for (let run = 0; run < RUNS; run++) {
@@ -43,11 +69,15 @@ for (const [peer, prefix, route] of routes) {
     await agent.close();
   }
   const { calls, chars, found } = runs[0];
-  console.log(`| ${peer.name} | ${calls} | ${chars} | ${(median(runs.map((run) => run.ms)) / 1000).toFixed(1)} | ${found} |`);
+  console.log(
+    `| ${peer.name} | ${calls} | ${chars} | ${(median(runs.map((run) => run.ms)) / 1000).toFixed(1)} | ${found} |`,
+  );
 }
 
 const server = await ours.start(scratch());
 const urls = Array.from({ length: 50 }, (_, nth) => new URL(`${NOTICES[nth % NOTICES.length].path}#${nth}`, list).href);
 await server.call("fetch_text", { urls, follow: true });
-console.log(`\nThe server's peak with 50 addresses: ${/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]} kB`);
+console.log(
+  `\nThe server's peak with 50 addresses: ${/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]} kB`,
+);
 await server.close();

@@ -19,14 +19,18 @@ use crate::{
     },
     page::{
         ClientMemory, Standing,
+        ids::TabId,
         op::{ImageFormat, Op},
         pictures_are_written,
+        question::Ask,
+        report::{Location, News, Report},
     },
+    platform,
     progress::{Delivery, Progress},
     request::Request,
     research::{Addresses, Document, Reading, ResearchRequest, ResearchResult, TextCache, TextReader},
     runner,
-    secrets::Store,
+    secrets::{Store, StoredSecret},
     settings::Settings,
     sync::{Shared, Undo, off_thread},
     tools::{Effect, Mode},
@@ -81,7 +85,7 @@ impl Client {
 
     /// A client for a job: the same browser and passwords, but tabs and a dialog policy of its own.
     pub async fn aside(&self) -> Result<Arc<Self>> {
-        let memory = ClientMemory { secrets: self.memory.secrets.clone(), ..ClientMemory::default() };
+        let memory = self.memory.beside();
         let backend = match &self.backend {
             Backend::Private(client) => Backend::Private(Box::new(client.aside(memory.clone()).await?)),
             Backend::Bridge(client) => Backend::Bridge(Box::new(client.aside(memory.clone()).await)),
@@ -233,6 +237,29 @@ impl Client {
         }
         let work = self.dispatch(request, &progress).boxed();
         self.masked(runner::bounded(&progress, is_action, work).await).await
+    }
+
+    /// The answer, with the page's address and the tab's news. Without a tab, the client's current one is asked.
+    pub async fn ask<Q: Ask>(&self, tab: Option<TabId>, question: Q) -> Result<(Q::Answer, Location, News)> {
+        let output =
+            self.run(Request::Page { tab, op: Op::Ask(question.into()) }).await.map_err(|failure| failure.error)?;
+        let answer = match output.body {
+            Body::Page(Report::Reply { reply, page, news }) => Q::answer_in(reply).map(|answer| (answer, page, news)),
+            _ => None,
+        };
+        answer.ok_or_else(|| Code::Internal.because("A question got no answer."))
+    }
+
+    pub fn stored_secrets(&self) -> Vec<StoredSecret> {
+        self.memory.standing().stored
+    }
+
+    /// For a command in which a person takes part, whatever the settings say. Call it before the browser has started.
+    pub async fn open_window(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Private(client) if platform::has_display() => client.open_window().await,
+            _ => Ok(()),
+        }
     }
 
     /// For the user's own text.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::text;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 macro_rules! codes {
@@ -140,8 +142,12 @@ impl Error {
         Self { message: format!("{} {advice}", self.message), advice: advice.into(), ..self }
     }
 
+    /// Nobody but a model takes a snapshot, so a sentence that speaks of one is advice too.
     pub fn without_advice(&self) -> String {
-        self.message.replace(&*self.advice, "").trim_end().into()
+        let message = self.message.replace(&*self.advice, "");
+        text::squeeze(
+            &message.split_inclusive(". ").filter(|sentence| !sentence.contains(" snapshot")).collect::<String>(),
+        )
     }
 
     /// The browser's own words, in a `browser_error`.

@@ -101,7 +101,7 @@ pub struct Step {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum JobRequest {
-    Draft { example: Map<String, Value> },
+    Draft { example: Vec<Map<String, Value>> },
     Save { name: String, job: Map<String, Value> },
     Run { name: String, rows: RowSource, options: RunOptions, wait: Duration },
     Status { name: String, wait: Duration },
@@ -115,14 +115,26 @@ pub enum RowSource {
     Values(Vec<Map<String, Value>>),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum HiddenRows {
+    Run,
+    Skip,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunOptions {
     pub sheet: Option<String>,
     pub from_row: Option<usize>,
     pub limit: Option<usize>,
     pub dry_run: bool,
     pub retry: Vec<usize>,
+    pub skip: Vec<usize>,
+    pub hidden: Option<HiddenRows>,
     pub ledger: Option<String>,
+    /// The job is the same as its ledger's, though its site or its folder is another.
+    pub moved: bool,
+    pub tabs: usize,
 }
 
 /// Where a new tab goes in the everyday browser.

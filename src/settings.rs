@@ -1,20 +1,23 @@
-//! Flags and variables, resolved once into one value.
+//! Flags, variables and what `setup` has kept, resolved once into one value.
 
 use std::path::PathBuf;
 
-use clap::{Args, builder::FalseyValueParser};
+use clap::{ArgMatches, Args, FromArgMatches, builder::FalseyValueParser, parser::ValueSource};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use crate::{
-    error::Result,
-    files::paths,
+    error::{Code, Error, Result},
+    files::{self, paths},
     platform::places::Places,
     sites::{self, SiteRules},
     web_url,
 };
 
-#[derive(Args, Debug)]
+const MAX_KEPT_BYTES: u64 = 1 << 20;
+
+#[derive(Args, Debug, Serialize, Deserialize)]
 #[command(next_help_heading = "Settings")]
 pub struct Flags {
     /// The private profile's folder
@@ -107,6 +110,8 @@ pub struct Settings {
     pub max_image_bytes: Option<usize>,
     pub bridge_home: PathBuf,
     pub log: Option<String>,
+    /// All that was given, by its flag's name, as `setup` keeps it.
+    pub given: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -126,9 +131,44 @@ pub fn expand(text: &str, places: &Places) -> PathBuf {
     paths::expand(text, &places.home, |name| std::env::var(name).ok())
 }
 
+pub fn kept_file(places: &Places) -> PathBuf {
+    places.own_data("settings.json")
+}
+
+/// A damaged file is refused, for it may hold site rules.
+fn with_kept(matches: &ArgMatches, places: &Places) -> Result<Flags> {
+    let (file, flags) = (
+        kept_file(places),
+        Flags::from_arg_matches(matches).map_err(|problem| Code::InvalidArgument.because(problem.to_string()))?,
+    );
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Error::io("read", &file, format!("{cause}. Mend it, or delete it and run setup again"))
+    };
+    if !file.exists() {
+        return Ok(flags);
+    }
+    let text = files::read_text(&file, MAX_KEPT_BYTES)?;
+    let kept: Map<String, Value> =
+        jsonc_parser::parse_to_serde_value(&text, &Default::default()).map_err(|cause| damaged(&cause))?;
+    let mut all = json!(flags);
+    for (name, value) in kept {
+        let own = all.get_mut(&name).ok_or_else(|| damaged(&format!("{name} is no setting")))?;
+        // An empty flag takes a setting away, where an empty variable only means "not set".
+        let is_blank = own.as_str().is_some_and(|text| text.trim().is_empty());
+        if matches.value_source(&name) != Some(ValueSource::CommandLine)
+            && (is_blank || matches.value_source(&name) != Some(ValueSource::EnvVariable))
+        {
+            *own = value;
+        }
+    }
+    serde_json::from_value(all).map_err(|cause| damaged(&cause))
+}
+
 impl Settings {
-    pub fn resolve(flags: &Flags) -> Result<Self> {
+    /// A flag beats a variable, which beats the file.
+    pub fn resolve(matches: &ArgMatches) -> Result<Self> {
         let places = Places::current()?;
+        let flags = &with_kept(matches, &places)?;
         // Windows' "Copy as path" and `set X="..."` both leave the quotes in.
         let path = |value| given(value).map(|text| expand(text.trim_matches('"'), &places));
         let folder = |value| path(value).map(|path| std::path::absolute(&path).unwrap_or(path));
@@ -136,16 +176,34 @@ impl Settings {
         let headless = given(&flags.headless).map(|value| match value.to_lowercase().as_str() {
             "1" | "true" | "yes" | "on" => Ok(true),
             "0" | "false" | "no" | "off" => Ok(false),
-            _ => Err(crate::error::Error::invalid("EDGE_AUTOMATION_HEADLESS", "must be 1 or 0.")),
+            _ => Err(Error::invalid("EDGE_AUTOMATION_HEADLESS", "must be 1 or 0.")),
         });
         let bytes = |name, value| {
             let read = |text: &str| text.parse().ok().filter(|&bytes| bytes >= 1000);
-            given(value).map(|text| {
-                read(text).ok_or_else(|| crate::error::Error::invalid(name, "must be a whole number from 1000."))
-            })
+            given(value).map(|text| read(text).ok_or_else(|| Error::invalid(name, "must be a whole number from 1000.")))
         };
         let domains = given(&flags.trusted_domains).unwrap_or_default().split([',', '，', ';', ' ']);
+        let mut kept = json!(flags).as_object().cloned().unwrap_or_default();
+        kept.retain(|name, value| {
+            name != "log" && (*value == true || value.as_str().is_some_and(|text| !text.trim().is_empty()))
+        });
+        // A command may be run from any folder.
+        let folders = [
+            ("profile_dir", &flags.profile_dir),
+            ("cache_dir", &flags.cache_dir),
+            ("download_dir", &flags.download_dir),
+            ("upload_dir", &flags.upload_dir),
+            ("jobs_dir", &flags.jobs_dir),
+            ("action_log", &flags.action_log),
+            ("bridge_home", &flags.bridge_home),
+        ];
+        kept.extend(
+            folders
+                .into_iter()
+                .filter_map(|(name, given)| Some((name.into(), json!(folder(given)?.to_string_lossy())))),
+        );
         Ok(Self {
+            given: kept,
             profile_dir: folder(&flags.profile_dir).unwrap_or_else(|| places.default_profile()),
             cache_dir: folder(&flags.cache_dir).unwrap_or_else(|| places.own_data("cache")),
             download_dir: folder(&flags.download_dir),

@@ -19,7 +19,15 @@ export function zip(members) {
     files.push(numbers([0x04034b50, 4]), shared, name, body);
   }
   const count = Object.keys(members).length;
-  const end = numbers([0x06054b50, 4], [0, 4], [count, 2], [count, 2], [sizeOf(directory), 4], [sizeOf(files), 4], [0, 2]);
+  const end = numbers(
+    [0x06054b50, 4],
+    [0, 4],
+    [count, 2],
+    [count, 2],
+    [sizeOf(directory), 4],
+    [sizeOf(files), 4],
+    [0, 2],
+  );
   return Buffer.concat([...files, ...directory, end]);
 }
 
@@ -30,11 +38,14 @@ const linesOf = (text) => text.match(new RegExp(`.{1,${LINE_CHARS}}`, "gu")) ?? 
 /** A page that is null is a scan. @param {(string | null)[]} pages */
 export function pdf(pages) {
   const hex = (/** @type {string} */ line) => Buffer.from(line, "utf16le").swap16().toString("hex");
-  const stream = (/** @type {string} */ head, /** @type {string} */ body) => `<<${head}/Length ${body.length}>>\nstream\n${body}\nendstream`;
+  const stream = (/** @type {string} */ head, /** @type {string} */ body) =>
+    `<<${head}/Length ${body.length}>>\nstream\n${body}\nendstream`;
   const drawing = (/** @type {string | null} */ text) =>
     text === null
       ? "595 0 0 842 0 0 cm /Scan Do"
-      : `BT /Song 15 Tf 27 TL 80 780 Td ${linesOf(text).map((line) => `<${hex(line)}> Tj T*`).join(" ")} ET`;
+      : `BT /Song 15 Tf 27 TL 80 780 Td ${linesOf(text)
+          .map((line) => `<${hex(line)}> Tj T*`)
+          .join(" ")} ET`;
   const font = "/BaseFont/STSong-Light/Type/Font";
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
@@ -51,7 +62,9 @@ export function pdf(pages) {
     table += `${String(file.length).padStart(10, "0")} 00000 n \n`;
     file += `${nth + 1} 0 obj\n${object}\nendobj\n`;
   });
-  return Buffer.from(`${file}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${file.length}\n%%EOF\n`);
+  return Buffer.from(
+    `${file}${table}trailer\n<</Size ${objects.length + 1}/Root 1 0 R>>\nstartxref\n${file.length}\n%%EOF\n`,
+  );
 }
 
 const OPEN_XML = "http://schemas.openxmlformats.org";
@@ -81,7 +94,8 @@ export const xlsx = (text) =>
   });
 
 /** @param {string} text */
-export const rtf = (text) => Buffer.from(`{\\rtf1\\ansi ${[...text].map((c) => `\\u${c.charCodeAt(0)}?`).join("")}\\par}`);
+export const rtf = (text) =>
+  Buffer.from(`{\\rtf1\\ansi ${[...text].map((c) => `\\u${c.charCodeAt(0)}?`).join("")}\\par}`);
 
 /** @param {string} text */
 export function ofd(text) {

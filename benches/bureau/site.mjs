@@ -6,7 +6,8 @@ export const TOPIC = "充电桩";
 /** A printed line ends inside the topic's word. */
 export const ON_TOPIC = "为加快本市公共交通基础设施建设，对新建并投入运营的直流充电桩按每千瓦三百元给予补贴。";
 const OFF_TOPIC = "为改善本市老旧小区居住条件，对加装电梯的单元按每部二十万元给予一次性补助。";
-const CLAUSE = "申报单位应当对材料的真实性负责，弄虚作假的，一经查实取消申报资格，追回已拨付资金。有关部门应当及时公开办事指南。";
+const CLAUSE =
+  "申报单位应当对材料的真实性负责，弄虚作假的，一经查实取消申报资格，追回已拨付资金。有关部门应当及时公开办事指南。";
 const PER_LIST = 15;
 
 /** @type {Record<string, (text: string) => Buffer>} */
@@ -22,8 +23,14 @@ const FILES = {
 const ON = [...Array(5).fill("body"), "table", "next", "frame", ...Object.keys(FILES), "guarded", "scan", "picture"];
 const OFF = [...Array(6).fill("body"), "next", ...Object.keys(FILES)];
 /** @type {{place: string, isOnTopic: boolean}[]} */
-const IN_ORDER = [...ON.map((place) => ({ place, isOnTopic: true })), ...OFF.map((place) => ({ place, isOnTopic: false }))];
-export const NOTICES = IN_ORDER.map((_, nth) => ({ ...IN_ORDER[(nth * 7) % IN_ORDER.length], path: `/tzgg/2026/${1000 + nth}.html` }));
+const IN_ORDER = [
+  ...ON.map((place) => ({ place, isOnTopic: true })),
+  ...OFF.map((place) => ({ place, isOnTopic: false })),
+];
+export const NOTICES = IN_ORDER.map((_, nth) => ({
+  ...IN_ORDER[(nth * 7) % IN_ORDER.length],
+  path: `/tzgg/2026/${1000 + nth}.html`,
+}));
 
 const titleOf = (/** @type {number} */ nth) => `关于印发示例市第${nth + 1}批专项资金管理细则的通知`;
 const dateOf = (/** @type {number} */ nth) => `2026-03-${String(nth + 1).padStart(2, "0")}`;
@@ -36,19 +43,26 @@ const framed = (main) =>
 
 /** @param {number} page */
 function list(page) {
-  const item = (/** @type {number} */ nth) => `<li><a href=${NOTICES[nth].path} title=${titleOf(nth)}>${titleOf(nth).slice(0, 16)}...</a> ${dateOf(nth)}`;
-  return framed(`<ul>${times(PER_LIST, (nth) => item(page * PER_LIST + nth))}</ul><div>${page ? "<a href=index.html>上一页</a>" : "<a href=index_1.html>下一页</a>"}</div>`);
+  const item = (/** @type {number} */ nth) =>
+    `<li><a href=${NOTICES[nth].path} title=${titleOf(nth)}>${titleOf(nth).slice(0, 16)}...</a> ${dateOf(nth)}`;
+  return framed(
+    `<ul>${times(PER_LIST, (nth) => item(page * PER_LIST + nth))}</ul><div>${page ? "<a href=index.html>上一页</a>" : "<a href=index_1.html>下一页</a>"}</div>`,
+  );
 }
 
 /** @type {Map<string, string | Buffer>} */
-const pages = new Map([["/tzgg/index.html", list(0)], ["/tzgg/index_1.html", list(1)]]);
+const pages = new Map([
+  ["/tzgg/index.html", list(0)],
+  ["/tzgg/index_1.html", list(1)],
+]);
 NOTICES.forEach(({ place, isOnTopic, path }, nth) => {
   const [subject, stem] = [isOnTopic ? ON_TOPIC : OFF_TOPIC, path.replace(".html", "")];
   const clauses = times(20, (clause) => `<p>第${clause + 1}条 ${CLAUSE}</p>`);
   /** @param {string} ending @param {string | Buffer} contents */
   const beside = (ending, contents) => (pages.set(stem + ending, contents), stem + ending);
   /** @param {string} ending @param {Buffer} file */
-  const attached = (ending, file) => `${clauses}</div><div>附件下载：<a href=${beside(ending, file)}>实施细则${ending}</a>`;
+  const attached = (ending, file) =>
+    `${clauses}</div><div>附件下载：<a href=${beside(ending, file)}>实施细则${ending}</a>`;
   /** @type {Record<string, () => string>} */
   const bodies = {
     body: () => `${clauses}<p>${subject}</p>`,
@@ -65,7 +79,13 @@ NOTICES.forEach(({ place, isOnTopic, path }, nth) => {
 });
 
 /** @type {Record<string, string>} */
-const TYPES = { html: "text/html", pdf: "application/pdf", svg: "image/svg+xml", doc: "application/msword", zip: "application/zip" };
+const TYPES = {
+  html: "text/html",
+  pdf: "application/pdf",
+  svg: "image/svg+xml",
+  doc: "application/msword",
+  zip: "application/zip",
+};
 
 /** @returns {Promise<string>} the address of the first list page */
 export async function startBureau() {

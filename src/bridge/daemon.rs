@@ -185,7 +185,7 @@ pub async fn run(extension_id: String, settings: Settings) -> Result<()> {
         () = daemon.tidy(Duration::from_secs(setup.idle_seconds.unwrap_or(IDLE_SECONDS).max(1).into())) => {}
         _ = connection.closed() => tracing::info!("the extension has gone"),
         () = daemon.is_superseded.until(|is_superseded| is_superseded.then_some(())) => tracing::info!("the program was upgraded"),
-        () = platform::stop_signal() => {}
+        _ = platform::stop_signal() => {}
     }
     Ok(())
 }

@@ -1,8 +1,15 @@
 //! The `job` commands, which `bridge` has too.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    ops::RangeInclusive,
+    path::PathBuf,
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
 
 use clap::{Args, Subcommand};
+use futures::FutureExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
@@ -10,14 +17,18 @@ use super::print::{self, Exit, Printer};
 use crate::{
     client::Client,
     error::Result,
-    jobs::Desk,
+    jobs::{JobManager, RunHandle},
     output::job::{JobOutput, ListedJob, Status, Summary},
-    platform,
-    request::{JobRequest, RunOptions},
+    platform::{self, Stop},
+    request::{HiddenRows, JobRequest, RunOptions},
+    sync::off_thread,
     text,
 };
 
 const REDRAW_GAP: Duration = Duration::from_millis(200);
+/// For the browser, of the five seconds that Windows gives a closing console. The results are written first.
+const CLOSING_TIME: Duration = Duration::from_secs(2);
+const LAST_SHEET_ROW: usize = 1 << 20;
 
 #[derive(Subcommand)]
 pub enum JobCommand {
@@ -47,12 +58,35 @@ pub struct RunFlags {
     /// Stop each row before its commit
     #[arg(long)]
     dry_run: bool,
-    /// Send these unknown rows again, such as 7,12
-    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
-    retry: Vec<usize>,
+    /// Send these rows again, such as 7,12-15
+    #[arg(long, value_name = "ROWS", value_delimiter = ',', value_parser = row_range)]
+    retry: Vec<RangeInclusive<usize>>,
+    /// Settle these rows by hand, so that they are never sent, such as 2-40,77
+    #[arg(long, value_name = "ROWS", value_delimiter = ',', value_parser = row_range)]
+    skip: Vec<RangeInclusive<usize>>,
+    /// What to do with hidden and filtered-out rows [default: refuse the run]
+    #[arg(long, value_name = "WHAT")]
+    hidden: Option<HiddenRows>,
+    /// It is the same job as its ledger's, though its site or its file's folder has changed
+    #[arg(long)]
+    moved: bool,
+    /// Run this many records side by side
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=8))]
+    tabs: u8,
     /// A new name starts a new round, in which every row is sent [default: the job's name]
     #[arg(long, value_name = "NAME")]
     ledger: Option<String>,
+}
+
+fn row_range(text: &str) -> std::result::Result<RangeInclusive<usize>, String> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let range = first
+        .trim()
+        .parse()
+        .ok()
+        .zip(last.trim().parse().ok())
+        .filter(|(first, last)| first <= last && *last <= LAST_SHEET_ROW);
+    range.map(|(first, last)| first..=last).ok_or("must be row numbers or ranges, such as 2-40,77".into())
 }
 
 fn counts_for_people(summary: &Summary) -> String {
@@ -82,53 +116,111 @@ fn for_people(output: &JobOutput) -> String {
             .iter()
             .map(|each| format!("row {} {}: {}", each.row, each.status.name(), text::squeeze(&each.message))),
     );
-    for (name, value) in [("stopped", &summary.stopped), ("results", &summary.results), ("report", &summary.report)] {
+    let unchecked = summary.unchecked.as_ref().filter(|columns| !columns.is_empty()).map(|columns| columns.join(", "));
+    for (name, value) in [
+        ("asking", &summary.asking),
+        ("unchecked in the request", &unchecked),
+        ("stopped", &summary.stopped),
+        ("results", &summary.results),
+        ("report", &summary.report),
+    ] {
         lines.extend(value.as_ref().map(|value| format!("{name}: {value}")));
     }
     lines.join("\n")
 }
 
-async fn run_rows(desk: &Desk, flags: RunFlags) -> Result<Summary> {
-    let RunFlags { name, rows, sheet, from_row, limit, dry_run, retry, ledger } = flags;
-    let options = RunOptions { sheet, from_row, limit: limit.map(|limit| limit as usize), dry_run, retry, ledger };
-    let mut stop = Box::pin(platform::stop_signal());
-    let running = desk.run_files(&name, &rows, options).await?;
+enum Shown {
+    Progress(Box<Summary>),
+    Remark(String),
+}
+
+/// On a thread of its own, since a console with selected text blocks whoever writes to it.
+fn draw(news: mpsc::Receiver<Shown>) {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}").unwrap_or(ProgressStyle::default_bar());
-    let (bar, mut is_stopping) = (ProgressBar::new(0).with_style(style), false);
-    loop {
-        tokio::select! {
-            biased;
-            () = &mut stop => {
-                stop = Box::pin(platform::stop_signal());
-                running.stop();
-                match std::mem::replace(&mut is_stopping, true) {
-                    true => desk.finish().await,
-                    false => bar.suspend(|| print::remark("Stopping after the row in hand. Press Ctrl+C again to stop at once.")),
-                }
-            }
-            summary = running.summary_within(REDRAW_GAP) => {
-                if !summary.running {
-                    bar.finish_and_clear();
-                    return Ok(summary);
-                }
+    let (bar, mut asked) = (ProgressBar::new(0).with_style(style), None);
+    for shown in news {
+        match shown {
+            Shown::Remark(remark) => bar.suspend(|| print::remark(&remark)),
+            Shown::Progress(summary) => {
+                summary
+                    .asking
+                    .iter()
+                    .filter(|_| summary.asking != asked)
+                    .for_each(|text| bar.suspend(|| print::remark(text)));
                 bar.set_length(summary.total as u64);
                 bar.set_position((summary.total - summary.counts.of(Status::Waiting)) as u64);
                 bar.set_message(counts_for_people(&summary));
+                asked = summary.asking;
             }
+        }
+    }
+    bar.finish_and_clear();
+}
+
+/// Gives the last summary, and whether the console is closing.
+async fn watch(
+    run: &RunHandle,
+    stop: impl Future<Output = Stop> + 'static,
+    shown: mpsc::SyncSender<Shown>,
+) -> (Summary, bool) {
+    let (mut stop, mut is_stopping, mut is_closing) = (stop.boxed_local(), false, false);
+    loop {
+        tokio::select! {
+            biased;
+            signal = &mut stop => {
+                (stop, is_closing) = (platform::stop_signal().boxed_local(), is_closing || signal == Stop::ConsoleClosed);
+                if std::mem::replace(&mut is_stopping, true) || is_closing {
+                    run.halt();
+                } else {
+                    run.stop();
+                    shown.try_send(Shown::Remark("Stopping after the row in hand. Press Ctrl+C again to stop at once.".into())).ok();
+                }
+            }
+            summary = run.summary_within(REDRAW_GAP) => match summary.running {
+                true => drop(shown.try_send(Shown::Progress(Box::new(summary)))),
+                false => return (summary, is_closing),
+            },
         }
     }
 }
 
+async fn run_rows(manager: &JobManager, flags: RunFlags) -> Result<Summary> {
+    let RunFlags { name, rows, sheet, from_row, limit, dry_run, retry, skip, hidden, moved, tabs, ledger } = flags;
+    let [retry, skip] = [retry, skip].map(|ranges| ranges.into_iter().flatten().collect());
+    let (limit, tabs) = (limit.map(|limit| limit as usize), tabs.into());
+    let stop = platform::stop_signal();
+    let run = manager
+        .run_files(
+            &name,
+            &rows,
+            RunOptions { sheet, from_row, limit, dry_run, retry, skip, hidden, ledger, moved, tabs },
+        )
+        .await?;
+    let (shown, news) = mpsc::sync_channel(8);
+    let drawing = thread::spawn(|| draw(news));
+    let (summary, is_closing) = watch(&run, stop, shown).await;
+    if is_closing {
+        tokio::time::timeout(CLOSING_TIME, manager.finish()).await.ok();
+        std::process::exit(Exit::Failed as i32);
+    }
+    manager.finish().await;
+    off_thread(|| drawing.join().ok()).await;
+    Ok(summary)
+}
+
 pub async fn run(command: JobCommand, client: Arc<Client>, printer: Printer) -> Result<Exit> {
-    let (desk, is_run) = (Desk::new(client), matches!(command, JobCommand::Run(_)));
+    let (manager, is_run) = (JobManager::new(client), matches!(command, JobCommand::Run(_)));
     let output = match command {
-        JobCommand::Run(flags) => run_rows(&desk, flags).await.map(JobOutput::Summary),
-        JobCommand::List => desk.job(JobRequest::List).await,
-        JobCommand::Status { name } => desk.job(JobRequest::Status { name, wait: Duration::ZERO }).await,
+        JobCommand::Run(flags) => run_rows(&manager, flags).await.map(JobOutput::Summary),
+        JobCommand::List => manager.job(JobRequest::List).await,
+        JobCommand::Status { name } => manager.job(JobRequest::Status { name, wait: Duration::ZERO }).await,
     };
-    desk.finish().await;
+    manager.finish().await;
     let output = output?;
-    let is_finished = |all: &Summary| all.counts.of(Status::Done) + all.counts.of(Status::Duplicate) == all.total;
+    let is_finished = |all: &Summary| {
+        [Status::Done, Status::Duplicate, Status::Skipped].map(|status| all.counts.of(status)).iter().sum::<usize>()
+            == all.total
+    };
     Ok(match (printer.result(&json!(output), || for_people(&output)), &output) {
         (_, JobOutput::Summary(summary)) if is_run && !is_finished(summary) => Exit::Failed,
         (exit, _) => exit,

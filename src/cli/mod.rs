@@ -54,21 +54,21 @@ async fn dispatch(command: Option<Command>, settings: Settings, printer: Printer
         None => serve(private(Role::Server)).await,
         Some(Command::Cli) => with_client(private(Role::Server), Exit::Done, session::run).await,
         Some(Command::Fetch(fetch)) => {
-            with_client(private(Role::Command), Exit::Failed, |desk| {
-                research::fetch(desk.client.clone(), fetch, printer)
+            with_client(private(Role::Command), Exit::Failed, |manager| {
+                research::fetch(manager.client.clone(), fetch, printer)
             })
             .await
         }
         Some(Command::Search(search)) => {
-            with_client(private(Role::Command), Exit::Failed, |desk| {
-                research::search(desk.client.clone(), search, false, printer)
+            with_client(private(Role::Command), Exit::Failed, |manager| {
+                research::search(manager.client.clone(), search, false, printer)
             })
             .await
         }
         Some(Command::SearchRss(search)) => research::search(private(Role::Command), search, true, printer).await,
         Some(Command::Probe { query }) => {
-            with_client(private(Role::Command), Exit::Failed, |desk| {
-                research::probe(desk.client.clone(), query, printer)
+            with_client(private(Role::Command), Exit::Failed, |manager| {
+                research::probe(manager.client.clone(), query, printer)
             })
             .await
         }
@@ -116,7 +116,7 @@ pub async fn run(mut arguments: Vec<OsString>) -> Exit {
     };
     let work = async {
         let usage = |problem: clap::Error| Code::InvalidArgument.because(problem.to_string());
-        let settings = Settings::resolve(&FromArgMatches::from_arg_matches(&matches).map_err(usage)?)?;
+        let settings = Settings::resolve(&matches)?;
         if let Some(id) = calling_extension {
             return daemon::run(id, settings).await.map(|()| Exit::Done);
         }

@@ -11,7 +11,7 @@ use super::print::{self, Exit};
 use crate::{
     error::{Code, Error, Result},
     files,
-    jobs::Desk,
+    jobs::JobManager,
     output::{Body, Failure, Output},
     settings::{self, Settings},
     tools::{Mode, Tool},
@@ -41,8 +41,8 @@ fn help(mode: Mode) -> Value {
     json!({"usage": "NAME [JSON object], help or exit. Here screenshot needs path.", "tools": tools})
 }
 
-async fn answer(desk: &Desk, line: &str) -> Result<Value, Failure> {
-    let client = &desk.client;
+async fn answer(manager: &JobManager, line: &str) -> Result<Value, Failure> {
+    let client = &manager.client;
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, "{}"));
     let mut arguments: Map<_, _> = serde_json::from_str(arguments)
         .map_err(|cause| Error::invalid("arguments", format!("must be one JSON object ({cause}).")))?;
@@ -53,13 +53,13 @@ async fn answer(desk: &Desk, line: &str) -> Result<Value, Failure> {
         let Some(Value::String(path)) = arguments.remove("path") else {
             return Err(Error::invalid("path", "is required: the file to write.").into());
         };
-        return Ok(save_image(&desk.call("", name, arguments).await?, &path, &client.settings)?.1);
+        return Ok(save_image(&manager.call("", name, arguments).await?, &path, &client.settings)?.1);
     }
-    let output = desk.call("", name, arguments).await?;
+    let output = manager.call("", name, arguments).await?;
     Ok(if let Body::Started(tab) = &output.body { json!({"tab_id": tab}) } else { output.to_json() })
 }
 
-pub async fn run(desk: Arc<Desk>) -> Result<Exit> {
+pub async fn run(manager: Arc<JobManager>) -> Result<Exit> {
     if std::io::stdin().is_terminal() {
         print::remark("Type NAME [JSON object], help or exit.");
     }
@@ -84,7 +84,7 @@ pub async fn run(desk: Arc<Desk>) -> Result<Exit> {
                 (_, true) => Err(Error::invalid("line", "is not UTF-8.").into()),
                 (line, _) if ["exit", "quit"].contains(&line.trim()) => return Ok(Exit::Done),
                 (line, _) if line.trim().is_empty() => continue,
-                (line, _) => answer(&desk, line.trim()).await,
+                (line, _) => answer(&manager, line.trim()).await,
             },
         };
         print::json_line(&result.unwrap_or_else(|failure| failure.to_json()));

@@ -83,6 +83,15 @@ impl PrivateClient {
         Ok((start.options.download_dir, start.cache_dir))
     }
 
+    /// A browser that another process runs is used as it is.
+    pub async fn open_window(&self) -> Result<()> {
+        let start = self.owner.choices().await?;
+        if start.headless == Some(true) {
+            self.owner.start(crate::request::Start { headless: Some(false), ..start }).await.ok();
+        }
+        Ok(())
+    }
+
     pub async fn close(&self) -> CallResult {
         Ok(Body::Closed { message: self.owner.close().await?.into() }.into())
     }

@@ -27,10 +27,20 @@ static EXACT_NUMBER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(?:0|-?[1-9][0-9]{0,9}(?:\.[0-9]{0,4}[1-9])?|-?0\.[0-9]{0,4}[1-9])$").ok());
 
 pub fn write(file: &NewFile, columns: &[String], rows: impl Iterator<Item = Vec<String>>) -> Result<Saved> {
+    write_hiding(file, columns, rows, &[])
+}
+
+/// `hidden` are the positions of the rows that a workbook is not to show.
+pub fn write_hiding(
+    file: &NewFile,
+    columns: &[String],
+    rows: impl Iterator<Item = Vec<String>>,
+    hidden: &[usize],
+) -> Result<Saved> {
     let with_header = |rows| [columns.to_vec()].into_iter().chain(rows);
     file.write_with(|out| match file.extension().as_str() {
         "csv" => write_csv(out, with_header(rows)),
-        "xlsx" => write_xlsx(out, with_header(rows)).map_err(io::Error::other),
+        "xlsx" => write_xlsx(out, with_header(rows), hidden).map_err(io::Error::other),
         _ => {
             #[derive(serde::Serialize)]
             struct Table<'a> {
@@ -42,10 +52,20 @@ pub fn write(file: &NewFile, columns: &[String], rows: impl Iterator<Item = Vec<
     })
 }
 
-fn without_formula(cell: &str) -> Cow<'_, str> {
+/// One that only looks guarded is guarded too, so that the guard can be taken off again.
+fn needs_guard(cell: &str) -> bool {
     let is_amount = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || ".,%".contains(c));
-    let is_formula = cell.starts_with(FORMULA_STARTS) || cell.strip_prefix(SIGNS).is_some_and(|rest| !is_amount(rest));
-    if is_formula { format!("'{cell}").into() } else { cell.into() }
+    let cell = cell.trim_start_matches('\'');
+    cell.starts_with(FORMULA_STARTS) || cell.strip_prefix(SIGNS).is_some_and(|rest| !is_amount(rest))
+}
+
+fn without_formula(cell: &str) -> Cow<'_, str> {
+    if needs_guard(cell) { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// A cell of a CSV that was written here, as it was before.
+pub fn without_guard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|cell| needs_guard(cell)).unwrap_or(cell)
 }
 
 fn write_csv(mut out: impl Write, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
@@ -85,9 +105,16 @@ fn exact_date(cell: &str) -> Option<(ExcelDateTime, String)> {
     Some((day.and_hms(number(7).into(), number(8), number(9)).ok()?, format))
 }
 
-fn write_xlsx(out: impl Write + Send, rows: impl Iterator<Item = Vec<String>>) -> Result<(), XlsxError> {
+fn write_xlsx(
+    out: impl Write + Send,
+    rows: impl Iterator<Item = Vec<String>>,
+    hidden: &[usize],
+) -> Result<(), XlsxError> {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet_with_constant_memory()?;
+    for at in hidden {
+        sheet.set_row_hidden(*at as u32 + 1)?;
+    }
     for (cells, row) in rows.zip(0..) {
         for (cell, column) in cells.iter().zip(0..) {
             match (exact_number(cell), exact_date(cell)) {
@@ -131,7 +158,7 @@ mod tests {
         assert_eq!(exact_date("2026-03-09 12:00").map(|(date, _)| date.to_excel()), Some(46090.5));
         assert!(["03/09/2026", "2026-02-30", "2026-03-09 25:00"].iter().all(|text| exact_date(text).is_none()));
         let (mut file, mut sheet) = (Vec::new(), String::new());
-        write_xlsx(&mut file, [row(&["Order_x0020_Date", "=A1"])].into_iter()).unwrap();
+        write_xlsx(&mut file, [row(&["Order_x0020_Date", "=A1"])].into_iter(), &[]).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
         archive.by_name("xl/worksheets/sheet1.xml").unwrap().read_to_string(&mut sheet).unwrap();
         // Excel reads `_x005F_` as the underscore itself.

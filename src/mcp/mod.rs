@@ -16,7 +16,7 @@ use rmcp::{
 
 use crate::{
     error::Code,
-    jobs::Desk,
+    jobs::JobManager,
     output::{self, Body, CallResult},
     page::report::Report,
     tools::{self, Effect, Mode},
@@ -24,7 +24,7 @@ use crate::{
 
 const PROGRESS_PERIOD: Duration = Duration::from_secs(2);
 
-struct Server(Arc<Desk>);
+struct Server(Arc<JobManager>);
 
 fn declare(name: &'static str, tool: &tools::Tool, mode: Mode) -> Tool {
     let hints = ToolAnnotations::new()
@@ -112,8 +112,8 @@ impl ServerHandler for Server {
 }
 
 /// Returns at the end of input.
-pub async fn serve(desk: Arc<Desk>) {
-    match Server(desk).serve((input::mended(), tokio::io::stdout())).await {
+pub async fn serve(manager: Arc<JobManager>) {
+    match Server(manager).serve((input::mended(), tokio::io::stdout())).await {
         Ok(running) => drop(running.waiting().await),
         Err(cause) => tracing::info!("no MCP session began: {cause}"),
     }

@@ -12,11 +12,21 @@ pub enum Status {
     Unknown,
     Duplicate,
     Waiting,
+    Skipped,
+    Partial,
 }
 
 impl Status {
-    pub const ALL: [Self; 6] =
-        [Self::Done, Self::NotSent, Self::Rejected, Self::Unknown, Self::Duplicate, Self::Waiting];
+    pub const ALL: [Self; 8] = [
+        Self::Done,
+        Self::Partial,
+        Self::NotSent,
+        Self::Rejected,
+        Self::Unknown,
+        Self::Duplicate,
+        Self::Skipped,
+        Self::Waiting,
+    ];
 
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()
@@ -24,6 +34,7 @@ impl Status {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Counts {
     done: usize,
     not_sent: usize,
@@ -31,6 +42,8 @@ pub struct Counts {
     unknown: usize,
     duplicate: usize,
     waiting: usize,
+    skipped: usize,
+    partial: usize,
 }
 
 impl Counts {
@@ -42,7 +55,13 @@ impl Counts {
             Status::Unknown => &mut self.unknown,
             Status::Duplicate => &mut self.duplicate,
             Status::Waiting => &mut self.waiting,
+            Status::Skipped => &mut self.skipped,
+            Status::Partial => &mut self.partial,
         }
+    }
+
+    pub fn total(&self) -> usize {
+        Status::ALL.map(|status| self.of(status)).iter().sum()
     }
 
     pub fn of(&self, status: Status) -> usize {
@@ -72,6 +91,12 @@ pub struct Summary {
     /// In a dry run, the rows that got as far as their commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rehearsed: Option<usize>,
+    /// The columns that no held request was seen to carry. It is left out until a row is done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<Vec<String>>,
+    /// What a person is to do now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asking: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,6 +118,11 @@ pub struct ListedJob {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
     pub steps: Vec<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Map<String, Value>>,
+    /// The same, sorted into a job's parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<Map<String, Value>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

@@ -113,7 +113,7 @@ fn report_json(report: &Report) -> Value {
         Report::Exchange(exchange) => json!(exchange),
         Report::Saved(saved) => json!(saved),
         Report::PageTools(tools) => json!(tools),
-        Report::Finding { finding, .. } => json!(finding),
+        Report::Reply { reply, .. } => json!(reply),
     }
 }
 

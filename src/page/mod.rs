@@ -1,19 +1,23 @@
 //! The page engine: one tab, whichever transport reaches it.
 //!
 //! Each module imports only those after it: `flow`, `input`, `read`, `script`, `watch`. All of them share the vocabulary
-//! of `op` (what is asked), `report` (what is answered) and `ids`.
+//! of `op` and `question` (what is asked), `report` (what is answered) and `ids`, and the pure `compare` and `wire`.
 
+pub mod compare;
 mod flow;
 pub mod ids;
 mod input;
 pub mod op;
+pub mod question;
 mod read;
 pub mod report;
 mod script;
 mod watch;
+pub mod wire;
 
+pub use compare::Date;
 pub use flow::{Page, UNREAD_FRAME, pictures_are_written, save_stream};
-pub use input::{Chord, compare::Date};
+pub use input::Chord;
 pub use read::{RefCounter, changes::abridge};
 pub use script::answers::Anchor;
 pub use watch::{

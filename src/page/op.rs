@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::ids::Ref;
+use super::{ids::Ref, question::Question};
 use crate::{files::NewFile, text};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -118,7 +118,7 @@ impl Op {
             Op::Download { timeout, .. } => *timeout,
             Op::Wait(wait) => wait.timeout.unwrap_or(Duration::ZERO),
             Op::Table(table) => table.timeout,
-            Op::Ask(Question::Appears { patience, .. }) => *patience,
+            Op::Ask(question) => question.patience(),
             Op::Act(Action::Seek(seek), _) => seek.timeout,
             _ => Duration::ZERO,
         }
@@ -365,6 +365,8 @@ pub struct Screen {
 pub struct Target {
     pub locator: Locator,
     pub within: Option<Within>,
+    /// Which of its matches in reading order: from 1, or from -1 for the last.
+    pub nth: Option<i32>,
     pub wanted: Wanted,
     /// A part of a name will not do.
     pub exact: bool,
@@ -379,6 +381,7 @@ impl Target {
         Self {
             locator,
             within: None,
+            nth: None,
             wanted: Wanted::Any,
             exact: false,
             fallback: true,
@@ -562,33 +565,6 @@ impl Condition {
             Condition::Idle => "the network to be idle".into(),
         }
     }
-}
-
-/// What a batch or a job needs to know between its steps.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Question {
-    /// Once the page has loaded.
-    HasTarget(Target),
-    HasTargetAtRest(Target),
-    /// Whether one row of a table has each of these as a whole cell, by the time that the page is at rest.
-    HasRow(Vec<String>),
-    /// Gives what shows of each condition now, and watches for more from now on.
-    Mark(Vec<Condition>),
-    /// The errors on show that tell of a failure, and do not only ask for a value.
-    Alarms,
-    /// Waits until one of them is new. `alerts` are the messages of the dialogs since the mark.
-    Appears {
-        signs: Vec<Sign>,
-        alerts: Vec<String>,
-        patience: Duration,
-    },
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sign {
-    pub condition: Condition,
-    /// What `Question::Mark` gave for it.
-    pub before: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

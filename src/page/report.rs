@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     ids::TabId,
     op::{Answer, Locator},
+    question::Reply,
 };
 use crate::{
     error::{Code, Error},
@@ -30,17 +31,7 @@ pub enum Report {
     Exchange(Box<ExchangeReport>),
     Saved(Saved),
     PageTools(PageToolList),
-    Finding { finding: Finding, page: Location, news: News },
-}
-
-/// The answer to a `Question`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Finding {
-    Whether(bool),
-    /// For each condition, the texts that show it.
-    Showing(Vec<Vec<String>>),
-    /// For each sign, what it says if it is new.
-    Appeared(Vec<Option<String>>),
+    Reply { reply: Reply, page: Location, news: News },
 }
 
 /// A target that was seen to find the same element alone, and needs neither a ref nor a part of a name.
@@ -140,6 +131,8 @@ pub struct Outcome {
     pub tab_closed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending_requests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sent: Vec<SentRequest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,
     #[serde(flatten)]
@@ -157,6 +150,7 @@ impl Outcome {
             loading: false,
             tab_closed: false,
             pending_requests: Vec::new(),
+            sent: Vec::new(),
             changes: None,
             news,
         }
@@ -433,6 +427,21 @@ pub struct RequestSummary {
     pub ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+/// `status` is null until it is known.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SentRequest {
+    pub id: u64,
+    pub method: String,
+    pub url: String,
+    pub status: Option<u16>,
+}
+
+impl From<RequestSummary> for SentRequest {
+    fn from(RequestSummary { id, method, url, status, .. }: RequestSummary) -> Self {
+        Self { id, method, url, status }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -29,6 +29,13 @@ impl Os {
     };
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stop {
+    Asked,
+    /// Only a few seconds are left.
+    ConsoleClosed,
+}
+
 /// Our ends of the browser's debugging pipe.
 pub struct Pipes {
     pub from_browser: std::io::PipeReader,

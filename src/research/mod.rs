@@ -23,7 +23,7 @@ use std::sync::Weak;
 
 pub use fetch::{save_as_markdown, text_of_shown_pdf};
 pub use fetched::{FetchedPages, FetchedText, ListedPage, Part};
-pub use formats::office::{Sheet, SheetRow, is_container as is_office_file};
+pub use formats::office::{Sheet, SheetRow, UNCOMPUTED, is_container as is_office_file, is_markup};
 use futures::FutureExt;
 pub use host_pace::HostPace;
 pub use links::{LinkList, LinkQuery};

@@ -12,8 +12,9 @@ use crate::{
     page::{
         abridge,
         ids::TabId,
-        op::{Op, Question, Target},
-        report::{Finding, Report},
+        op::{Op, Target},
+        question::{HasTarget, Reply},
+        report::Report,
     },
     progress::{Delivery, Progress},
     request::{Request, Step},
@@ -38,10 +39,10 @@ struct Batch<'a> {
 }
 
 async fn has_target(host: &impl Host, tab: TabId, target: Target, progress: &Progress) -> Result<bool> {
-    let op = Op::Ask(Question::HasTarget(target));
+    let op = Op::Ask(HasTarget { target }.into());
     let lease = host.lease(Some(&tab), &op, progress).await?;
     let output = run_on(host, &lease.page, op, progress).await.map_err(|failure| failure.error)?;
-    Ok(matches!(output.body, Body::Page(Report::Finding { finding: Finding::Whether(true), .. })))
+    Ok(matches!(output.body, Body::Page(Report::Reply { reply: Reply::HasTarget(true), .. })))
 }
 
 impl Batch<'_> {

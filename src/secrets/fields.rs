@@ -35,6 +35,16 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     patterns.iter().filter_map(|pattern| Regex::new(&format!("(?i){pattern}")).ok()).collect()
 });
 
+/// For a field of a request, or a column of a spreadsheet.
+pub fn names_password(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has_word = name.split(|c: char| !c.is_alphabetic()).any(|word| ["pass", "pin", "pw", "secret"].contains(&word));
+    has_word
+        || ["passw", "pwd", "passphrase", "passcode", "kennwort", "密码", "密碼", "口令"]
+            .iter()
+            .any(|word| name.contains(word))
+}
+
 /// For an address, a body or a console's message.
 pub fn mask(text: &str) -> String {
     let masked = |found: &Captures| {

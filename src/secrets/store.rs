@@ -151,6 +151,15 @@ impl StoredSecret {
         Ok(totp.generate(now().as_secs()).to_string())
     }
 
+    /// When the one-time code of this moment gives way to the next. None for a password.
+    pub fn next_code_at(&self) -> Option<SystemTime> {
+        let totp = generator(self.value.as_deref().filter(|_| self.kind == Kind::Totp)?)?;
+        Some(
+            SystemTime::UNIX_EPOCH
+                + Duration::from_secs(totp.next_step(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs())),
+        )
+    }
+
     /// Such as `crm (password of ann)`.
     pub fn describe(&self) -> String {
         match &self.kind {

@@ -140,6 +140,7 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
         };
         findings.extend(register::in_all_clients(&entry, options.flags, &settings.places));
     }
+    findings.extend((!options.flags.undo).then(|| super::keep_settings(settings, options.flags)).flatten());
     findings.extend(super::doctor::host_policy());
     let folder = extension::folder(home);
     let step = match options.flags.undo {

@@ -20,7 +20,7 @@ use self::{entry::Entry, finding::RunFlags};
 use crate::{
     error::{Code, Error, Result},
     files::{self, folders},
-    settings::Settings,
+    settings::{self, Settings},
 };
 
 #[derive(Args)]
@@ -68,6 +68,25 @@ fn variables(settings: &Settings) -> Result<Vec<(&'static str, String)>> {
     Ok(all.into_iter().filter(|(_, value)| !value.is_empty()).collect())
 }
 
+/// Keeps the settings where the server and the commands both read them. None where there is nothing to do.
+fn keep_settings(settings: &Settings, RunFlags { dry_run, undo }: RunFlags) -> Option<Finding> {
+    let file = settings::kept_file(&settings.places);
+    let (shown, is_removed) = (file.display(), undo || settings.given.is_empty());
+    let change = || match (is_removed, dry_run) {
+        (true, true) => Ok(format!("would remove {shown}")),
+        (true, false) => std::fs::remove_file(&file)
+            .map(|()| format!("removed {shown}"))
+            .map_err(|cause| Error::io("remove", &file, cause)),
+        (false, true) => Ok(format!("would keep them in {shown}")),
+        (false, false) => {
+            files::create_private_dir(&settings.places.own_data(""))?;
+            files::write_atomically(&file, format!("{:#}\n", serde_json::json!(settings.given)).as_bytes())
+                .map(|()| format!("kept in {shown}"))
+        }
+    };
+    (!is_removed || file.exists()).then(|| Finding::of("settings", change()))
+}
+
 pub fn private(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     let program = program()?;
     let command = program.to_string_lossy().into_owned();
@@ -84,6 +103,7 @@ pub fn private(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
         files::create_private_dir(&places.own_data(""))?;
     }
     let mut findings = register::in_all_clients(&entry, options.flags, places);
+    findings.extend(keep_settings(settings, options.flags));
     findings.push(links::arrange(&program, options.flags));
     Ok(findings)
 }

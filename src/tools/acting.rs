@@ -6,7 +6,7 @@ use super::{
     args::{Args, TAB},
     param::{
         Kind::{self, Flag, List, Object, Text, Whole},
-        LONG_TEXT, Mode, SHORT_TEXT, param,
+        LONG_TEXT, Mode, Role, SHORT_TEXT, param,
     },
     pointing::{FOLLOW, HOLD},
     targets::{POINT_IN_BRIDGE, TARGET},
@@ -40,7 +40,7 @@ pub const TOOLS: &[Tool] = &[
             TARGET,
             POINT_IN_BRIDGE,
             &[
-                param("value", LONG_TEXT, "").may_be_empty().private(),
+                param("value", LONG_TEXT, "").with_role(Role::Value).may_be_empty().private(),
                 param("text", LONG_TEXT, "").may_be_empty().bridge().read_as("value"),
                 param("secret", Text(200), "A stored password's name, in place of value"),
                 param("append", Flag, "Keep the old text").bridge(),
@@ -58,7 +58,7 @@ pub const TOOLS: &[Tool] = &[
     .taking(&[
         TARGET,
         &[
-            param("text", LONG_TEXT, "").required(),
+            param("text", LONG_TEXT, "").with_role(Role::Value).required(),
             param("paste", Flag, "In one piece, at the caret or into a sheet's cell"),
             param("delay", Whole(0, 10_000), "ms between keys"),
         ],
@@ -73,7 +73,7 @@ pub const TOOLS: &[Tool] = &[
     .bridge("edge_edit", "edit", &["target", "old", "new"])
     .taking(&[
         TARGET,
-        &[param("old", LONG_TEXT, "").required(), param("new", LONG_TEXT, "Leave out to only select old").may_be_empty()],
+        &[param("old", LONG_TEXT, "").with_role(Role::Phrase).required(), param("new", LONG_TEXT, "Leave out to only select old").with_role(Role::Value).may_be_empty()],
         TAB,
     ]),
     tool(
@@ -83,7 +83,7 @@ pub const TOOLS: &[Tool] = &[
     )
     .private("select")
     .bridge("edge_select", "select", &["target"])
-    .taking(&[TARGET, POINT_IN_BRIDGE, &[param("option", List(&SHORT_TEXT), "The whole selection, by label. A > B > C walks a cascader or tree"), param("value", SHORT_TEXT, "").may_be_empty(), param("label", SHORT_TEXT, "")], TAB]),
+    .taking(&[TARGET, POINT_IN_BRIDGE, &[param("option", List(&SHORT_TEXT), "The whole selection, by label. A > B > C walks a cascader or tree").with_role(Role::Choices), param("value", SHORT_TEXT, "").with_role(Role::Phrase).may_be_empty(), param("label", SHORT_TEXT, "").with_role(Role::Phrase)], TAB]),
     tool(Destructive, "Set a checkbox, radio or switch, and verify it.", check)
         .private("check")
         .bridge("edge_check_radio", "check-radio", &["target"])
@@ -92,7 +92,7 @@ pub const TOOLS: &[Tool] = &[
             POINT_IN_BRIDGE,
             &[
                 param("value", SHORT_TEXT, "Which one of the target's group").bridge(),
-                param("checked", Flag, "").or("true"),
+                param("checked", Flag, "").with_role(Role::YesOrNo).or("true"),
             ],
             TAB,
         ]),
@@ -107,8 +107,8 @@ pub const TOOLS: &[Tool] = &[
             TARGET,
             POINT_IN_BRIDGE,
             &[
-                param("files", List(&Kind::Path), "In the upload folder").required().private(),
-                param("files", List(&Kind::Path), "Absolute paths").required().bridge(),
+                param("files", List(&Kind::Path), "In the upload folder").with_role(Role::Choices).required().private(),
+                param("files", List(&Kind::Path), "Absolute paths").with_role(Role::Choices).required().bridge(),
             ],
             TAB,
         ]),
@@ -125,7 +125,7 @@ pub const TOOLS: &[Tool] = &[
     .taking(&[
         &[
             param("policy", Kind::Choice(&["accept", "dismiss", "manual"]), "").required(),
-            param("prompt_text", SHORT_TEXT, "").private(),
+            param("prompt_text", SHORT_TEXT, "").with_role(Role::Value).private(),
             param("promptText", SHORT_TEXT, "").bridge().read_as("prompt_text"),
         ],
         TAB,

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::param::{COUNT, LONG_TEXT, Mode, Param, SHORT_TEXT, param};
+use super::param::{COUNT, LONG_TEXT, Mode, Param, Role, SHORT_TEXT, param};
 use crate::{
     error::{Error, Result},
     page::{
@@ -22,7 +22,7 @@ pub const TAB: &[Param] = &[
     param("tab_id", SHORT_TEXT, "").private().read_as("tab"),
     param("tabId", COUNT, "For this call only").bridge().read_as("tab").by_common_flag("tab"),
 ];
-pub const URL: Param = param("url", LONG_TEXT, "");
+pub const URL: Param = param("url", LONG_TEXT, "").with_role(Role::Address);
 
 pub struct Args<'a> {
     /// By each parameter's key, which is the same in both modes.

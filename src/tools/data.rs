@@ -5,7 +5,7 @@ use super::{
     param::{
         COUNT,
         Kind::{Flag, List, Text, Whole},
-        Mode, SHORT_TEXT, param,
+        Mode, Role, SHORT_TEXT, param,
     },
     targets::TARGET,
     tool::{
@@ -35,7 +35,7 @@ pub const TOOLS: &[Tool] = &[
                 param("max_rows", Whole(1, MAX_ROWS as u64), "200, or with file 100000"),
                 param("columns", List(&SHORT_TEXT), "Names to keep"),
                 param("links", Flag, "Add links' addresses as columns"),
-                param("file", Text(200), "A name ending in .csv, .xlsx or .json"),
+                param("file", Text(200), "A name ending in .csv, .xlsx or .json").with_role(Role::FileName),
                 param("timeout_ms", Whole(1, 120_000), "").or("45000"),
             ],
             TAB,
@@ -49,7 +49,7 @@ pub const TOOLS: &[Tool] = &[
     .bridge("edge_network", "network", &[])
     .taking(&[
         &[
-            param("find", SHORT_TEXT, "Part of the URL"),
+            param("find", SHORT_TEXT, "Part of the URL").with_role(Role::Phrase),
             param("failed", Flag, ""),
             param("id", COUNT, ""),
             param("offset", COUNT, ""),
@@ -60,7 +60,7 @@ pub const TOOLS: &[Tool] = &[
     tool(Harmless, "Save the page as .pdf, .png, .jpg or .md, a target as a picture, or a url's own bytes.", save)
         .private("save")
         .bridge("edge_save", "save", &["file"])
-        .taking(&[&[param("file", Text(200), "A bare name").required(), URL], TARGET, TAB]),
+        .taking(&[&[param("file", Text(200), "A bare name").with_role(Role::FileName).required(), URL], TARGET, TAB]),
     tool(Harmless, "Set the tab's size in pixels. With no parameter, reset it.", viewport).private("viewport").taking(
         &[
             &[param("width", Whole(50, 10_000), ""), param("height", Whole(50, 10_000), ""), param("mobile", Flag, "")],

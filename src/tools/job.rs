@@ -7,8 +7,8 @@ use super::{
     args::Args,
     param::{
         COUNT,
-        Kind::{Choice, Flag, List, Object, Rows, Whole},
-        Mode, ROW, SHORT_TEXT, param,
+        Kind::{Choice, Flag, List, Object, RowOrRows, Rows, Whole},
+        Mode, Role, SHORT_TEXT, param,
     },
     tool::{Effect::Destructive, Tool, tool},
 };
@@ -19,27 +19,34 @@ use crate::{
 };
 
 const ABOUT: &str = "Repeat a task for each row of a spreadsheet, with no model. No row is sent twice. \
-1) Enter one row yourself, in one batch that ends with a wait for the success message. \
-2) draft, with that row as example, gives your steps with {{Column}} placeholders. \
-3) save them sorted into job: {about, key: [columns that identify a record], setup: [sign-in, each step with optional: true], \
-prepare: [open the form, fill it], commit: [the click that stores], confirm: [wait for a text, css or url that is new after it], \
-rejected: {text or css of a refusal}, lookup: {steps: [navigate to a search for it], row: [cells that its table row has]}}. \
-Steps are batch steps with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" saves what text or save gave, {{Column|%d/%m/%Y}} formats a date. \
-4) run, with from_row past the row that you entered; then status until running is false. Tell the user of the problems, and retry an unknown row only if they ask.";
+1) Enter one record yourself, in one batch that ends with a wait for the success message. \
+2) draft, with its row (or a list of its lines' rows) as example, gives a job with {{Column}} placeholders. \
+3) save it: {key: [columns that identify a record], setup: [sign-in], prepare: [open the form, fill it], commit: [the click that stores], confirm: [wait for a text, css or url that is new after it], \
+rejected: {text or css}, lookup: {steps: [search for it], row: [cells of its table row]}, \
+existing: \"skip\" or {prepare, commit, confirm} to update from the lookup's page, then: [{name, prepare, commit, confirm}] for later stages}. \
+Steps are batch steps with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" makes what text gave {{Name}}, split: \";\" makes a cell a list, {{Column|%d/%m/%Y}} formats a date. \
+Rows with one key are lines: {for_each: \"line\", between: [add a line], steps: [{target: column header, nth: \"{{#}}\", ...}]}. \
+{action: \"ask\", text, until: {text}} waits for a person. \
+4) run, with from_row past your record; then status until running is false. Tell the user of problems; retry only if they ask.";
+const MAX_TABS: u64 = 8;
 
 pub const TOOLS: &[Tool] =
     &[tool(Destructive, ABOUT, job).private("job").bridge_without_command("edge_job").never_a_step().taking(&[&[
         param("do", Choice(&["draft", "save", "run", "status", "stop", "list"]), "").required(),
         param("name", SHORT_TEXT, ""),
-        param("example", ROW, ""),
+        param("example", RowOrRows, ""),
         param("job", Object(&[param("about", SHORT_TEXT, "")]), ""),
-        param("rows", SHORT_TEXT, "A file in the upload or download folder"),
-        param("values", Rows, "In place of rows"),
+        param("rows", SHORT_TEXT, "In the upload or download folder"),
+        param("values", Rows, ""),
         param("sheet", SHORT_TEXT, ""),
-        param("from_row", COUNT, "As the sheet numbers it"),
+        param("from_row", COUNT, ""),
         param("limit", Whole(1, 1 << 53), ""),
-        param("dry_run", Flag, "Stop each row before its commit"),
+        param("dry_run", Flag, "Send nothing"),
         param("retry", List(&COUNT), "Unknown rows to send again"),
+        param("skip", List(&COUNT), "Rows settled by hand"),
+        param("hidden", Choice(&["run", "skip"]), ""),
+        param("tabs", Whole(1, MAX_TABS), ""),
+        param("moved", Flag, ""),
         param("ledger", SHORT_TEXT, "A new name starts a new round"),
         param("wait_ms", Whole(0, 3_600_000), "").or("40000"),
     ]])];
@@ -66,6 +73,10 @@ fn job(args: &Args) -> Result<Request> {
                 limit: args.optional("limit"),
                 dry_run: args.flag("dry_run"),
                 retry: args.optional("retry").unwrap_or_default(),
+                skip: args.optional("skip").unwrap_or_default(),
+                hidden: args.optional("hidden"),
+                moved: args.flag("moved"),
+                tabs: args.optional("tabs").unwrap_or(1),
                 ledger: args.text("ledger"),
             };
             JobRequest::Run { name: name?, rows, options, wait }
@@ -85,6 +96,14 @@ fn private_form_of(tool: &str) -> Option<Value> {
     })
 }
 
+impl Role {
+    /// Of a parameter of a job's step.
+    pub fn of(action: &str, parameter: &str) -> Self {
+        let params = Mode::Private.find(action).into_iter().flat_map(|tool| tool.params_as_step(Mode::Private));
+        params.into_iter().find(|param| param.name == parameter).map_or(Role::Setting, |param| param.role)
+    }
+}
+
 impl Mode {
     /// A step in private mode's words, to be run in this mode. The parameters in `literal` hold a row's cells.
     pub fn job_step(
@@ -101,8 +120,8 @@ impl Mode {
                 format!("{action} cannot be a step of a job, whose run opens and closes its own tabs."),
             ));
         }
-        let args =
-            Args::check(action, tool.params(Mode::Private).collect(), arguments, self, settings)?.in_job(literal);
+        let args = Args::check(action, tool.params_as_step(Mode::Private).collect(), arguments, self, settings)?
+            .in_job(literal);
         Ok(Step { request: (tool.build)(&args)?, follows: args.follows_popup(), action: action.into() })
     }
 
@@ -126,10 +145,10 @@ impl Mode {
         let step = private_form_of(name).or_else(|| Some(json!({"action": tool.name(Mode::Private)?})))?;
         let (private, mut step) = (Mode::Private.find(step["action"].as_str()?).ok()?, step.as_object()?.clone());
         for (given, value) in arguments {
-            let param = tool.params(self).find(|param| param.name == given)?;
+            let param = tool.params_as_step(self).find(|param| param.name == given)?;
             let key = if param.key == "by_text" { "target" } else { param.key };
             let same = private
-                .params(Mode::Private)
+                .params_as_step(Mode::Private)
                 .find(|same| same.key == key && !["tab", "exact", "fallback"].contains(&key));
             if let (Some(same), Some(value)) = (same, param.accept(Some(value)).ok()?) {
                 let only_item =

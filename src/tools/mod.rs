@@ -15,6 +15,7 @@ mod targets;
 mod tool;
 
 pub use param::Mode;
+pub use param::Role;
 use serde_json::{Map, Value};
 pub use tool::{Command, Effect, Tool};
 
@@ -71,7 +72,7 @@ impl Mode {
     }
 
     fn check<'a>(self, name: &str, arguments: Map<String, Value>, settings: &'a Settings) -> Result<Args<'a>> {
-        Args::check(name, self.find(name)?.params(self).collect(), arguments, self, settings)
+        Args::check(name, self.find(name)?.params_as_step(self).collect(), arguments, self, settings)
     }
 
     pub fn request(self, name: &str, arguments: Map<String, Value>, settings: &Settings) -> Result<Request> {

@@ -29,11 +29,13 @@ pub enum Kind {
     Object(&'static [Param]),
     /// As many objects as a spreadsheet has rows.
     Rows,
+    /// Its schema says one object, since clients take no parameter of two types.
+    RowOrRows,
 }
 
 pub const SHORT_TEXT: Kind = Kind::Text(8192);
 pub const LONG_TEXT: Kind = Kind::Text(1_000_000);
-pub const ROW: Kind = Kind::Object(&[param("Column", SHORT_TEXT, "Any names")]);
+const ROW: Kind = Kind::Object(&[param("Column", SHORT_TEXT, "Any names")]);
 /// Offsets, ids and times, up to what JavaScript counts exactly.
 pub const COUNT: Kind = Kind::Whole(0, 1 << 53);
 
@@ -43,8 +45,49 @@ pub enum Mode {
     Bridge,
 }
 
+/// What a parameter is for, which says what a job's placeholder may do in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Setting,
+    /// A ref, a selector or a role.
+    Locator,
+    /// A ref, or the whole name of an element.
+    Target,
+    /// The same for one end of a drag.
+    End,
+    /// The whole name that goes with a role.
+    Name,
+    /// A ref, or a text in the target's row.
+    Scope,
+    Ordinal,
+    /// It is written as it stands, and may be blank.
+    Value,
+    /// It is looked for.
+    Phrase,
+    /// Options or files.
+    Choices,
+    YesOrNo,
+    Address,
+    AddressPattern,
+    FileName,
+}
+
+impl Role {
+    pub fn may_be_ref(self) -> bool {
+        matches!(self, Role::Target | Role::End | Role::Scope)
+    }
+
+    /// Whether it helps to say which element a step is aimed at.
+    pub fn aims(self) -> bool {
+        matches!(self, Role::Locator | Role::Target | Role::Name | Role::Scope | Role::Ordinal)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Param {
+    pub role: Role,
+    /// Steps take it, and it is in no schema.
+    pub is_for_steps: bool,
     pub name: &'static str,
     /// What the tool reads it as, where the two modes spell it differently.
     pub key: &'static str,
@@ -65,6 +108,8 @@ pub struct Param {
 
 pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param {
     Param {
+        role: Role::Setting,
+        is_for_steps: false,
         name,
         key: name,
         only_in: None,
@@ -80,6 +125,14 @@ pub const fn param(name: &'static str, kind: Kind, about: &'static str) -> Param
 }
 
 impl Param {
+    pub const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub const fn for_steps(self) -> Self {
+        Self { is_for_steps: true, ..self }
+    }
+
     pub const fn private(self) -> Self {
         Self { only_in: Some(Mode::Private), ..self }
     }
@@ -142,7 +195,10 @@ impl Param {
             None | Some(Value::Null) => Ok(self.default_value()),
             Some(value) => self.kind.coerce(&value).map(Some).ok_or_else(|| {
                 // Text may be a password, and is never echoed.
-                let shown = if matches!(self.kind, Kind::Text(_) | Kind::List(_) | Kind::Object(_) | Kind::Rows) {
+                let shown = if matches!(
+                    self.kind,
+                    Kind::Text(_) | Kind::List(_) | Kind::Object(_) | Kind::Rows | Kind::RowOrRows
+                ) {
                     String::new()
                 } else {
                     format!(", not {}", text::shorten(&value.to_string(), 40))
@@ -168,6 +224,7 @@ impl Kind {
                 json!({"type": "object", "properties": properties})
             }
             Kind::Rows => Kind::List(&ROW).schema(),
+            Kind::RowOrRows => ROW.schema(),
         }
     }
 
@@ -185,6 +242,7 @@ impl Kind {
             Kind::List(item) => format!("a list of 1 to {MAX_LIST_ITEMS} items, each {}", item.allowed()),
             Kind::Object(_) => "an object".into(),
             Kind::Rows => "a list of objects".into(),
+            Kind::RowOrRows => "an object, or a list of objects".into(),
         }
     }
 
@@ -220,6 +278,7 @@ impl Kind {
                     .contains(&items.len())
                     .then(|| items.iter().map(|each| item.coerce(each)).collect())?
             }
+            Kind::RowOrRows => Kind::List(&ROW).coerce(value),
             Kind::Object(_) => typed.is_object().then(|| typed.clone()),
             Kind::Rows => typed.as_array().is_some_and(|rows| rows.iter().all(Value::is_object)).then(|| typed.clone()),
         }

@@ -4,7 +4,7 @@ use super::{
     args::{Args, TAB},
     param::{
         Kind::{self, Choice, Flag, List, Number, Whole},
-        Param, SHORT_TEXT, param,
+        Param, Role, SHORT_TEXT, param,
     },
     targets::{BY_TEXT, POINT, TARGET, TARGET_OPTIONS, WITHIN},
     tool::{
@@ -63,7 +63,7 @@ FOLLOW,
         &[
             param("x", Number, ""),
             param("y", Number, ""),
-            param("until", SHORT_TEXT, ""),
+            param("until", SHORT_TEXT, "").with_role(Role::Phrase),
             param("timeout_ms", Whole(1, 120_000), "").or("30000"),
         ],
         TAB,
@@ -73,8 +73,8 @@ FOLLOW,
         .bridge("edge_drag", "drag", &["from", "to"])
         .taking(&[
             &[
-                param("from", Kind::Spot, "").required(),
-                param("to", Kind::Spot, ""),
+                param("from", Kind::Spot, "").with_role(Role::End).required(),
+                param("to", Kind::Spot, "").with_role(Role::End),
                 param("dx", Number, "From to, or else from from"),
                 param("dy", Number, ""),
                 param("via", List(&Kind::Spot), ""),

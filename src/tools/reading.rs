@@ -7,7 +7,7 @@ use super::{
     param::{
         COUNT,
         Kind::{self, Choice, Flag, Number, Object, Whole},
-        LONG_TEXT, Param, SHORT_TEXT, param,
+        LONG_TEXT, Param, Role, SHORT_TEXT, param,
     },
     research,
     targets::TARGET,
@@ -24,7 +24,7 @@ use crate::{
 
 const MODE: Param = param("mode", Choice(&["full", "interactive", "compact"]), "");
 const FORMAT: Param = param("format", Choice(&["png", "jpeg"]), "");
-const FIND: Param = param("find", SHORT_TEXT, "Only lines holding this text");
+const FIND: Param = param("find", SHORT_TEXT, "Only lines holding this text").with_role(Role::Phrase);
 const FIND_ANY: Param =
     param("find", Kind::TextOrList, "Only lines holding this text. With url, urls or path, a list will do");
 const OFFSET: Param = param("offset", COUNT, "The last next_offset");
@@ -79,12 +79,12 @@ pub const TOOLS: &[Tool] = &[
         .bridge("edge_wait", "wait", &[])
         .taking(&[
             &[
-                param("text", SHORT_TEXT, "Text to appear"),
-                param("gone", SHORT_TEXT, "Text to go, or true to await the going of the text or element given"),
-                param("url", SHORT_TEXT, "Part of the URL, or a regex"),
+                param("text", SHORT_TEXT, "Text to appear").with_role(Role::Phrase),
+                param("gone", SHORT_TEXT, "Text to go, or true to await the going of the text or element given").with_role(Role::Phrase),
+                param("url", SHORT_TEXT, "Part of the URL, or a regex").with_role(Role::AddressPattern),
                 param("load", Flag, "The load event"),
                 param("idle", Flag, "No requests for 500 ms"),
-                param("css", SHORT_TEXT, "Element to appear").private(),
+                param("css", SHORT_TEXT, "Element to appear").with_role(Role::Locator).private(),
                 param("selector", SHORT_TEXT, "Element to appear").bridge().read_as("css"),
                 param("ref", SHORT_TEXT, "Element to appear").bridge(),
                 param("timeout_ms", Whole(1, 120_000), "").private(),

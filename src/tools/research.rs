@@ -7,7 +7,7 @@ use super::{
     param::{
         COUNT,
         Kind::{self, Choice, Flag, List, Text, Whole},
-        LONG_TEXT, Param, param,
+        LONG_TEXT, Param, Role, param,
     },
     tool::{
         Effect::{Harmless, ReadOnly},
@@ -26,8 +26,8 @@ const WORDS: Kind = List(&Text(200));
 /// In the bridge these are `edge_text`'s.
 pub const FETCHING: &[Param] = &[
     URL,
-    param("urls", List(&LONG_TEXT), "Up to 50, read side by side"),
-    param("path", Kind::Path, "A downloaded or saved file, or one in the upload folder"),
+    param("urls", List(&LONG_TEXT), "Up to 50"),
+    param("path", Kind::Path, "A saved file, or one in the upload folder"),
     param("follow", Flag, "Also read next pages and attachments"),
     param("save", Flag, "Keep the whole text in the cache").or("true"),
     param("wait_ms", Whole(0, 30_000), "Longest wait for the text to settle").or("2500"),
@@ -43,13 +43,13 @@ pub const TOOLS: &[Tool] = &[
         fetch_text,
     )
     .private("fetch_text")
-    .taking(&[FETCHING, &[param("find", WORDS, "Only passages with any of these"), param("offset", COUNT, "The last next_offset")]]),
+    .taking(&[FETCHING, &[param("find", WORDS, "Only passages with any of these").with_role(Role::Phrase), param("offset", COUNT, "The last next_offset")]]),
     tool(ReadOnly, "List a page's links, leaving the tabs alone.", fetch_links)
         .private("fetch_links")
         .never_a_step()
         .taking(&[&[
             URL.required(),
-            param("find", WORDS, ""),
+            param("find", WORDS, "").with_role(Role::Phrase),
             param("main", Flag, "Without menus"),
             param("pages", Whole(1, 20), "Of a list").or("1"),
             param("limit", Whole(1, 2000), "").or("200"),

@@ -4,7 +4,7 @@ use super::{
     args::Args,
     param::{
         Kind::{Flag, Number},
-        MAX_COORDINATE, Mode, Param, SHORT_TEXT, param,
+        MAX_COORDINATE, Mode, Param, Role, SHORT_TEXT, param,
     },
 };
 use crate::{
@@ -19,15 +19,16 @@ pub const TARGET_OPTIONS: &[Param] = &[
     param("fallback", Flag, "Recover a redrawn ref").or("true").bridge(),
     param("highlight", Flag, "Ring the element").or("true").bridge(),
 ];
-pub const WITHIN: Param = param("within", SHORT_TEXT, "");
+pub const WITHIN: Param = param("within", SHORT_TEXT, "").with_role(Role::Scope);
 pub const TARGET: &[Param] = &[
-    param("target", SHORT_TEXT, "Ref, label, text or CSS"),
+    param("target", SHORT_TEXT, "Ref, label, text or CSS").with_role(Role::Target),
     WITHIN,
-    param("ref", SHORT_TEXT, "").naming_the_target(),
-    param("css", SHORT_TEXT, "").private(),
+    param("nth", Number, "").with_role(Role::Ordinal).for_steps(),
+    param("ref", SHORT_TEXT, "").with_role(Role::Locator).naming_the_target(),
+    param("css", SHORT_TEXT, "").with_role(Role::Locator).private(),
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
-    param("role", SHORT_TEXT, "").naming_the_target(),
-    param("name", SHORT_TEXT, ""),
+    param("role", SHORT_TEXT, "").with_role(Role::Locator).naming_the_target(),
+    param("name", SHORT_TEXT, "").with_role(Role::Name),
     param("exact", Flag, ""),
     param("fallback", Flag, "").private(),
     TARGET_OPTIONS[0],
@@ -55,6 +56,7 @@ impl Args<'_> {
             within: self
                 .text("within")
                 .map(|text| self.ref_in("within", &text).map_or(Within::Text(text), Within::Ref)),
+            nth: self.optional::<f64>("nth").map(|nth| nth as i32),
             exact: self.flag("exact") || self.is_in_job(),
             fallback: self.optional("fallback").unwrap_or(true),
             highlight: self.flag("highlight"),
@@ -103,6 +105,9 @@ impl Args<'_> {
             .flatten()
             .map(|locator| self.aimed(locator))
             .chain(self.text("target").map(|text| self.loose_target("target", text)));
+        if self.optional("nth").is_some_and(|nth: f64| nth == 0.0 || nth.fract() != 0.0) {
+            return Err(Error::invalid("nth", "must be a whole number: from 1, or -1 for the last."));
+        }
         match (targets.next(), targets.next()) {
             (None, _) if self.text("within").is_some() => Err(Error::invalid("within", "needs a target beside it.")),
             (target, None) => Ok(target),

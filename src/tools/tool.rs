@@ -97,6 +97,10 @@ impl Tool {
     }
 
     pub fn params(&self, mode: Mode) -> impl Iterator<Item = &'static Param> + use<> {
+        self.params_as_step(mode).filter(|param| !param.is_for_steps)
+    }
+
+    pub fn params_as_step(&self, mode: Mode) -> impl Iterator<Item = &'static Param> + use<> {
         let further = if mode == Mode::Bridge { self.bridge_params } else { &[] };
         self.params
             .iter()

@@ -9,7 +9,8 @@ use crate::support::fixture;
 /// Each may import only those after it.
 const MODULES: &str = "cli mcp setup jobs client action_log tools controller bridge runner output request research page launch ipc log \
     secrets settings html decode cdp progress files platform sites web_url error surrogates sync text";
-const PAGE_MODULES: &str = "flow input read script watch report op ids";
+const JOB_MODULES: &str = "manager authoring execute report store state input definition";
+const PAGE_MODULES: &str = "flow input read script watch report op wire compare ids";
 
 fn sources(path: &Path) -> Vec<String> {
     if path.is_dir() {
@@ -57,6 +58,7 @@ fn assert_pointing_down(folder: &str, root: &str, order: &str) {
 fn modules_import_only_what_is_below_them() {
     assert_pointing_down("src", "crate", MODULES);
     assert_pointing_down("src/page", "page", PAGE_MODULES);
+    assert_pointing_down("src/jobs", "jobs", JOB_MODULES);
 }
 
 /// The page script's folders. Each may import from its own line, or those after it.

@@ -40,7 +40,10 @@ test("the browser is driven over inherited handles, shared over a named pipe, an
   const [host, guest] = [await connect("wine", [program], env), await connect("wine", [program], env)];
   t.after(() => Promise.all([host.close(), guest.close()]));
   assert.equal(await host.call("start"), "tab-1");
-  assert.match(log(), /--edge-skip-compat-layer-relaunch.*allowlist=_.*msImplicitSignin.*msSSOBrowserHint.*我的 程序\\档案/);
+  assert.match(
+    log(),
+    /--edge-skip-compat-layer-relaunch.*allowlist=_.*msImplicitSignin.*msSSOBrowserHint.*我的 程序\\档案/,
+  );
   assert.match(readFileSync(join(home, "档案/Local State"), "utf8"), /"os_password_blank":false/);
 
   await assert.rejects(guest.call("start"), /profile_dir is already in use/);

@@ -4,9 +4,9 @@ use super::settle::settle;
 use crate::{
     error::{Code, Error, Result},
     page::{
+        compare::{self, Date, Match},
         input::{
             Driver, click,
-            compare::{self, Date, Match},
             write::{Verdict, Written},
         },
         script::answers::CalendarStep,

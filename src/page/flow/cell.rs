@@ -4,8 +4,9 @@ use super::settle::settle;
 use crate::{
     error::{Code, Result},
     page::{
+        compare,
         input::{
-            Chord, Driver, click, compare, keyboard,
+            Chord, Driver, click, keyboard,
             write::{self, Verdict, Written},
         },
         op::Write,

@@ -76,6 +76,10 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
             tab.session.send(StopLoadingParams::default());
         }
     });
+    let is_revisit = !matches!(to, Destination::Url(_));
+    tab.set_revisiting(is_revisit);
+    let _end_revisit = OnDrop(|| tab.set_revisiting(false));
+    let kept_form_back = |state: &TabState| state.interception.has_kept_form_back();
     let has_stayed = |state: &TabState| state.journal.refusals_to_leave() > refusals;
     let arrive = async {
         let started = start(tab, to).await?;
@@ -86,7 +90,7 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
         let stays_put = matches!(to, Destination::Url(url) if started.loader_id.is_none() && url.as_str() == tab.url());
         let has_arrived =
             |state: &TabState| (stays_put || state.address.mark() != mark) && state.frames.main_phase().is_none();
-        tab.state.until(|state| (has_stayed(state) || has_arrived(state)).then_some(())).await;
+        tab.state.until(|state| (has_stayed(state) || kept_form_back(state) || has_arrived(state)).then_some(())).await;
         Ok(None)
     };
     let deadline = call.progress.after(call.limits.timeout);
@@ -104,6 +108,11 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
         };
         Err(tab.with_notes(tab.timed_out(&problem)))
     })?;
+    if kept_form_back(&tab.state.lock()) {
+        return Err(Code::NavigationFailed
+            .because("That page is the answer to a form, and loading it would send the form again. Nothing was sent, and the tab stays where it was.")
+            .advising("Navigate to an address instead, or press the form's button again."));
+    }
     if has_stayed(&tab.state.lock()) {
         // The page's own refusal is still on its way, and would cancel the next navigation. Any answer comes after it.
         refresh_title(driver).await;

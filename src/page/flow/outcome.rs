@@ -15,6 +15,7 @@ use crate::{
 };
 
 const MAX_PENDING_REQUESTS: usize = 5;
+const MAX_SENT_REQUESTS: usize = 3;
 
 /// What an action pressed.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,11 +63,9 @@ impl Before {
         let tab = driver.tab;
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
+        let was_pressed = matches!(self.pressed, Pressed::Other | Pressed::Submit);
         if !is_held {
-            driver
-                .writes
-                .review(driver.call, Moment::After, matches!(self.pressed, Pressed::Other | Pressed::Submit))
-                .await;
+            driver.writes.review(driver.call, Moment::After, was_pressed).await;
         }
         let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
         let mark = tab.mark();
@@ -103,6 +102,7 @@ impl Before {
             navigation: (mark != self.mark).then(|| state.address.location().clone()),
             loading: state.frames.main_phase().is_some_and(|phase| phase != Phase::Requested),
             pending_requests: state.shown_pending_requests().into_iter().take(MAX_PENDING_REQUESTS).collect(),
+            sent: state.sent_requests().take(if was_pressed { MAX_SENT_REQUESTS } else { 0 }).collect(),
             undone: driver.writes.take_untold(),
             changes,
             errors,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use futures::{
     FutureExt,
     future::{self, join_all},
@@ -13,10 +14,11 @@ use crate::{
     cdp::Pending,
     error::Result,
     page::{
-        input::{Driver, search},
-        op::{Condition, Locator, Question, Sign},
-        read::{Look, across_navigations},
-        report::{Finding, News, Report},
+        input::{Driver, search, target},
+        op::{Condition, Locator, Target},
+        question::*,
+        read::{Look, across_navigations, network},
+        report::{News, Report},
         script::{FrameScript, answers::Moment},
     },
     sync::Shared,
@@ -73,17 +75,23 @@ async fn is_at_rest(driver: Driver<'_>) -> Result<bool> {
         && !is_loading())
 }
 
-/// Looks until it finds, or has not found on a page that was at rest. One that never rests is taken as it is in the end.
-async fn finds_by_rest<F: Future<Output = Result<bool>>>(driver: Driver<'_>, look: impl Fn() -> F) -> Result<bool> {
+/// Looks until it finds, or has not found on a page that was at rest. Gives the last look, and whether the page had
+/// come to rest by then.
+async fn look_until_rest<T, F: Future<Output = Result<T>>>(
+    driver: Driver<'_>,
+    look: impl Fn() -> F,
+    is_found: impl Fn(&T) -> bool,
+) -> Result<(T, bool)> {
     let deadline = driver.call.progress.after(driver.call.limits.timeout);
     let mut was_at_rest = false;
     loop {
-        if across_navigations(&look).await? {
-            return Ok(true);
+        let seen = across_navigations(&look).await?;
+        if is_found(&seen) {
+            return Ok((seen, was_at_rest));
         }
         let rests = across_navigations(|| is_at_rest(driver)).await?;
         if (rests && was_at_rest) || Instant::now() >= deadline {
-            return Ok(false);
+            return Ok((seen, rests));
         }
         was_at_rest = rests;
         if !rests {
@@ -92,10 +100,67 @@ async fn finds_by_rest<F: Future<Output = Result<bool>>>(driver: Driver<'_>, loo
     }
 }
 
+async fn find_rows(driver: Driver<'_>, cells: &[String]) -> Result<ShownRows> {
+    let look = || async {
+        let mut all = ShownRows::default();
+        for frame in in_each_frame(driver, |script| script.find_rows(cells)).await? {
+            all.matches += frame.matches;
+            all.echoes.extend(frame.echoes);
+            all.notices.extend(frame.notices);
+            all.has_records |= frame.has_records;
+            all.shows_none |= frame.shows_none;
+            all.asks_for_password |= frame.asks_for_password;
+        }
+        Ok(all)
+    };
+    let (rows, is_at_rest) = look_until_rest(driver, look, |rows| rows.matches > 0).await?;
+    Ok(ShownRows { is_at_rest, ..rows })
+}
+
+async fn timers_due(driver: Driver<'_>) -> Result<Duration> {
+    let dues = across_navigations(|| in_each_frame(driver, FrameScript::until_latest_timer)).await?;
+    Ok(Duration::from_millis(dues.into_iter().max().unwrap_or(0)))
+}
+
+async fn await_rest(driver: Driver<'_>, patience: Duration) -> Result<bool> {
+    let (driver, deadline) = (driver.with_patience(patience), driver.call.progress.after(patience));
+    let is_fetching = || driver.tab.state.lock().requests.redrawing().next().is_some();
+    while is_fetching() || !timers_due(driver).await?.is_zero() || !across_navigations(|| is_at_rest(driver)).await? {
+        if Instant::now() >= deadline {
+            return Ok(false);
+        }
+        driver.call.pause().await?;
+    }
+    Ok(true)
+}
+
+async fn value_of(driver: Driver<'_>, target: &Target, waits: bool) -> Result<Option<String>> {
+    driver.reader.main_frame(Look::IfChanged).await?;
+    let driver = if waits { driver } else { driver.with_patience(Duration::ZERO) };
+    let read = |found: target::Found, _| driver.call.unless_stalled(found.script.value_of(found.id, target.wanted));
+    Ok(target::retry(driver, target, read).await.ok().and_then(|(_, value)| value))
+}
+
+async fn show_notice(driver: Driver<'_>, ShowNotice { text, raises_window }: &ShowNotice) -> Result<()> {
+    if *raises_window {
+        driver.tab.session.send(BringToFrontParams::default());
+    }
+    let show =
+        || async { driver.call.unless_stalled(driver.call.main_script().await?.show_notice(text.as_deref())).await };
+    across_navigations(show).await
+}
+
+async fn guarded_requests(driver: Driver<'_>, GuardedRequests { known, patience }: &GuardedRequests) -> SeenRequests {
+    let outgoing = driver.tab.outgoing();
+    timeout(*patience, outgoing.until(|now| (Some(now.version()) != *known).then_some(()))).await.ok();
+    outgoing.lock().seen()
+}
+
 async fn mark(driver: Driver<'_>, sightings: &Sightings, conditions: &[Condition]) -> Result<Vec<Vec<String>>> {
     // Not every commit is a click on a button, which would check this by itself.
     driver.writes.review(driver.call, Moment::After, false).await;
     driver.writes.withhold("commit").map_or(Ok(()), Err)?;
+    driver.writes.mark();
     sightings.0.lock().clear();
     driver.reader.all_frames(Look::IfChanged).await?;
     let queries: Vec<_> = conditions.iter().filter_map(query_of).collect();
@@ -132,13 +197,8 @@ async fn sighting(driver: Driver<'_>, sightings: &Sightings, sign: &Sign, alerts
         .next())
 }
 
-async fn appears(
-    driver: Driver<'_>,
-    sightings: &Sightings,
-    signs: &[Sign],
-    alerts: &[String],
-    patience: Duration,
-) -> Result<Vec<Option<String>>> {
+async fn appears(driver: Driver<'_>, sightings: &Sightings, awaited: &AwaitSigns) -> Result<Appeared> {
+    let (AwaitSigns { signs, alerts, .. }, patience) = (awaited, awaited.patience);
     let (driver, deadline) = (driver.with_patience(patience), driver.call.progress.after(patience));
     loop {
         let mut texts = Vec::new();
@@ -150,8 +210,9 @@ async fn appears(
         }
         // The caller hears of a dialog with the news, and asks again with its message.
         let has_dialog = driver.tab.state.lock().journal.has_dialogs();
-        if texts.iter().any(Option::is_some) || has_dialog || Instant::now() >= deadline {
-            return Ok(texts);
+        let is_stopped = driver.tab.has_stopped_row();
+        if texts.iter().any(Option::is_some) || has_dialog || is_stopped || Instant::now() >= deadline {
+            return Ok(Appeared { texts, is_stopped });
         }
         driver.call.pause().await?;
     }
@@ -162,23 +223,34 @@ pub async fn answer(driver: Driver<'_>, sightings: &Sightings, question: &Questi
         driver.reader.main_frame(Look::IfChanged).await?;
         search::has_match(driver, target).await
     };
-    let finding = match question {
-        Question::HasTarget(target) => Finding::Whether(wait::has_target(driver, target).await?),
-        Question::HasTargetAtRest(target) => Finding::Whether(finds_by_rest(driver, || has_match(target)).await?),
-        Question::HasRow(cells) => {
-            let has_row = || async { Ok(in_each_frame(driver, |script| script.has_row(cells)).await?.contains(&true)) };
-            Finding::Whether(finds_by_rest(driver, has_row).await?)
+    let reply = match question {
+        Question::HasTarget(HasTarget { target }) => Reply::HasTarget(wait::has_target(driver, target).await?),
+        Question::HasTargetAtRest(HasTargetAtRest { target }) => {
+            Reply::HasTargetAtRest(look_until_rest(driver, || has_match(target), |has| *has).await?.0)
         }
-        Question::Mark(conditions) => {
-            Finding::Showing(across_navigations(|| mark(driver, sightings, conditions)).await?)
+        Question::ValueOf(ValueOf { target, waits }) => Reply::ValueOf(value_of(driver, target, *waits).await?),
+        Question::FindRows(FindRows { cells }) => Reply::FindRows(find_rows(driver, cells).await?),
+        Question::MarkSigns(MarkSigns { conditions }) => {
+            Reply::MarkSigns(across_navigations(|| mark(driver, sightings, conditions)).await?)
         }
-        Question::Alarms => Finding::Showing(vec![errors::alarms(driver).await]),
-        Question::Appears { signs, alerts, patience } => {
-            Finding::Appeared(appears(driver, sightings, signs, alerts, *patience).await?)
+        Question::Rewritten(_) => Reply::Rewritten(driver.writes.rewritten_since_mark(driver.call).await),
+        Question::Alarms(_) => Reply::Alarms(errors::alarms(driver).await),
+        Question::AwaitSigns(awaited) => Reply::AwaitSigns(appears(driver, sightings, awaited).await?),
+        Question::AwaitRest(AwaitRest { patience }) => Reply::AwaitRest(await_rest(driver, *patience).await?),
+        Question::TimersDue(_) => Reply::TimersDue(timers_due(driver).await?),
+        Question::GuardRequests(GuardRequests { guard, afresh }) => {
+            driver.tab.outgoing().update(|outgoing| outgoing.set_guard(guard.clone(), *afresh));
+            Reply::GuardRequests(())
         }
+        Question::GuardedRequests(asked) => Reply::GuardedRequests(guarded_requests(driver, asked).await),
+        Question::PastRequests(PastRequests { guard }) => {
+            Reply::PastRequests(network::as_guarded(driver.call, guard).await)
+        }
+        Question::ShowNotice(notice) => Reply::ShowNotice(show_notice(driver, notice).await?),
     };
-    // A batch asks this between two steps, and the second is to tell the news.
-    let news = if matches!(question, Question::HasTarget(_)) { News::default() } else { driver.tab.take_news() };
+    // These are asked between a model's steps, and the next is to tell the news.
+    let keeps_news = matches!(question, Question::HasTarget(_) | Question::PastRequests(_));
+    let news = if keeps_news { News::default() } else { driver.tab.take_news() };
     let page = driver.tab.state.lock().address.location().clone();
-    Ok(Report::Finding { finding, page, news })
+    Ok(Report::Reply { reply, page, news })
 }

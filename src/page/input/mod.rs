@@ -3,7 +3,6 @@
 mod aim;
 pub mod choose;
 pub mod click;
-pub mod compare;
 pub mod drag;
 mod driver;
 mod found;

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 
 use super::{Driver, aim, found::Found};
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::{
         ids::{ElementId, Ref},
         op::{Locator, Target, Wanted, Within},
@@ -71,7 +71,9 @@ async fn ask_frames(driver: Driver<'_>, target: &Target) -> Result<Answers> {
         Some(Within::Text(text)) => (driver.call.main_script().await?, None, Some(text.as_str())),
         None => (driver.call.main_script().await?, None, None),
     };
-    let ask = |script: &FrameScript, scope| script.locate(&target.locator, target.wanted, target.exact, scope, holding);
+    let ask = |script: &FrameScript, scope| {
+        script.locate(&target.locator, target.wanted, target.exact, scope, holding, target.nth)
+    };
     let located = driver.call.unless_stalled(ask(&first, scope)).await?;
     if !matches!(located, Located::None(_)) && located.partial().is_none() {
         return Ok(vec![(first, located)]);
@@ -104,7 +106,7 @@ async fn found_as(driver: Driver<'_>, target: &Target, script: Arc<FrameScript>,
         return Ok(found);
     }
     let script = driver.call.unless_stalled(driver.call.child_script(&found.script, id)).await?;
-    let body = script.locate(&Locator::Css("body".into()), Wanted::Any, target.exact, None, None);
+    let body = script.locate(&Locator::Css("body".into()), Wanted::Any, target.exact, None, None, None);
     match driver.call.unless_stalled(body).await? {
         Located::One(OneMatch { id, .. }) => Ok(Found { script, id, ..found }),
         _ => Err(Code::TargetNotFound.because("the frame of that name shows nothing").transient()),
@@ -134,10 +136,13 @@ async fn the_only_match(driver: Driver<'_>, target: &Target, answers: Answers) -
     }
     listed.truncate(LISTED_MATCHES);
     Err(match &target.within {
-        _ if count > 1 => Code::AmbiguousTarget.because(format!(
-            "{count} elements match. Use the ref of the one you mean, or within: {}",
-            listed.join("; ")
-        )),
+        _ if count > 1 => {
+            let advice = "Use the ref of the one you mean, or within:";
+            Error {
+                advice: advice.into(),
+                ..Code::AmbiguousTarget.because(format!("{count} elements match. {advice} {}", listed.join("; ")))
+            }
+        }
         Some(Within::Text(held)) if !has_scope => Code::TargetNotFound
             .because(format!("nothing on show holds the text {} for within", text::quote(text::prefix(held, 60))))
             .transient(),

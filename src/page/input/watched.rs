@@ -2,11 +2,12 @@
 
 use std::{mem::take, sync::Arc};
 
-use super::compare::{self, Spelling};
 use crate::{
     error::{Code, Error},
     page::{
+        compare::{self, Spelling},
         ids::ElementId,
+        op::Wanted,
         report::Undone,
         script::{
             FrameScript, PageCall,
@@ -27,6 +28,8 @@ const MAX_SHOWN_CHARS: usize = 200;
 pub struct WatchedWrites {
     entries: Shared<Vec<Entry>>,
     authors: Shared<Authors>,
+    /// Those that were watched as a job's commit began. A commit of several steps may send them long after its first.
+    marked: Shared<Vec<Entry>>,
 }
 
 /// In the bridge, several sessions may use one tab. Each is told of its own writes alone.
@@ -37,6 +40,7 @@ struct Authors {
     waiting: Vec<(ClientMemory, Vec<Entry>)>,
 }
 
+#[derive(Clone)]
 pub struct Watched {
     pub script: Arc<FrameScript>,
     pub id: ElementId,
@@ -48,6 +52,7 @@ pub struct Watched {
     pub written: Option<(String, String, Spelling)>,
 }
 
+#[derive(Clone)]
 struct Entry {
     watched: Watched,
     /// What the control held once the action was verified.
@@ -129,6 +134,20 @@ impl WatchedWrites {
                 entry.watched.script = script.clone();
             }
         }
+    }
+
+    pub fn mark(&self) {
+        *self.marked.lock() = self.entries.lock().clone();
+    }
+
+    pub async fn rewritten_since_mark(&self, call: PageCall<'_>) -> Vec<Undone> {
+        let (marked, mut rewritten) = (self.marked.lock().clone(), Vec::new());
+        for entry in marked.iter().filter(|entry| entry.watched.written.is_some()) {
+            let Watched { script, id, .. } = &entry.watched;
+            let now = call.unless_left(script, script.value_of(*id, Wanted::Field)).await.ok().flatten().flatten();
+            rewritten.extend(now.and_then(|now| entry.undone_by(&now)));
+        }
+        rewritten
     }
 
     pub fn is_watching(&self) -> bool {

@@ -11,9 +11,13 @@ use crate::{
     error::{Error, Result},
     page::{
         op::NetworkRequest,
-        report::{ExchangeReport, Report, RequestList},
+        report::{ExchangeReport, Report, RequestList, RequestSummary},
         script::PageCall,
-        watch::{Header, request_log::Logged},
+        watch::{
+            Header,
+            request_log::{self, Logged},
+        },
+        wire::{Fate, Guard, Message, SeenRequest},
     },
     secrets::fields,
     sync::off_thread,
@@ -123,16 +127,41 @@ async fn credentials_of(call: PageCall<'_>, logged: &Logged) -> Vec<(String, Str
     cookies.into_iter().map(|cookie| (cookie.name, cookie.value)).chain(headers).collect()
 }
 
+/// None where it has no body, and None inside where the browser has not kept that.
+async fn request_text(call: PageCall<'_>, logged: &Logged) -> Option<Option<String>> {
+    if !logged.has_request_body || logged.request_body.is_some() {
+        return logged.request_body.clone().map(Some);
+    }
+    let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));
+    Some(call.unless_stalled(reply).await.ok().map(text_of_request))
+}
+
+/// The latest requests that carry some of the guard's values.
+pub async fn as_guarded(call: PageCall<'_>, guard: &Guard) -> Vec<(u64, SeenRequest)> {
+    let may_carry = |logged: &&Logged| logged.summary.method != "GET" || logged.summary.r#type == "document";
+    let all: Vec<_> = call.tab.state.lock().request_log.all().filter(may_carry).cloned().collect();
+    let mut carrying = Vec::new();
+    for logged in &all[all.len().saturating_sub(LISTED_REQUESTS)..] {
+        let RequestSummary { id, method, url, status, .. } = &logged.summary;
+        let body = request_text(call, logged).await.unwrap_or(Some(String::new()));
+        let content_type = request_log::content_type(&logged.request_headers);
+        let seen = guard.inspect(&Message::read(method, url, content_type, body.as_ref().map(String::as_bytes)));
+        if seen.carries_row && call.tab.check_site(url).and(call.tab.check_site(&logged.maker)).is_ok() {
+            let answer =
+                if logged.summary.r#type == "document" { None } else { response_text(call, logged).await.ok() };
+            let (fate, is_beacon) = (status.map_or(Fate::Unanswered, Fate::Answered), logged.summary.r#type == "ping");
+            carrying.push((*id, SeenRequest { fate, answer, is_beacon, ..seen }));
+        }
+    }
+    carrying
+}
+
 async fn exchange(call: PageCall<'_>, id: u64, offset: usize) -> Result<ExchangeReport> {
     let logged = call.tab.state.lock().request_log.all().find(|logged| logged.summary.id == id).cloned();
     let logged = logged.ok_or_else(|| Error::invalid("id", "is not in this tab's log. List the requests again."))?;
     call.tab.check_site(&logged.summary.url)?;
     call.tab.check_site(&logged.maker)?;
-    let mut request_body = logged.request_body.clone();
-    if logged.has_request_body && request_body.is_none() {
-        let reply = logged.session.ask::<Body>(GetRequestPostDataParams::new(logged.request_id.clone()));
-        request_body = Some(call.unless_stalled(reply).await.map_or("[not kept]".into(), text_of_request));
-    }
+    let request_body = request_text(call, &logged).await.map(|body| body.unwrap_or("[not kept]".into()));
     let (body, note) = match response_text(call, &logged).await {
         Ok(body) => (Some(body), None),
         Err(why) => (None, Some(why)),

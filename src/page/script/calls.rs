@@ -9,6 +9,7 @@ use crate::{
     page::{
         ids::ElementId,
         op::{Choice, Locator, Pace, Place, Point, Wanted},
+        question::ShownRows,
         report::Scrolled,
     },
 };
@@ -60,7 +61,7 @@ calls! {
     fn boxes_of_refs(whole_page: bool) -> Vec<RefBox>;
     fn draw_marks(base64: &str, mime: &str, quality: u8, marks: &[PictureMark]) -> String;
 
-    fn locate(query: &Locator, wanted: Wanted, exact: bool, within_id: Option<ElementId>, within_text: Option<&str>) -> Located;
+    fn locate(query: &Locator, wanted: Wanted, exact: bool, within_id: Option<ElementId>, within_text: Option<&str>, nth: Option<i32>) -> Located;
     /// Encoded lines for the controls whose names are most like the text.
     fn nearest_matches(text: &str) -> String;
     fn resolve_ref(id: ElementId, fallback: bool) -> Resolved;
@@ -78,7 +79,11 @@ calls! {
     fn next_sighting(query: &Locator) -> Option<String>;
     /// `before` is for a document that was not there to be marked.
     fn new_sign(query: &Locator, before: &[String], alerts: &[String]) -> Option<String>;
-    fn has_row(cells: &[String]) -> bool;
+    fn find_rows(cells: &[String]) -> ShownRows;
+    fn value_of(id: ElementId, wanted: Wanted) -> Option<String>;
+    /// In milliseconds.
+    fn until_latest_timer() -> u64;
+    fn show_notice(text: Option<&str>) -> ();
 
     /// From now on, what the page does counts as an action's doing.
     fn begin_action() -> ();

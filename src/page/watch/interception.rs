@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::mpsc;
 
-use super::{BrowserKind, TabState, TabWatch, blocked_note, network_events::Exchange, site_needs};
+use super::{
+    BrowserKind, TabState, TabWatch, blocked_note, holding, network_events::Exchange, outgoing::SharedOutgoing,
+    site_needs,
+};
 use crate::{
     cdp::{Event, Session},
     html, web_url,
@@ -22,6 +25,10 @@ pub struct Interception {
     reader: Option<mpsc::Sender<PausedResponse>>,
     /// In the everyday browser, the sites whose challenges we can answer.
     sign_in_sites: Vec<String>,
+    /// In a job's tab, which is never the user's.
+    pub(super) outgoing: Option<SharedOutgoing>,
+    /// While the tab is reloaded or moves through its history: whether that would have sent a form again.
+    revisit: Option<bool>,
 }
 
 /// All that is needed to answer a paused request or a challenge whose other fields cannot be read.
@@ -43,7 +50,9 @@ pub struct PausedResponse {
     response_error_reason: Option<String>,
     frame_id: Option<String>,
     #[serde(default)]
-    resource_type: String,
+    pub(super) resource_type: String,
+    pub(super) network_id: Option<String>,
+    pub(super) redirected_request_id: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +79,7 @@ impl PausedResponse {
         self.header("location").filter(|_| matches!(self.response_status_code, Some(301..=303 | 307 | 308)))
     }
 
-    fn is_answered(&self) -> bool {
+    pub(super) fn is_answered(&self) -> bool {
         self.response_status_code.is_some() || self.response_error_reason.is_some()
     }
 
@@ -84,6 +93,10 @@ impl PausedResponse {
 }
 
 impl Interception {
+    pub fn has_kept_form_back(&self) -> bool {
+        self.revisit == Some(true)
+    }
+
     /// Whether the tab is one that we opened to read in, and that nobody looks at.
     pub(super) fn is_for_research(&self) -> bool {
         self.reader.is_some()
@@ -92,16 +105,23 @@ impl Interception {
     /// Only paused requests have their sign-in prompts handed to us. A document's response is paused too, for a redirect
     /// to another scheme launches a program without any further request. The user's own tabs get as little as possible.
     fn patterns(&self, browser: BrowserKind) -> Vec<RequestPattern> {
-        use ResourceType::{Document, Fetch, Xhr};
+        use ResourceType::{Document, Fetch, Ping, Xhr};
         let of_kind =
             |kind, request_stage| RequestPattern { url_pattern: None, resource_type: Some(kind), request_stage };
-        if browser != BrowserKind::Everyday || self.is_for_research() {
-            let requests = [Document, Xhr, Fetch].map(|kind| of_kind(kind, None));
-            return requests.into_iter().chain([of_kind(Document, Some(RequestStage::Response))]).collect();
-        }
         let of_site =
             |site| RequestPattern { url_pattern: Some(format!("{site}/*")), resource_type: None, request_stage: None };
-        self.sign_in_sites.iter().map(of_site).collect()
+        let is_ours = browser != BrowserKind::Everyday || self.is_for_research();
+        let kinds = match () {
+            () if self.outgoing.is_some() => &[Document, Xhr, Fetch, Ping][..],
+            () if is_ours => &[Document, Xhr, Fetch],
+            () if self.revisit.is_some() => &[Document],
+            () => &[],
+        };
+        let requests = kinds.iter().map(|kind| of_kind(kind.clone(), None));
+        match is_ours {
+            true => requests.chain([of_kind(Document, Some(RequestStage::Response))]).collect(),
+            false => requests.chain(self.sign_in_sites.iter().map(of_site)).collect(),
+        }
     }
 }
 
@@ -147,6 +167,22 @@ impl TabWatch {
         self.state.lock().interception.is_for_research()
     }
 
+    /// From now on this tab's requests go to its client's `Outgoing`.
+    pub fn outgoing(&self) -> SharedOutgoing {
+        let outgoing = self.state.lock().client.outgoing.clone();
+        self.change_interception(|interception| interception.outgoing = Some(outgoing.clone()));
+        outgoing
+    }
+
+    pub fn has_stopped_row(&self) -> bool {
+        holding::guarding(self).is_some_and(|outgoing| outgoing.lock().has_stopped_row())
+    }
+
+    /// While it is on, the main frame sends no form.
+    pub fn set_revisiting(&self, is_on: bool) {
+        self.change_interception(|interception| interception.revisit = is_on.then_some(false));
+    }
+
     pub(super) fn listen_for_challenges(&self, sites: Vec<String>) {
         self.change_interception(|interception| interception.sign_in_sites = sites);
     }
@@ -156,6 +192,10 @@ impl TabWatch {
 fn refusal(tab: &TabWatch, paused: &PausedResponse, is_main: bool) -> Option<ErrorReason> {
     // An aborted load leaves the tab where it was.
     if is_main && !tab.may_move_to(&paused.request.url) {
+        return Some(ErrorReason::Aborted);
+    }
+    let sends_form = is_main && paused.request.method != "GET" && !paused.is_answered();
+    if sends_form && tab.state.update(|state| state.interception.revisit.as_mut().map(|kept| *kept = true).is_some()) {
         return Some(ErrorReason::Aborted);
     }
     if tab.check_site(&paused.request.url).is_err() {
@@ -181,6 +221,9 @@ pub fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
     let is_main = paused.frame_id.as_ref() == Some(&tab.main_frame);
     if let Some(reason) = (paused.resource_type == "Document").then(|| refusal(tab, &paused, is_main)).flatten() {
         return session.send(FailRequestParams::new(id, reason));
+    }
+    if let Some(outgoing) = holding::guarding(tab) {
+        return holding::on_paused(outgoing, session, paused);
     }
     let reader = tab.state.lock().interception.reader.clone().filter(|_| paused.is_answered());
     if reader.is_some() && !is_main && paused.gives_file() {

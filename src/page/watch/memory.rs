@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::dialogs::DialogPolicy;
+use super::{dialogs::DialogPolicy, outgoing::SharedOutgoing};
 use crate::{
     page::op::Answer,
     secrets::{Secrets, StoredSecret},
@@ -17,6 +17,7 @@ pub struct ClientMemory {
     pub policy: DialogPolicy,
     pub secrets: Secrets,
     pub standing: Arc<Shared<Standing>>,
+    pub outgoing: SharedOutgoing,
 }
 
 /// What the client's user has set up. It goes with each call to the process that runs the client's tabs.
@@ -34,6 +35,11 @@ pub struct Remembered {
 }
 
 impl ClientMemory {
+    /// That of a new client, which masks the same passwords.
+    pub fn beside(&self) -> Self {
+        Self { secrets: self.secrets.clone(), ..Self::default() }
+    }
+
     pub fn is_same_client(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.standing, &other.standing)
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{
-    BrowserKind, TabState, TabWatch, interception,
+    BrowserKind, TabState, TabWatch, holding, interception,
     request_log::{self, Logged},
     requests::Request,
     sign_in, site_needs,
@@ -49,15 +50,40 @@ struct CorsFailure {
 #[serde(default, rename_all = "camelCase")]
 pub struct Exchange {
     pub url: String,
-    status: u16,
+    pub(super) status: u16,
     mime_type: String,
-    method: String,
+    pub(super) method: String,
     headers: BTreeMap<String, String>,
     has_post_data: bool,
     post_data: Option<String>,
+    post_data_entries: Vec<BodyPart>,
+    /// Of a socket's message.
+    pub(super) payload_data: String,
+}
+
+#[derive(Deserialize)]
+struct BodyPart {
+    /// In Base64. A file's are not given.
+    bytes: Option<String>,
+}
+
+impl Exchange {
+    pub(super) fn content_type(&self) -> &str {
+        request_log::content_type(&self.headers)
+    }
+
+    /// None where it has one that the event leaves out.
+    pub(super) fn body(&self) -> Option<Vec<u8>> {
+        let parts = self.post_data_entries.iter().filter_map(|part| BASE64_STANDARD.decode(part.bytes.as_ref()?).ok());
+        let body = Some(parts.flatten().collect::<Vec<u8>>()).filter(|body| !body.is_empty());
+        body.or_else(|| self.post_data.clone().map(String::into_bytes)).or((!self.has_post_data).then(Vec::new))
+    }
 }
 
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
+    if let Some(outgoing) = holding::guarding(tab).filter(|_| event.method.starts_with("Network.")) {
+        holding::on_network_event(&outgoing, event);
+    }
     match event.method {
         "Fetch.requestPaused" => interception::on_paused(tab, session, event),
         "Network.webSocketFrameSent" => tab.state.lock().requests.note_socket_message(),

@@ -16,6 +16,10 @@ pub(super) fn bounded(headers: BTreeMap<String, String>) -> BTreeMap<String, Str
     headers.into_iter().take(MAX_HEADERS).map(cut).collect()
 }
 
+pub fn content_type(headers: &BTreeMap<String, String>) -> &str {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type")).map_or("", |(_, value)| value)
+}
+
 #[derive(Clone)]
 pub struct Logged {
     pub summary: RequestSummary,

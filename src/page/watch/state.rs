@@ -13,14 +13,20 @@ use super::{
     journal::Journal,
     memory::ClientMemory,
     page_tools::PageTools,
-    request_log::RequestLog,
+    request_log::{Logged, RequestLog},
     requests::{Request, Requests},
     sign_in::SignIn,
     site_guard::SiteGuard,
 };
-use crate::{error::Error, files::NewFile, page::report::Location, secrets::fields};
+use crate::{
+    error::Error,
+    files::NewFile,
+    page::report::{Location, SentRequest},
+    secrets::fields,
+};
 
 const MAX_SHOWN_REQUESTS: usize = 10;
+const MAX_SENT_URL_CHARS: usize = 200;
 
 pub struct TabState {
     pub address: Address,
@@ -39,7 +45,7 @@ pub struct TabState {
     pub page_tools: PageTools,
     pub(super) sign_in: SignIn,
     pub(super) life: Life,
-    pub(super) interception: Interception,
+    pub interception: Interception,
 }
 
 /// Counts the main frame's moves, to tell later whether it has made another.
@@ -133,6 +139,16 @@ impl TabState {
 
     pub fn shown_pending_requests(&self) -> Vec<String> {
         self.shown_requests(|request| request.may_redraw() && self.input.was_sent_before(request.since))
+    }
+
+    /// The requests, other than a GET, that followed the running call's input.
+    pub fn sent_requests(&self) -> impl Iterator<Item = SentRequest> {
+        let is_sent = |logged: &&Logged| {
+            !["GET", "OPTIONS"].contains(&logged.summary.method.as_str())
+                && self.input.was_sent_before(logged.since)
+                && self.sites.allows_all([&logged.summary.url, &logged.maker])
+        };
+        self.request_log.all().filter(is_sent).map(|logged| logged.summary(MAX_SENT_URL_CHARS).into())
     }
 
     /// Whether the page has sent anything or opened a dialog since the running call's input.

@@ -86,15 +86,30 @@ pub fn copy_owner(model: &fs::Metadata, file: &fs::File) -> io::Result<()> {
 }
 
 /// Listens from the moment of the call, and resolves when we are asked to stop.
-pub fn stop_signal() -> impl Future<Output = ()> {
-    let mut signals: Vec<_> =
-        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].into_iter().flat_map(signal).collect();
+pub fn stop_signal() -> impl Future<Output = super::Stop> {
+    let signals = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()), signal(SignalKind::hangup()));
     async move {
-        if signals.is_empty() {
-            return std::future::pending().await;
-        }
-        futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+        let (Ok(mut interrupt), Ok(mut stop), Ok(mut close)) = signals else { return std::future::pending().await };
+        tokio::select! { _ = interrupt.recv() => super::Stop::Asked, _ = stop.recv() => super::Stop::Asked, _ = close.recv() => super::Stop::ConsoleClosed }
     }
+}
+
+/// Keeps the machine from going to sleep by itself, for as long as the result lives. The system's own program does that
+/// while `cat` runs, which ends with its input, and so with this process at the latest.
+pub fn keep_awake() -> impl Sized {
+    use std::process::Stdio;
+    let (program, flags): (_, &[&str]) = match cfg!(target_os = "macos") {
+        true => ("caffeinate", &["-i"]),
+        false => ("systemd-inhibit", &["--what=idle:sleep", "--no-ask-password", "--why=A job is running"]),
+    };
+    tokio::process::Command::new(program)
+        .args(flags)
+        .arg("cat")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()
 }
 
 /// Makes `link` another name for the program beside it.

@@ -89,12 +89,25 @@ pub fn browser_holds(profile: &Path) -> bool {
 }
 
 /// Listens from the moment of the call, and resolves when we are asked to stop.
-pub fn stop_signal() -> impl Future<Output = ()> {
+pub fn stop_signal() -> impl Future<Output = super::Stop> {
     let signals = (ctrl_c(), ctrl_break(), ctrl_close());
     async move {
         let (Ok(mut interrupt), Ok(mut stop), Ok(mut close)) = signals else { return std::future::pending().await };
-        tokio::select! { _ = interrupt.recv() => {}, _ = stop.recv() => {}, _ = close.recv() => {} }
+        tokio::select! { _ = interrupt.recv() => super::Stop::Asked, _ = stop.recv() => super::Stop::Asked, _ = close.recv() => super::Stop::ConsoleClosed }
     }
+}
+
+/// Keeps the machine from going to sleep by itself, for as long as the result lives. The wish belongs to a thread,
+/// and ends with it.
+pub fn keep_awake() -> impl Sized {
+    use windows_sys::Win32::System::Power::{ES_CONTINUOUS, ES_SYSTEM_REQUIRED, SetThreadExecutionState};
+    let (alive, ended) = std::sync::mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        // SAFETY: the call takes only flags.
+        unsafe { SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED) };
+        ended.recv().ok();
+    });
+    alive
 }
 
 /// Makes `link` another name for the program beside it. Symbolic links need a privilege here.

@@ -81,7 +81,12 @@ async fn the_command_sends_each_cell_as_the_spreadsheet_shows_it() {
 
     // The results are rows too, and their records are known.
     install(&home, &app.job());
-    let again = home.run(&["job", "run", "add", summary["results"].as_str().unwrap()]).await.exits(1);
+    has!(
+        home.run(&["job", "run", "add", "客户 3月.xlsx"]).await.exits(3).err,
+        "a job file of the same name in",
+        "elsewhere"
+    );
+    let again = home.run(&["job", "run", "add", summary["results"].as_str().unwrap(), "--moved"]).await.exits(1);
     has!(again.out, "5 rows: 4 done, 1 not_sent");
     home.write("rows.json", r#"[{"Code": "M1", "Name": "Both"}, {"Code": "M1", "Name": "Both"}]"#);
     has!(home.run(&["job", "run", "add", "rows.json"]).await.exits(0).out, "1 done, 1 duplicate");

@@ -4,12 +4,8 @@ use super::echo;
 use crate::{
     error::{Error, Result},
     page::{
-        input::{
-            Driver, SentInput,
-            compare::{self, Match, Spelling},
-            target::Found,
-            watched::Watched,
-        },
+        compare::{self, Match, Spelling},
+        input::{Driver, SentInput, target::Found, watched::Watched},
         op::{Entry, Place, Write},
         report::{Detail, Known, WriteReport},
         script::answers::{Around, ControlKind, Field, WatchKind},

@@ -37,6 +37,7 @@ import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
 import { distrustTimers } from "./act/overlap.js";
+import { showNotice } from "./act/notice.js";
 import { markSigns, newSign, nextSighting, reviewSigns } from "./act/signs.js";
 import { noteInvalid, submitErrors } from "./act/submission.js";
 import {
@@ -57,7 +58,9 @@ import { hiddenInMainPane } from "./model/scroller.js";
 import {
   downloadAddress,
   drawnHtml,
-  drawnLinks, shownFile, showsPdf,
+  drawnLinks,
+  shownFile,
+  showsPdf,
   hasModelContext,
   isLoaded,
   ownOrigin,
@@ -79,11 +82,11 @@ import {
   tableOmissions,
   tableState,
 } from "./table/collect.js";
-import { hasRow } from "./table/lookup.js";
+import { findRows } from "./table/lookup.js";
 import { listenForDownloads } from "./watch/downloads.js";
 import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
 import { knownById } from "./watch/refs.js";
-import { listenToPageWorld, mayPoll, noteIdle } from "./watch/timers.js";
+import { listenToPageWorld, mayPoll, noteIdle, untilLatestTimer } from "./watch/timers.js";
 import { nextFrame } from "./watch/waiting.js";
 import { walk } from "./watch/walk.js";
 import { effectsOfWrite, noteEffectsOfWrites } from "./write/aftermath.js";
@@ -103,7 +106,7 @@ import {
 } from "./write/secret.js";
 import { approachSlider } from "./write/slider.js";
 import { checkFocus, enterText, readField, readNewBlocks, readTags, selectAllAgain } from "./write/typing.js";
-import { listenForWatched, reviewWatches, unwatch, watchControl } from "./write/watching.js";
+import { listenForWatched, reviewWatches, unwatch, valueOf, watchControl } from "./write/watching.js";
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
 const methods = {
@@ -128,7 +131,9 @@ const methods = {
   downloadAddress,
   drawMarks,
   drawnHtml,
-  drawnLinks, shownFile, showsPdf,
+  drawnLinks,
+  shownFile,
+  showsPdf,
   dropFiles,
   dropLanded,
   editedCell,
@@ -157,7 +162,10 @@ const methods = {
   guardSubmitKey,
   handFilesToPicker,
   hasModelContext,
-  hasRow,
+  findRows,
+  showNotice,
+  untilLatestTimer,
+  valueOf,
   hiddenInMainPane,
   hoverLanded,
   hoverMiss,

@@ -4,6 +4,8 @@ mod equation;
 mod number_format;
 mod numbering;
 mod old_formats;
+mod package;
+mod web_sheet;
 mod word;
 mod workbook;
 pub(super) mod xml;
@@ -12,7 +14,8 @@ use std::io::Cursor;
 
 use office_oxide::{Document, DocumentFormat};
 
-pub use workbook::{Row as SheetRow, Sheet};
+pub use web_sheet::is_markup;
+pub use workbook::{Row as SheetRow, Sheet, UNCOMPUTED};
 
 use self::number_format::Style;
 use crate::{
@@ -83,6 +86,8 @@ fn has_lost_part(document: &Document) -> bool {
 
 /// The text, and the kind of file as its usual extension.
 pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
+    let moved = package::in_usual_places(bytes);
+    let bytes = moved.as_deref().unwrap_or(bytes);
     let document = open(bytes)?;
     let mut text = match workbook::sheets(&document, bytes, Style::AsShown) {
         Some(sheets) => sheets.iter().map(|sheet| sheet.text(format)).collect::<Vec<_>>().join("\n\n"),
@@ -95,6 +100,11 @@ pub fn text(bytes: &[u8], format: Format) -> Result<(String, &'static str)> {
 }
 
 pub fn sheets_for_rows(bytes: &[u8]) -> Result<Vec<Sheet>> {
+    if !is_container(bytes) {
+        return web_sheet::read(bytes).map(|sheet| vec![sheet]);
+    }
+    let moved = package::in_usual_places(bytes);
+    let bytes = moved.as_deref().unwrap_or(bytes);
     let document = open(bytes)?;
     let sheets = workbook::sheets(&document, bytes, Style::ForForms).filter(|_| !has_lost_part(&document));
     sheets.ok_or_else(|| Code::UnsupportedContent.because("rows: the file is no workbook, or a part of it is damaged."))

@@ -107,7 +107,37 @@ fn year_first(code: &str) -> Option<&'static str> {
     }
 }
 
+/// A currency's sign or name, or the padding that sets amounts under each other.
+fn is_for_money(code: &str) -> bool {
+    let names_currency = code.split("[$").skip(1).any(|rest| !rest.starts_with('-'));
+    let has_sign = code.replace("[$-", "").contains(['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '元', '*']);
+    (names_currency || has_sign) && !code.contains(['万', '亿', '千'])
+}
+
 impl NumberFormat<'_> {
+    /// What a form is to get for a number that a spreadsheet draws as `drawn`.
+    pub fn as_typed(self, value: f64, drawn: &str) -> String {
+        // Its last digits are lost, which the exponent shows.
+        if value.abs() >= 1e15 {
+            return format!("{value:E}").replace('E', "E+");
+        }
+        let code = self.code.or(regional_code(self.id)).or(ssfmt::format_code_from_id(self.id)).unwrap_or_default();
+        let is_dash = value == 0.0 && drawn.contains(['-', '–', '—']);
+        let is_dressed =
+            is_for_money(code) || is_dash || (value < 0.0 && (drawn.contains('(') || drawn.ends_with('-')));
+        if !is_dressed || drawn.is_empty() || is_date_or_time(code) {
+            return drawn.into();
+        }
+        let unsigned = NumberFormat { code: code.split(';').next(), ..self }.show(value.abs(), Style::ForForms);
+        let figure = unsigned.trim_matches(|c: char| !c.is_ascii_digit() && c != '%');
+        match figure.trim_end_matches('%').parse::<f64>() {
+            Ok(shown) if !unsigned.contains(&format!(".{figure}")) => {
+                format!("{}{figure}", if value < 0.0 && shown != 0.0 { "-" } else { "" })
+            }
+            _ => general(value),
+        }
+    }
+
     pub fn show(self, value: f64, style: Style) -> String {
         let code = self.code.or(regional_code(self.id)).or(ssfmt::format_code_from_id(self.id));
         let Some(code) = code.filter(|code| !code.eq_ignore_ascii_case("general") && *code != "@") else {
@@ -190,6 +220,23 @@ mod tests {
         ] {
             let format = NumberFormat { code: Some(code), ..NumberFormat::default() };
             assert_eq!(format.show(value, Style::ForForms), shown, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_number_is_typed_as_a_number() {
+        let accounting = r#"_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)"#;
+        for (value, code, typed) in [
+            (0.0, accounting, "0.00"),
+            (-1234.5, accounting, "-1234.50"),
+            (1234.5, "#,##0.00 [$€-407]", "1234.50"),
+            (-0.05, "0.0%;(0.0%)", "-5.0%"),
+            (5551234567.0, "(000) 000-0000", "(555) 123-4567"),
+            (46090.0, "[$-804]yyyy/m/d", "2026-03-09"),
+            (110_101_199_003_071_000.0, "0", "1.10101199003071E+17"),
+        ] {
+            let format = NumberFormat { code: Some(code), ..NumberFormat::default() };
+            assert_eq!(format.as_typed(value, &format.show(value, Style::ForForms)), typed, "{code}");
         }
     }
 }

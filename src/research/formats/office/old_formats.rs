@@ -1,6 +1,9 @@
-//! The number formats of an `.xls` file, which the library that reads its cells keeps to itself.
+//! The number formats and hidden rows of an `.xls` file, which the library that reads its cells keeps to itself.
 
-use std::{collections::HashMap, io::Cursor};
+use std::{
+    collections::{BTreeSet, HashMap},
+    io::Cursor,
+};
 
 use office_oxide::cfb::CfbReader;
 
@@ -10,6 +13,8 @@ use super::number_format::NumberFormat;
 const END: u16 = 0x000A;
 const DATE_MODE: u16 = 0x0022;
 const ENCRYPTION: u16 = 0x002F;
+const SHEET: u16 = 0x0085;
+const ROW: u16 = 0x0208;
 const CELL_STYLE: u16 = 0x00E0;
 const FORMAT: u16 = 0x041E;
 
@@ -19,6 +24,28 @@ pub struct OldFormats {
     /// The format's number for each cell style.
     ids: Vec<u16>,
     counts_from_1904: bool,
+    /// By the sheet's name.
+    pub hidden_rows: HashMap<String, BTreeSet<usize>>,
+}
+
+/// Each record's kind and content, up to the end of the workbook's own part or of a sheet.
+fn records(mut rest: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
+    std::iter::from_fn(move || {
+        let (kind, length) = (word_at(rest, 0).filter(|kind| *kind != END)?, word_at(rest, 2)?);
+        let record;
+        (record, rest) = rest.get(4..)?.split_at_checked(length.into())?;
+        Some((kind, record))
+    })
+}
+
+/// A sheet's record says where it begins in the stream.
+fn hidden_rows(stream: &[u8], sheet: &[u8]) -> Option<(String, BTreeSet<usize>)> {
+    const HAS_NO_HEIGHT: u16 = 0x20;
+    let start = usize::from(word_at(sheet, 0)?) | usize::from(word_at(sheet, 2)?) << 16;
+    let hidden = |(kind, row): (u16, &[u8])| {
+        (kind == ROW && word_at(row, 12)? & HAS_NO_HEIGHT != 0).then_some(usize::from(word_at(row, 0)?) + 1)
+    };
+    Some((text_of(sheet.get(7..)?)?, records(stream.get(start..)?).filter_map(hidden).collect()))
 }
 
 fn word_at(bytes: &[u8], at: usize) -> Option<u16> {
@@ -38,13 +65,10 @@ impl OldFormats {
     /// None for a file that is encrypted, or from before Excel 97.
     pub fn read(file: &[u8]) -> Option<Self> {
         let stream = CfbReader::new(Cursor::new(file)).ok()?.open_stream("Workbook").ok()?;
-        let (mut formats, mut rest) = (Self::default(), &stream[..]);
-        loop {
-            let (kind, length) = (word_at(rest, 0)?, word_at(rest, 2)?);
-            let record;
-            (record, rest) = rest.get(4..)?.split_at_checked(length.into())?;
+        let mut formats = Self::default();
+        for (kind, record) in records(&stream) {
             match kind {
-                END => return Some(formats),
+                SHEET => formats.hidden_rows.extend(hidden_rows(&stream, record)),
                 ENCRYPTION => return None,
                 DATE_MODE => formats.counts_from_1904 = word_at(record, 0)? != 0,
                 CELL_STYLE => formats.ids.push(word_at(record, 2)?),
@@ -52,6 +76,7 @@ impl OldFormats {
                 _ => {}
             }
         }
+        Some(formats)
     }
 
     pub fn of_style(&self, style: u16) -> NumberFormat<'_> {

@@ -21,7 +21,7 @@ import { shellAround, shownChoices } from "../model/list.js";
 import { isOfInnerRecord, isOnOtherLine, otherRecordsBeside } from "../model/other-records.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
 import { ROW_SELECTOR, surroundingsOf } from "../model/row.js";
-import { probe } from "../model/surface.js";
+import { probe, surfacesOf } from "../model/surface.js";
 import { isUnderPinnedCopy, tableRowOf } from "../model/table-layout.js";
 import { holdersOfText } from "../model/text-search.js";
 import { encodeLines } from "../snapshot/encode.js";
@@ -189,27 +189,41 @@ function searchWithin(text, search, exact) {
   return { found: best.flatMap(({ found }) => found), isPartial, anchors, boxOf };
 }
 
-/** @typedef {{query: Query, wanted: Wanted, exact: boolean, withinId?: number | null, withinText?: string | null}} Request */
+/** @typedef {{query: Query, wanted: Wanted, exact: boolean, withinId?: number | null, withinText?: string | null, nth?: number | null}} Request */
+
+/** One of the matches on show, in reading order. Those behind a dialog do not count. @param {Element[]} found @param {number} nth */
+function nthOf(found, nth) {
+  const modal = topModal();
+  const shown = found.filter((el) => !isUnderPinnedCopy(el) && surfacesOf(el).some(hasBox));
+  const inFront = shown.filter((el) => !!modal && isInside(el, modal));
+  const isAfter = (/** @type {Element} */ el, /** @type {Element} */ other) =>
+    el.getRootNode() === other.getRootNode()
+      ? !!(el.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_PRECEDING)
+      : walk.items.findIndex((item) => item.el === el) > walk.items.findIndex((item) => item.el === other);
+  const inOrder = (inFront.length ? inFront : shown).sort((el, other) => (isAfter(el, other) ? 1 : -1));
+  return [inOrder.at(nth > 0 ? nth - 1 : nth) ?? []].flat();
+}
 
 /** Among what the last walk found. @param {Request} request */
-export function matchesOf({ query, wanted, exact, withinId, withinText }) {
+export function matchesOf({ query, wanted, exact, withinId, withinText, nth }) {
   const search = (/** @type {Scope} */ inScope) => {
-    const matches = findAll(query, wanted, inScope);
-    return exact && matches.isPartial ? { found: [], isPartial: false } : matches;
+    const matches = findAll(query, wanted, inScope, !!nth);
+    return (exact || nth) && matches.isPartial ? { found: [], isPartial: false } : matches;
   };
   const scope = withinId ? [element(withinId)] : [];
   const matches = withinText
     ? searchWithin(withinText, search, exact)
     : { ...search(withinId ? inside(scope[0]) : () => true), anchors: scope, boxOf: () => undefined };
-  return { ...matches, found: likeliest([...new Set(matches.found)], query.css !== undefined, wanted) };
+  const found = [...new Set(matches.found)];
+  return { ...matches, found: nth ? nthOf(found, nth) : likeliest(found, query.css !== undefined, wanted) };
 }
 
 /** @param {Request} request */
-export function locate({ query, wanted, exact, withinId, withinText }) {
+export function locate({ query, wanted, exact, withinId, withinText, nth }) {
   if (query.at || (query.css !== undefined && !withinText)) lookAfresh();
   else if (isWalkFresh() && walk.structure) lookAfresh(walk.structure);
   else walkPage();
-  const matches = matchesOf({ query, wanted, exact, withinId, withinText });
+  const matches = matchesOf({ query, wanted, exact, withinId, withinText, nth });
   const { found, isPartial, anchors } = matches;
   if (!found.length)
     return { none: { hover: rowToHover(anchors, !!withinId), lacksScope: !!withinText && !anchors.length } };

@@ -1,6 +1,16 @@
 // Finds the elements that a selector, a role or a text names.
 
-import { allRoots, closest, elementAt, innermost, parentOf, queryAll, shadowOf, styleOf } from "../facts/dom.js";
+import {
+  allRoots,
+  closest,
+  elementAt,
+  innermost,
+  isInside,
+  parentOf,
+  queryAll,
+  shadowOf,
+  styleOf,
+} from "../facts/dom.js";
 import { holdsAsWords, matchersFor } from "../facts/matching.js";
 import { ownNameOf } from "../facts/name.js";
 import { Refusal } from "../facts/refusal.js";
@@ -10,6 +20,7 @@ import { lineOf } from "../facts/text.js";
 import { clipsAway, hasBox } from "../facts/visible.js";
 import { columnsOf } from "../model/cell.js";
 import { labelBeside, labelOfReplaced } from "../model/label.js";
+import { topModal } from "../model/popup.js";
 import { layoutOf } from "../model/table-layout.js";
 import { tablesOnPage } from "../model/table.js";
 import { holdersOfText } from "../model/text-search.js";
@@ -32,7 +43,8 @@ import { isOptionOnOffer } from "./select.js";
  * @typedef {object} Candidates
  * @property {string} text
  * @property {boolean} maybeSelector
- * @property {boolean} wantsField
+ * @property {Wanted} wanted
+ * @property {boolean} wantsAll one of several is to be taken by its number
  * @property {Scope} inScope
  * @property {Item[]} usable the controls of the kind that the action wants; none where it takes any
  * @property {Item[]} controls all that has a ref
@@ -118,6 +130,22 @@ function rootsOf({ boxes }) {
   return boxes?.every(holdsAll) ? boxes.flatMap((box) => allRoots(box)) : allRoots();
 }
 
+/** @param {Candidates} among @param {Matcher} matches */
+function cellsUnder({ inScope }, matches) {
+  const cellsOf = (/** @type {Table} */ table) => {
+    const column = columnsOf(table).findIndex(matches);
+    const rows =
+      column < 0 ? [] : layoutOf(table).rows.filter(({ isHeading, el }) => !isHeading && !el.closest("tfoot"));
+    return rows.flatMap(({ cells }) =>
+      cells[column] && !cells[column].isFromLeft && !cells[column + 1]?.isFromLeft ? cells[column].content : [],
+    );
+  };
+  const modal = topModal();
+  return tablesOnPage()
+    .flatMap(cellsOf)
+    .filter((cell) => inScope(cell) && (!modal || isInside(cell, modal)));
+}
+
 /** @type {Record<string, Search>} */
 const BY = {
   usableName: ({ usable }, matches) => named(usable, (item) => [item.name], matches),
@@ -134,15 +162,17 @@ const BY = {
   editorFrame: ({ frames }, matches) => named(frames, (item) => [labelOfReplaced(item.el)].filter(Boolean), matches),
   frame: ({ frames }, matches) => named(frames, namesOf, matches),
   // A grid's cell has no field until it is clicked, and is named by its column.
-  cell: ({ wantsField, inScope }, matches) => {
-    const cellsOf = (/** @type {Table} */ table) => {
-      const column = columnsOf(table).findIndex(matches);
-      return column < 0
-        ? []
-        : layoutOf(table).rows.flatMap((row) => (row.isHeading ? [] : (row.cells[column]?.content ?? [])));
-    };
-    const cells = wantsField ? tablesOnPage().flatMap(cellsOf).filter(inScope) : [];
+  cell: (among, matches) => {
+    const cells = among.wanted === "field" ? cellsUnder(among, matches) : [];
     return cells.length === 1 ? cells : [];
+  },
+  // Each line of a document counts, whether its cell has a field yet or not.
+  column: (among, matches) => {
+    const controlIn = (/** @type {Element} */ cell) => among.usable.find(({ el }) => isInside(el, cell))?.el;
+    const cells = among.wantsAll && WANTED_ROLES[among.wanted] ? cellsUnder(among, matches) : [];
+    const controls = cells.map(controlIn);
+    const isForm = controls.filter(Boolean).length > 1 || (controls.some(Boolean) && !cells[0].closest("[role=grid]"));
+    return cells.flatMap((cell, at) => controls[at] ?? (isForm && !cell.textContent?.trim() ? [] : cell));
   },
   option: ({ options }, matches) => named(options, namesOf, matches),
   // Plain words are no selector, though "Menu" and "Details" are tag names too.
@@ -152,6 +182,7 @@ const BY = {
 
 /** The first rule that finds anything decides. @type {[Search, "exact" | "loose" | "partial"][]} */
 const RULES = [
+  [BY.column, "loose"],
   [BY.usableName, "exact"],
   [BY.usableAlias, "exact"],
   [BY.usableAlias, "loose"],
@@ -178,8 +209,8 @@ const RULES = [
 /** @param {Element} el */
 const isNamedByNeighbour = (el) => LABELLED_ROLES.has(roleOf(el)) && !ownNameOf(el, roleOf(el));
 
-/** @param {string} text @param {boolean} maybeSelector @param {Wanted} wanted @param {Scope} inScope @returns {Matches} */
-function byText(text, maybeSelector, wanted, inScope) {
+/** @param {string} text @param {boolean} maybeSelector @param {Wanted} wanted @param {Scope} inScope @param {boolean} wantsAll @returns {Matches} */
+function byText(text, maybeSelector, wanted, inScope, wantsAll) {
   const takesAny = !WANTED_ROLES[wanted];
   const items = walk.items.filter((item) => inScope(item.el));
   const takesText = (/** @type {Item} */ { el }) => !(el instanceof HTMLSelectElement);
@@ -196,7 +227,7 @@ function byText(text, maybeSelector, wanted, inScope) {
   const matchers = matchersFor(text);
   for (const [search, closeness] of RULES) {
     const found = search(
-      { text, maybeSelector, wantsField: wanted === "field", inScope, usable, controls, fields, options, frames },
+      { text, maybeSelector, wanted, wantsAll, inScope, usable, controls, fields, options, frames },
       matchers[closeness],
     );
     if (!found.length) continue;
@@ -208,11 +239,11 @@ function byText(text, maybeSelector, wanted, inScope) {
 }
 
 /** @param {Query} query @param {Wanted} wanted @param {Scope} inScope @returns {Matches} */
-export function findAll({ css, role, text, any, at }, wanted = "any", inScope = () => true) {
+export function findAll({ css, role, text, any, at }, wanted = "any", inScope = () => true, wantsAll = false) {
   const exactly = (/** @type {Element[]} */ found) => ({ found, isPartial: false });
   if (at) return exactly([elementAt(at.x, at.y) ?? []].flat());
   if (role) return exactly(byRole(role.role, role.name, inScope));
-  if (css === undefined) return byText(text ?? any ?? "", any !== undefined, wanted, inScope);
+  if (css === undefined) return byText(text ?? any ?? "", any !== undefined, wanted, inScope, wantsAll);
   const found = byCss(css);
   if (!found) throw new Refusal("invalid_argument", `css: ${quoteBriefly(css)} is not a valid CSS selector.`);
   return exactly(found.filter(inScope));

@@ -12,6 +12,7 @@ import { lookAfresh } from "../watch/look.js";
 import { sightedSigns } from "../watch/marks.js";
 import { isTicker, takeMutations } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
+import { forgetDueTimes } from "../watch/timers.js";
 import { findAll } from "./search.js";
 
 /** @import {Query} from "./search.js" */
@@ -86,6 +87,7 @@ export function reviewSigns() {
 export function markSigns({ queries }) {
   for (const sign of running.signs) sign.sighting.resolve(null);
   running.signs = [];
+  forgetDueTimes();
   takeMutations();
   lookAfresh();
   running.signs = queries.map((query) => {

@@ -145,7 +145,8 @@ function copyDrawn(el, depth = 0, hiddenAbove = false) {
   let inner = "";
   for (const child of childrenOf(el)) {
     if (child instanceof Text) inner += escapeHtml(child.data);
-    else if (child instanceof Element) inner += markOfEmbedded(child) + copyDrawn(child, depth + 1, hiddenAbove || hidden);
+    else if (child instanceof Element)
+      inner += markOfEmbedded(child) + copyDrawn(child, depth + 1, hiddenAbove || hidden);
   }
   return /^(br|hr|img|meta)$/.test(tag) ? `<${tag}${attributes}>` : `<${tag}${attributes}>${inner}</${tag}>`;
 }
@@ -175,7 +176,10 @@ export function drawnLinks() {
   return queryAll("a[href],area[href]").flatMap((el) => {
     const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : "";
     if (!href) return [];
-    const [text, title] = [squeeze(el.textContent ?? "") || nameOf(el, "link"), squeeze(el.getAttribute("title") ?? "")];
+    const [text, title] = [
+      squeeze(el.textContent ?? "") || nameOf(el, "link"),
+      squeeze(el.getAttribute("title") ?? ""),
+    ];
     const isShown = el instanceof HTMLAreaElement || el.checkVisibility({ visibilityProperty: true });
     return [{ href, text: shorten(text, MAX_COPIED_VALUE), title: shorten(title, MAX_COPIED_VALUE), isShown }];
   });

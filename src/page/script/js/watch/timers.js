@@ -61,6 +61,19 @@ export const isIdleKind = new Map();
 /** What a step has left to a later one: when its last timer is due, and when a poller has had its chance. */
 export const leftRunning = { timersUntil: 0, pollsUntil: 0 };
 
+/** A page may send a row this late, once its Undo has run out. */
+const LATEST_SENDING_MS = 10_000;
+/** When each timer of the latest actions is due. It outlasts the watch. @type {Map<number, number>} */
+const dueTimes = new Map();
+
+export function untilLatestTimer() {
+  const now = performance.now();
+  for (const [id, due] of dueTimes) if (due < now) dueTimes.delete(id);
+  return Math.ceil(Math.max(now, ...dueTimes.values()) - now);
+}
+
+export const forgetDueTimes = () => dueTimes.clear();
+
 let watchEnd = 0;
 
 /**
@@ -80,6 +93,7 @@ export const mayHaveTimers = () => pageTimerCount() > 0 && mayPoll();
 
 /** @param {number} id */
 function endTimer(id) {
+  dueTimes.delete(id);
   const timer = knownTimers.get(id);
   if (!timer || timer.due === Infinity) return;
   if (lull && timer.nth > lull.count) lull.ended++;
@@ -99,6 +113,9 @@ function onPageWorldNews(event) {
   const due = performance.now() + ms;
   const timer = { nth: id - ownTimers, delay: ms, due, repeats, firedAt: Infinity, kind: `${ms} ${codeLength}` };
   knownTimers.set(id, timer);
+  // An interval may count down, and its end is not seen.
+  if (ms <= LATEST_SENDING_MS && dueTimes.size < MAX_KNOWN_TIMERS)
+    dueTimes.set(id, repeats ? due - ms + LATEST_SENDING_MS : due);
   const noteFired = () => {
     if (timer.due < Infinity) timer.firedAt = performance.now();
     endTimer(id);

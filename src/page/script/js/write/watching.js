@@ -66,6 +66,14 @@ function heldBy({ el, kind }) {
     : el.getAttribute("aria-valuenow");
 }
 
+/** @param {{id: number, wanted: string}} request */
+export function valueOf({ id, wanted }) {
+  const el = writtenElement(id);
+  if (!el) return null;
+  if (wanted === "toggle") return heldBy({ el: toggleFor(el) ?? el, kind: "toggle" });
+  return heldBy({ el, kind: wanted === "list" ? "choice" : "text" });
+}
+
 /** Gives what the control is taken to hold; null where it cannot be watched. @param {{id: number, kind: Watch["kind"], verified: string | null}} request */
 export function watchControl({ id, kind, verified }) {
   const el = writtenElement(id);

@@ -1,0 +1,53 @@
+//! From what was done for one record to a job for any.
+
+mod example;
+pub mod history;
+mod lines;
+mod parts;
+mod request;
+
+use serde_json::{Map, Value};
+
+use self::{example::Example, history::PastAction};
+use crate::{client::Client, output::job::Draft, page::question::PastRequests};
+
+/// A step of the draft, and the actions that it stands for.
+struct Drafted<'a> {
+    step: Map<String, Value>,
+    actions: &'a [PastAction],
+}
+
+/// `rows` are the one row that was entered, or a record's lines.
+pub async fn draft(client: &Client, actions: Vec<PastAction>, rows: &[Map<String, Value>]) -> Draft {
+    let mut examples: Vec<_> = rows.iter().map(Example::new).collect();
+    examples.resize_with(examples.len().max(1), Example::default);
+    let guard = request::guard_for(&examples);
+    let has_asked = !actions.is_empty() && !guard.values.is_empty();
+    let past = if has_asked {
+        client.ask(None, PastRequests { guard }).await.map(|(past, ..)| past).unwrap_or_default()
+    } else {
+        Vec::new()
+    };
+    let carrying = request::carrying(&past);
+    let drafted = lines::fold(&actions, &mut examples);
+    let mut notes: Vec<_> = drafted
+        .iter()
+        .enumerate()
+        .flat_map(|(at, drafted)| {
+            drafted.actions.iter().filter_map(move |past| Some(format!("steps[{at}] {}", past.note?)))
+        })
+        .collect();
+    let request = carrying.map(|(_, seen)| {
+        request::describe(seen, &examples, drafted.iter().any(|each| each.step.contains_key("for_each")))
+    });
+    let unused = examples[0].unused();
+    notes.append(&mut examples[0].notes);
+    if drafted.is_empty() {
+        notes.push("This client has done nothing yet. Enter one row first.".into());
+    } else if !unused.is_empty() {
+        notes.push(format!("No step uses these columns: {}.", unused.join(", ")));
+    }
+    let job = parts::sort(&drafted, carrying.map(|(id, _)| *id), request.as_ref(), &examples[0], &mut notes);
+    notes.dedup();
+    Draft { steps: drafted.into_iter().map(|drafted| drafted.step).collect(), request, job, notes }
+}

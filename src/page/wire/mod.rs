@@ -1,0 +1,205 @@
+//! The requests that carry a row out of a page: how they are read, and compared with the row. All of it is pure.
+
+mod fields;
+mod rule;
+
+use serde::{Deserialize, Serialize};
+
+pub use fields::{Field, MAX_BODY_BYTES, is_at, json_fields, without_positions};
+pub use rule::{Check, Difference, Rule, Wanted};
+
+use crate::page::compare;
+
+/// Fields by which one address tells its operations apart.
+const OPERATION_FIELDS: [&str; 9] =
+    ["op", "operation", "operationname", "action", "method", "cmd", "command", "do", "model"];
+const MAX_OPERATION_CHARS: usize = 100;
+const MAX_SHAPE_PATHS: usize = 60;
+const MAX_PATHS_FOR_A_VALUE: usize = 5;
+/// In bytes. A shorter value may stand in any request by chance.
+const MIN_TELLING_VALUE: usize = 3;
+
+/// A request as it leaves.
+pub struct Message {
+    pub method: String,
+    pub url: String,
+    /// Those of the query and of the body.
+    pub fields: Vec<Field>,
+    /// False where the body is of no format that we read, or too large.
+    pub is_read: bool,
+}
+
+/// One of a row's values, in each spelling that was written or read back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RowValue {
+    pub spellings: Vec<String>,
+    /// A choice may travel as an id, and the key may only be known to the server.
+    pub is_typed: bool,
+}
+
+/// What to look for while a row is entered.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Guard {
+    pub values: Vec<RowValue>,
+    pub rules: Vec<Rule>,
+    /// Without it, requests are only watched.
+    pub may_drop: bool,
+    pub is_commit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Fate {
+    Unanswered,
+    Answered(u16),
+    Broken,
+    /// A socket's message has no answer of its own.
+    SentBySocket,
+    /// The browser has not yet confirmed that it was dropped.
+    BeingDropped,
+    Dropped,
+}
+
+/// What is known of one request.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeenRequest {
+    pub method: String,
+    /// Without its query.
+    pub url: String,
+    pub is_of_commit: bool,
+    /// It waited for us before it left.
+    pub was_held: bool,
+    pub is_beacon: bool,
+    /// For each value of the guard, the paths that carry it.
+    pub paths: Vec<Vec<String>>,
+    /// The values that stand in the address's path.
+    pub in_address: Vec<usize>,
+    /// What it carries is more than chance.
+    pub carries_row: bool,
+    /// Over half of what was typed, which a search or a statistic seldom does.
+    pub carries_most: bool,
+    /// Its fields' paths, without list positions.
+    pub shape: Vec<String>,
+    pub operation: Vec<(String, String)>,
+    /// The guard's rule that it falls under.
+    pub rule: Option<usize>,
+    pub difference: Option<Difference>,
+    pub is_repeat: bool,
+    pub fate: Fate,
+    pub redirected_to: Option<String>,
+    pub answer: Option<String>,
+}
+
+impl SeenRequest {
+    pub fn carried(&self) -> impl Iterator<Item = usize> {
+        (0..self.paths.len()).filter(|value| !self.paths[*value].is_empty() || self.in_address.contains(value))
+    }
+
+    pub fn may_have_left(&self) -> bool {
+        self.fate != Fate::Dropped
+    }
+
+    pub fn was_turned_down(&self) -> bool {
+        matches!(self.fate, Fate::Answered(400..500))
+    }
+}
+
+impl RowValue {
+    fn is_in(&self, field: &Field) -> bool {
+        self.spellings.iter().any(|spelling| !spelling.is_empty() && field.holds(spelling))
+    }
+
+    fn is_telling(&self) -> bool {
+        self.spellings.first().is_some_and(|value| value.len() >= MIN_TELLING_VALUE)
+    }
+}
+
+impl Message {
+    /// `body` is None where the browser did not give it.
+    pub fn read(method: &str, url: &str, content_type: &str, body: Option<&[u8]>) -> Self {
+        let of_body = body.and_then(|body| fields::of_body(content_type, body));
+        let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
+        let is_read = of_body.is_some();
+        let fields = fields::of_query(query.as_bytes()).into_iter().chain(of_body.into_iter().flatten()).collect();
+        Self { method: method.into(), url: url.into(), fields, is_read }
+    }
+
+    fn address(&self) -> &str {
+        self.url.split(['?', '#']).next().unwrap_or_default()
+    }
+
+    fn shape(&self) -> Vec<String> {
+        let mut shape: Vec<_> = self.fields.iter().map(|field| without_positions(&field.path)).collect();
+        shape.sort();
+        shape.dedup();
+        shape.truncate(MAX_SHAPE_PATHS);
+        shape
+    }
+
+    fn operation(&self, values: &[RowValue]) -> Vec<(String, String)> {
+        let names_operation = |field: &&Field| {
+            OPERATION_FIELDS.contains(&field.path.trim_start_matches("params.").to_lowercase().as_str())
+                && field.value.len() <= MAX_OPERATION_CHARS
+                && !values.iter().any(|value| value.is_in(field))
+        };
+        self.fields.iter().filter(names_operation).map(|field| (field.path.clone(), field.value.clone())).collect()
+    }
+
+    fn has_in_address(&self, value: &RowValue) -> bool {
+        let decoded = |segment| percent_encoding::percent_decode_str(segment).decode_utf8_lossy();
+        let mut segments = self.address().split('/').skip(3).map(decoded);
+        self.method != "GET"
+            && segments
+                .any(|segment| !segment.is_empty() && value.spellings.first().is_some_and(|first| *first == segment))
+    }
+}
+
+impl Guard {
+    /// The request as it stands before it leaves.
+    pub fn inspect(&self, message: &Message) -> SeenRequest {
+        let paths_of = |value: &RowValue| {
+            let carrying = message.fields.iter().filter(|field| value.is_in(field));
+            carrying.take(MAX_PATHS_FOR_A_VALUE).map(|field| field.path.clone()).collect()
+        };
+        let rule = self.rules.iter().position(|rule| rule.covers(message));
+        let mut seen = SeenRequest {
+            method: message.method.clone(),
+            url: message.address().into(),
+            is_of_commit: self.is_commit,
+            was_held: false,
+            is_beacon: false,
+            paths: self.values.iter().map(paths_of).collect(),
+            in_address: (0..self.values.len()).filter(|&at| message.has_in_address(&self.values[at])).collect(),
+            carries_row: false,
+            carries_most: false,
+            shape: message.shape(),
+            operation: message.operation(&self.values),
+            rule,
+            difference: rule
+                .filter(|_| self.is_commit && message.is_read)
+                .and_then(|at| self.rules[at].difference(message)),
+            is_repeat: false,
+            fate: Fate::Unanswered,
+            redirected_to: None,
+            answer: None,
+        };
+        let typed = self.values.iter().filter(|value| value.is_typed).count();
+        let (count, carried_typed) =
+            (seen.carried().count(), seen.carried().filter(|&at| self.values[at].is_typed).count());
+        let has_telling_value = seen.carried().any(|at| self.values[at].is_telling());
+        seen.carries_most = count > 0 && (typed == 0 || carried_typed * 2 > typed);
+        seen.carries_row = has_telling_value || seen.carries_most;
+        seen
+    }
+}
+
+impl Field {
+    /// By the rule of a write's `match`, in the spellings that a value gets on its way.
+    pub fn holds(&self, wanted: &str) -> bool {
+        let is_same = |sent: &str| {
+            let one_line = |decimal_comma| compare::Spelling::Value { decimal_comma, is_number: self.is_number };
+            let is_like = |spelling| compare::compare(wanted, sent, spelling).is_some();
+            is_like(one_line(false)) || ((sent.contains(',') || wanted.contains(',')) && is_like(one_line(true)))
+        };
+        self.readings().iter().any(|sent| is_same(sent))
+    }
+}
