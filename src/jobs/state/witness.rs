@@ -368,7 +368,7 @@ impl<'a> Witness<'a> {
         let may_have_stored = |request: &&SeenRequest| {
             let has_left =
                 request.may_have_left() && !request.was_turned_down() && request.method != "GET" && request.carries_row;
-            has_left && ((has_key(request) && has_more(request)) || (request.is_of_commit && !request.is_beacon))
+            has_left && ((has_key(request) && has_more(request)) || (request.is_of_commit && request.carries_most))
         };
         seen.iter().find(may_have_stored).map(|request| Cause::PartlySent { url: request.url.clone() })
     }

@@ -80,6 +80,7 @@ calls! {
     /// `before` is for a document that was not there to be marked.
     fn new_sign(query: &Locator, before: &[String], alerts: &[String]) -> Option<String>;
     fn find_rows(cells: &[String]) -> ShownRows;
+    fn release_key() -> ();
     fn value_of(id: ElementId, wanted: Wanted) -> Option<String>;
     /// In milliseconds.
     fn until_latest_timer() -> u64;

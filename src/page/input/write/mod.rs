@@ -118,9 +118,13 @@ async fn send_by_kind(driver: Driver<'_>, written: &Written, write: &Write) -> R
 async fn enter(driver: Driver<'_>, written: &Written, is_paste: bool) -> Result<()> {
     let script = &written.found.script;
     match driver.call.unless_left(script, script.enter_text(written.text(), is_paste)).await?.flatten() {
-        Some(rest) => keyboard::insert_text(driver, &rest).await,
-        None => Ok(()),
+        Some(rest) => keyboard::insert_text(driver, &rest).await?,
+        None => return Ok(()),
     }
+    if written.field.kind == ControlKind::Native {
+        drop(script.release_key());
+    }
+    Ok(())
 }
 
 async fn backspace(driver: Driver<'_>) -> Result<()> {

@@ -104,7 +104,8 @@ impl Written {
     }
 
     fn compare(&self, readback: &str) -> Option<Match> {
-        compare::compare(&self.expected(), readback, self.spelling())
+        let loses_percent = self.text().contains('%') && !readback.contains(['%', '％']) && !self.field.shows_percent;
+        compare::compare(&self.expected(), readback, self.spelling()).filter(|_| !loses_percent)
     }
 
     /// Where the control has gone, what it was last seen to hold stands.

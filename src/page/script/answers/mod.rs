@@ -251,6 +251,8 @@ pub struct Field {
     pub is_password: bool,
     pub is_single_line: bool,
     pub is_number: bool,
+    /// Only then may a percentage lose its sign.
+    pub shows_percent: bool,
     /// It has taken the focus from a field that was written, whose page may now redraw the form.
     pub leaves_watched: bool,
     pub uses_decimal_comma: bool,

@@ -105,7 +105,7 @@ import {
   takesSecret,
 } from "./write/secret.js";
 import { approachSlider } from "./write/slider.js";
-import { checkFocus, enterText, readField, readNewBlocks, readTags, selectAllAgain } from "./write/typing.js";
+import { checkFocus, enterText, readField, readNewBlocks, readTags, releaseKey, selectAllAgain } from "./write/typing.js";
 import { listenForWatched, reviewWatches, unwatch, valueOf, watchControl } from "./write/watching.js";
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */
@@ -163,6 +163,7 @@ const methods = {
   handFilesToPicker,
   hasModelContext,
   findRows,
+  releaseKey,
   showNotice,
   untilLatestTimer,
   valueOf,

@@ -103,7 +103,7 @@ export function listState() {
     shown: shell.control.isConnected ? choicesOf(shell, typed) : null,
     showsFreeText: !!input && input !== typed && !input.readOnly,
     showsSearch: !!typed && input === typed,
-    opener: idOf((hasTags && entry) || shell.box),
+    opener: idOf(((hasTags || isPlainField(shell.control)) && entry) || shell.box),
   };
 }
 
@@ -234,4 +234,9 @@ export function findTagRemover({ label }) {
   const holder = choiceHolders(shell).find((el) => textOfChoice(el) === label);
   const remover = holder && removerOf(holder, shell.box);
   return remover ? idOf(remover) : null;
+}
+
+/** Such a field suggests as it is typed in. An icon beside it does something else, such as opening a dialog. @param {Element} el */
+function isPlainField(el) {
+  return el instanceof HTMLInputElement && !el.readOnly && !el.hasAttribute("role") && el.type === "text";
 }

@@ -50,3 +50,15 @@ export function placeOfDay(days, day) {
   const at = days.indexOf(1) + day - 1;
   return days.includes(1) && days[at] === day ? at : -1;
 }
+
+/** A date in figures as 2026-03-19, with its time. One that can be read in two ways stays as it is. @param {string} text */
+export function yearFirst(text) {
+  const [, ...parts] = /^\s*(\d{1,4})[-/.年](\d\d?)[-/.月](\d{1,4})日?(?:[ T](\d\d?)(:.*))?\s*$/.exec(text) ?? [];
+  const [first, middle, last] = parts.map(Number);
+  const isDayFirst = first > MONTHS_A_YEAR || first === middle;
+  if (!hasYear(text) || !parts.length || !(hasYear(parts[0]) || isDayFirst || middle > MONTHS_A_YEAR)) return text;
+  const [year, month, day] = hasYear(parts[0]) ? [first, middle, last] : isDayFirst ? [last, middle, first] : [last, first, middle];
+  const padded = (/** @type {number | string} */ number) => String(number).padStart(2, "0");
+  const [hour, rest] = parts.slice(-2);
+  return `${year}-${padded(month)}-${padded(day)}${hour ? `T${padded(hour)}${rest}` : ""}`;
+}

@@ -112,6 +112,8 @@ export const NOT_YET_OR_NONE =
 export const NONE_FOLLOWS = /^[:：]? ?0(?![\w.,-]\d|\w)/;
 export const TITLE_SELECTOR = "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]";
 export const ERROR_TITLE = /^(?:error|fehler|erreur|错误|出错了?|错误提示|エラー)[!！]?$/i;
+/** Beside a field, these stand for the sign that its value has lost. */
+export const PERCENT = /[%％]|percent|prozent|pour ?cent|porcent|процент|百分|パーセント/i;
 /** What a list says in place of its rows. */
 export const NOTHING_FOUND =
   /\b(?:no|0) (?:\p{L}+ ){0,3}(?:found|match(?:es|ed|ing)?|results?|records?|entries|rows|data|items)\b|\bnothing (?:\p{L}+ ){0,2}(?:match|found|to show)|\b(?:did not|didn't) match|\bkeine (?:treffer|ergebnisse|einträge|daten)|\baucun(?:e)? (?:résultat|donnée)|\b(?:sin|no hay) (?:resultados|datos)|ничего не найдено|[暂暫][无無](?:数据|數據|资料|資料|记录|記錄|结果|結果)|(?:没有|沒有|未|无|無)(?:找到|查到|查询到|匹配|符合|相关|数据|记录)|查[无無]|共\s*0\s*[条條]|見つかりません|該当.{0,8}ありません/iu;

@@ -20,7 +20,7 @@ export const running = {
   pointedText: null,
   /** The button or field by which a form was last sent, and what the browser found invalid in it. @type {Submission} */
   submission: { by: null, isNew: false, isExplicit: false, invalid: [], refusedBy: null },
-  /** Checks the submit that an Enter causes. @type {{life: AbortController, resume: (() => void) | null} | null} */
+  /** Checks the submit that an Enter causes. @type {{life: AbortController, resume: (() => void) | null, searching: HTMLElement | null} | null} */
   enterGuard: null,
   /** Settles with whether the next guarded press lands. @type {PromiseWithResolvers<boolean> | null} */
   landing: null,

@@ -101,18 +101,38 @@ function endTimer(id) {
   for (const wake of changeWaiters) wake();
 }
 
+/** The field that had the focus as each timer was set. @type {Map<number, {field: Element | null, kind: string}>} */
+const setters = new Map();
+/** The kind of timer that was last cleared from another field than had set it. */
+let takenOver = "";
+
+/** A delay that several fields share keeps only the last one's value, so each must wait it out. @param {number} id @param {string} kind */
+function noteSetter(id, kind) {
+  if (kind === takenOver) isIdleKind.set(kind, false);
+  if (setters.size >= MAX_KNOWN_TIMERS) setters.clear();
+  setters.set(id, { field: document.activeElement, kind });
+}
+
+/** @param {number} id */
+function noteCleared(id) {
+  const setter = setters.get(id);
+  takenOver = setter && setter.field !== document.activeElement ? setter.kind : "";
+  endTimer(id);
+}
+
 /** @param {Event} event */
 function onPageWorldNews(event) {
   const [kind, subject, delay, codeLength] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
   const id = Number(subject);
   const ms = Math.max(0, Number(delay));
   if (kind === "asked") return console.warn(`edge-profile-mcp asked ${subject}`);
-  if (kind === "cleared") return endTimer(id);
+  if (kind === "cleared") return noteCleared(id);
   if (knownTimers.size >= MAX_KNOWN_TIMERS || knownTimers.has(id)) return;
   const repeats = kind === "interval";
   const due = performance.now() + ms;
   const timer = { nth: id - ownTimers, delay: ms, due, repeats, firedAt: Infinity, kind: `${ms} ${codeLength}` };
   knownTimers.set(id, timer);
+  noteSetter(id, timer.kind);
   // An interval may count down, and its end is not seen.
   if (ms <= LATEST_SENDING_MS && dueTimes.size < MAX_KNOWN_TIMERS)
     dueTimes.set(id, repeats ? due - ms + LATEST_SENDING_MS : due);

@@ -7,26 +7,29 @@ import { isNativeField } from "../facts/kinds.js";
 import { isButton } from "../model/control.js";
 import { running } from "../watch/operations.js";
 import { ownTimer } from "../watch/timers.js";
-import { holdsBackSubmit } from "./watching.js";
+import { holdsBackSubmit, isWrittenPartOfForm, leaveAndReturn } from "./watching.js";
 
 /**
  * Whether a key, pressed now, may send a form. If so, that submit is checked as it happens.
  * @param {{isEnter: boolean, isShortcut: boolean}} request both false for the space bar
  */
-export function guardSubmitKey({ isEnter, isShortcut }) {
+export async function guardSubmitKey({ isEnter, isShortcut }) {
   const el = focusedElement() ?? document.body;
   running.enterGuard?.life.abort();
   running.enterGuard = null;
   running.submission.by = null;
   const picksSuggestion = el?.ariaExpanded === "true";
   const isLine = el instanceof HTMLInputElement && !picksSuggestion && (!!el.form || isNativeField(el));
-  if (!el || !(isShortcut || isButton(el) || (isEnter && isLine))) return false;
+  // A click on the form's button would leave the field first, and only then do many fields tell what they hold.
+  const unleft = isEnter && el instanceof HTMLInputElement && isWrittenPartOfForm(el) ? el : null;
+  if (!el || !(isShortcut || isButton(el) || (isEnter && isLine) || unleft)) return false;
+  if (unleft && !picksSuggestion) await leaveAndReturn(unleft);
   noteSubmission(el);
   // Outside a form, Enter may as well add a tag or move on.
-  if (el instanceof HTMLInputElement && isNativeField(el)) running.submission.isExplicit = !!el.form;
+  if (el instanceof HTMLInputElement && isNativeField(el)) running.submission.isExplicit = !!el.form && !picksSuggestion;
   running.submission.isExplicit ||= isShortcut;
   const life = new AbortController();
-  running.enterGuard = { life, resume: null };
+  running.enterGuard = { life, resume: null, searching: picksSuggestion ? unleft : null };
   addEventListener("click", (event) => event.isTrusted && holdsBackSubmit(event), {
     capture: true,
     signal: life.signal,

@@ -1,5 +1,6 @@
 // The writer for inputs and textareas.
 
+import { yearFirst } from "../facts/dates.js";
 import { announce } from "../act/focus.js";
 import { Refusal } from "../facts/refusal.js";
 import { quoteBriefly } from "../facts/strings.js";
@@ -22,8 +23,9 @@ const VALUE_FORMATS = {
   number: "a number",
 };
 
-/** @param {HTMLInputElement} input @param {string} text @returns {string} the value as the input spells it */
-export function requireFormat(input, text) {
+/** @param {HTMLInputElement} input @param {string} written @returns {string} the value as the input spells it */
+export function requireFormat(input, written) {
+  const text = /^date/.test(input.type) ? yearFirst(written) : written;
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = text;
   const sameNumber = input.type === "range" && text !== "" && Number(trial.value) === Number(text);

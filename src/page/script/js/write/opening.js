@@ -1,5 +1,6 @@
 // Makes a control ready for a write: finds it, focuses it, and selects what the text will replace.
 
+import { PERCENT } from "../facts/vocabulary.js";
 import { ring } from "../act/align.js";
 import { requireUncovered, requireUsable } from "../act/cover.js";
 import { takeFocus } from "../act/focus.js";
@@ -185,6 +186,7 @@ function openedByClicks(target, text) {
     isPassword: false,
     leavesWatched: false,
     isNumber: false,
+    showsPercent: false,
     isSingleLine: true,
     usesDecimalComma: usesDecimalComma(el),
   };
@@ -230,8 +232,16 @@ export async function openField({ id, text, place, entry, highlight }) {
     takesOnlyKeys: kind === "native" && keyListeners.has(el),
     isPassword: isPassword(el),
     leavesWatched,
+    showsPercent: text.includes("%") && showsPercent(el),
     isNumber: el.matches("[type=number],[role=spinbutton],[inputmode=decimal]"),
     isSingleLine: el instanceof HTMLInputElement,
     usesDecimalComma: usesDecimalComma(el),
   };
+}
+
+/** Whether its label, or what stands with it alone, says that it holds a percentage. @param {Element} field */
+function showsPercent(field) {
+  let box = field;
+  while (box.parentElement?.querySelectorAll("input,select,textarea").length === 1) box = box.parentElement;
+  return PERCENT.test(`${describe(field)} ${field.getAttribute("placeholder")} ${box.textContent}`);
 }

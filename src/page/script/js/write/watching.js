@@ -133,6 +133,21 @@ export async function leaveFieldFor(next) {
   if (!next.isConnected) throw notYet("the element keeps being replaced");
 }
 
+/** A lone field, such as a search or a name that is edited in place, may take leaving for giving up. @param {HTMLInputElement} field */
+export function isWrittenPartOfForm(field) {
+  const others = [...(field.form?.elements ?? [])].filter((el) => el !== field && isNativeField(el) && isRendered(el));
+  const hasButton = [...(field.form?.elements ?? [])].some(isSubmitButton);
+  return field.type !== "password" && hasButton && others.length > 0 && [...watches.values()].some(({ el }) => el === field);
+}
+
+/** @param {HTMLInputElement} field */
+export async function leaveAndReturn(field) {
+  field.blur();
+  await awaitCommits();
+  await nextFrame();
+  field.focus({ preventScroll: true });
+}
+
 /** Whether a press on `el` picks something that the write brought up. @param {Element} el @param {Watch} watch */
 function isSuggestion(el, { el: field, effects, held }) {
   if (closest(el, (at) => at.matches(SUGGESTIONS))) return true;
@@ -214,12 +229,8 @@ export function listenForWatched() {
 export function holdsBackSubmit(event) {
   const guard = running.enterGuard;
   const { target } = event;
-  if (
-    !guard ||
-    guard.resume ||
-    ![...watches.values()].some((watch) => watch.el.isConnected && heldBy(watch) !== watch.held)
-  )
-    return false;
+  const hasChanged = () => [...watches.values()].some((watch) => watch.el.isConnected && heldBy(watch) !== watch.held);
+  if (!guard || guard.resume || !(guard.searching || hasChanged())) return false;
   if (event.type === "submit" && target instanceof HTMLFormElement)
     guard.resume = () => HTMLFormElement.prototype.requestSubmit.call(target);
   else if (event.type === "click" && target instanceof HTMLElement && isSubmitButton(target))
@@ -227,6 +238,8 @@ export function holdsBackSubmit(event) {
   else return false;
   event.preventDefault();
   event.stopImmediatePropagation();
+  // The Enter has picked nothing from the field's list, so its text may have been only a search.
+  guard.searching?.blur();
   for (const watch of watches.values()) watch.isExcused = false;
   return true;
 }
@@ -274,8 +287,10 @@ export async function reviewWatches({ moment, pressed, sent }) {
   for (const [id, watch] of watches) {
     const isThere = watch.el.isConnected && surfacesOf(watch.el).some(isRendered);
     const now = isThere ? (heldBy(watch) ?? watch.held) : watch.held;
+    // A field that cannot read a date forgets it, and shows that at the form's next redraw.
+    const hasLostDate = now === "" && /^\d{1,4}([-/.])\d{1,2}\1\d{1,4}/.test(watch.held);
     const isMeant =
-      watch.isExcused || (isButton && sent === "query") || (now === "" && showsElsewhere(watch.effects, watch.held));
+      watch.isExcused || (isButton && sent === "query" && !hasLostDate) || (now === "" && showsElsewhere(watch.effects, watch.held));
     if ((now !== watch.held && isMeant) || (!isThere && pressed)) watches.delete(id);
     else reviews.push({ id, now: now === watch.held ? null : now });
     if (moment === "after") Object.assign(watch, { isExcused: false, wasJustLeft: false });
