@@ -20,6 +20,8 @@ pub enum Kind {
     Flag,
     Whole(u64, u64),
     Number,
+    /// From 1, or from -1 for the last.
+    Ordinal,
     /// A target, or a point as "x,y".
     Spot,
     Choice(&'static [&'static str]),
@@ -216,6 +218,7 @@ impl Kind {
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole(_, max) if max > u32::MAX.into() => json!({"type": "integer"}),
             Kind::Whole(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
+            Kind::Ordinal => json!({"type": "integer"}),
             Kind::Number => json!({"type": "number"}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
             Kind::List(item) => json!({"type": "array", "items": item.schema()}),
@@ -237,6 +240,7 @@ impl Kind {
             Kind::Flag => "true or false".into(),
             Kind::Whole(min, max) if max > u32::MAX.into() => format!("a whole number from {min}"),
             Kind::Whole(min, max) => format!("a whole number from {min} to {max}"),
+            Kind::Ordinal => "a whole number: from 1, or -1 for the last".into(),
             Kind::Number => "a number of pixels".into(),
             Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
             Kind::List(item) => format!("a list of 1 to {MAX_LIST_ITEMS} items, each {}", item.allowed()),
@@ -267,6 +271,9 @@ impl Kind {
                 .as_f64()
                 .filter(|number| number.fract() == 0.0 && (min as f64..=max as f64).contains(number))
                 .map(|number| json!(number as u64)),
+            Kind::Ordinal => {
+                typed.as_f64().filter(|nth| nth.fract() == 0.0 && *nth != 0.0).map(|nth| json!(nth as i32))
+            }
             Kind::Number => typed.as_f64().filter(|number| number.abs() <= MAX_COORDINATE).map(Value::from),
             Kind::Choice(choices) => choices
                 .iter()

@@ -3,7 +3,7 @@
 use super::{
     args::Args,
     param::{
-        Kind::{Flag, Number},
+        Kind::{Flag, Number, Ordinal},
         MAX_COORDINATE, Mode, Param, Role, SHORT_TEXT, param,
     },
 };
@@ -23,7 +23,7 @@ pub const WITHIN: Param = param("within", SHORT_TEXT, "").with_role(Role::Scope)
 pub const TARGET: &[Param] = &[
     param("target", SHORT_TEXT, "Ref, label, text or CSS").with_role(Role::Target),
     WITHIN,
-    param("nth", Number, "").with_role(Role::Ordinal).for_steps(),
+    param("nth", Ordinal, "").with_role(Role::Ordinal).for_steps(),
     param("ref", SHORT_TEXT, "").with_role(Role::Locator).naming_the_target(),
     param("css", SHORT_TEXT, "").with_role(Role::Locator).private(),
     param("selector", SHORT_TEXT, "CSS").bridge().read_as("css").naming_the_target(),
@@ -56,7 +56,7 @@ impl Args<'_> {
             within: self
                 .text("within")
                 .map(|text| self.ref_in("within", &text).map_or(Within::Text(text), Within::Ref)),
-            nth: self.optional::<f64>("nth").map(|nth| nth as i32),
+            nth: self.optional("nth"),
             exact: self.flag("exact") || self.is_in_job(),
             fallback: self.optional("fallback").unwrap_or(true),
             highlight: self.flag("highlight"),
@@ -105,9 +105,6 @@ impl Args<'_> {
             .flatten()
             .map(|locator| self.aimed(locator))
             .chain(self.text("target").map(|text| self.loose_target("target", text)));
-        if self.optional("nth").is_some_and(|nth: f64| nth == 0.0 || nth.fract() != 0.0) {
-            return Err(Error::invalid("nth", "must be a whole number: from 1, or -1 for the last."));
-        }
         match (targets.next(), targets.next()) {
             (None, _) if self.text("within").is_some() => Err(Error::invalid("within", "needs a target beside it.")),
             (target, None) => Ok(target),

@@ -28,7 +28,7 @@ pub async fn draft(client: &Client, actions: Vec<PastAction>, rows: &[Map<String
     } else {
         Vec::new()
     };
-    let carrying = request::carrying(&past);
+    let carrying = request::carrying(&past, &actions);
     let drafted = lines::fold(&actions, &mut examples);
     let mut notes: Vec<_> = drafted
         .iter()

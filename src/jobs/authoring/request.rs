@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::example::{Example, is_about, placeholder};
+use super::{
+    example::{Example, is_about, placeholder},
+    history::PastAction,
+};
 use crate::{
     jobs::{definition::value, state::learning},
     page::wire::{Guard, RowValue, SeenRequest},
@@ -15,13 +18,17 @@ pub fn guard_for(examples: &[Example]) -> Guard {
     Guard { values: values.collect(), ..Guard::default() }
 }
 
-/// The last of those that carry the most.
-pub fn carrying(past: &[(u64, SeenRequest)]) -> Option<&(u64, SeenRequest)> {
+/// Of the requests since the last action that sent any of the example, the last that carries the most. A form may send
+/// more of it before that, only to work out its other fields.
+pub fn carrying<'a>(past: &'a [(u64, SeenRequest)], actions: &[PastAction]) -> Option<&'a (u64, SeenRequest)> {
     let may_store =
         |(_, seen): &&(u64, SeenRequest)| !seen.was_turned_down() && (seen.method != "GET" || seen.carries_most);
-    past.iter()
-        .filter(may_store)
-        .max_by_key(|(_, seen)| (seen.method != "GET", seen.carried().count(), !seen.is_beacon))
+    let has_sent = |action: &&PastAction| {
+        past.iter().filter(may_store).any(|(id, seen)| action.sent.contains(id) && seen.carried().count() > 1)
+    };
+    let first = actions.iter().rfind(has_sent).and_then(|action| action.sent.first()).unwrap_or(&0);
+    let since = past.iter().filter(may_store).filter(|(id, _)| id >= first);
+    since.max_by_key(|(_, seen)| (seen.method != "GET", seen.carried().count(), !seen.is_beacon))
 }
 
 /// A path that fits every line once its number is put in, such as `lines.{{#0}}.item`.

@@ -326,10 +326,18 @@ impl Chooser<'_> {
         };
         let mut search_found = None;
         if let Some(search_box) = search_box.filter(|_| step.is_first && step.is_last) {
-            self.search_for(search_box, step.label).await?;
-            match self.await_option(step, OPTIONS_WAIT).await? {
-                OptionSearch::Found(option) => return Ok(option),
-                OptionSearch::Missing(missing) => search_found = Some(missing.on_show),
+            // A label may be made of a code and a name, of which a server searches each alone.
+            let words = step.label.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.chars().count());
+            let word = words.filter(|word| word.len() > 1 && step.label.contains(['[', '(', ':', '（', '【']));
+            for search in [step.label].into_iter().chain(word) {
+                self.search_for(search_box, search).await?;
+                match self
+                    .await_option(step, if word.is_some() && search == step.label { POPUP_WAIT } else { OPTIONS_WAIT })
+                    .await?
+                {
+                    OptionSearch::Found(option) => return Ok(option),
+                    OptionSearch::Missing(missing) => search_found = Some(missing.on_show),
+                }
             }
             self.search_for(search_box, "").await?;
         }

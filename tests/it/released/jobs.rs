@@ -32,3 +32,12 @@ async fn a_stored_job_goes_on_where_its_ledger_stopped() {
     has!(column(summary, "job_message")[1], "The name refuse is taken");
     assert_eq!(app.site.requests("/home"), ["/home?key=stored-pa55"]);
 }
+
+#[tokio::test]
+async fn a_stored_ledger_knows_its_rows_in_a_file_that_was_saved_again() {
+    let (home, app) = stored_home().await;
+    home.write("rows.csv", home.read("rows.csv").lines().take(2).collect::<Vec<_>>().join("\n").replace("007", "07"));
+    let summary = &home.run(&["job", "run", "add", "rows.csv", "--json"]).await.exits(1).json()[0];
+    has!(summary["problems"], "not_sent", "another spelling, as row 2");
+    assert!(app.stored(&[]).is_empty());
+}

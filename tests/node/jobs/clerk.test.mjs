@@ -22,7 +22,8 @@ const KEYS = [
   (nth) => [`ab-${nth}`, `AB-${nth}`],
 ];
 
-const command = (clerk, words) => spawn(PROGRAM, words, { env: { PATH: process.env.PATH, ...clerk.env }, cwd: clerk.env.HOME, stdio: "ignore" });
+const command = (clerk, words) =>
+  spawn(PROGRAM, words, { env: { PATH: process.env.PATH, ...clerk.env }, cwd: clerk.env.HOME, stdio: "ignore" });
 
 async function playMonth(shop, clerk, seed) {
   const [random, ledger, records] = [chance(seed), `month ${seed}`, []];
@@ -32,9 +33,17 @@ async function playMonth(shop, clerk, seed) {
   };
   const table = () => [COLUMNS, ...records.map(({ key, customer }) => [key, customer])];
   const kill = async () => {
-    const run = command(clerk, ["job", "run", "add", `files/${clerk.write("rows.csv", csvOf(table()))}`, "--ledger", ledger]);
+    const run = command(clerk, [
+      "job",
+      "run",
+      "add",
+      `files/${clerk.write("rows.csv", csvOf(table()))}`,
+      "--ledger",
+      ledger,
+    ]);
     const path = random.pick(["/new", "/create"]);
-    shop.onRequest = ({ url }) => void (url.pathname === path && delay(random.below(150)).then(() => run.kill("SIGKILL")));
+    shop.onRequest = ({ url }) =>
+      void (url.pathname === path && delay(random.below(150)).then(() => run.kill("SIGKILL")));
     await once(run, "exit");
     shop.onRequest = () => {};
   };
@@ -58,7 +67,10 @@ async function playMonth(shop, clerk, seed) {
   for (const row of rows) {
     const copies = shop.orders.filter(({ customer }) => numberOf(customer) === numberOf(row.Customer)).length;
     const told = `seed ${seed}: ${JSON.stringify([row, shop.orders])}`;
-    assert.ok(copies <= 1 && (copies === 1 || (row.job_message && !["done", "skipped"].includes(row.job_status))), told);
+    assert.ok(
+      copies <= 1 && (copies === 1 || (row.job_message && !["done", "skipped"].includes(row.job_status))),
+      told,
+    );
   }
   assert.equal(rows.length, records.length);
 }
@@ -72,10 +84,16 @@ test("in a month of sorting, adding, editing, saving again and kills, no record 
 test("rows are settled by hand, sent in another spelling on request, and never stop a rerun", async (t) => {
   const [shop, clerk] = [await startShop(t), await startClerk(t)];
   await clerk.save({ ...shop.job({ action: "check", target: "{{Tag}}" }), lookup: shop.lookup });
-  const table = (...codes) => [[...COLUMNS, "Tag"], ...codes.map((code) => [code, "Ann", code.startsWith("X") ? "Lost" : "Gift"])];
+  const table = (...codes) => [
+    [...COLUMNS, "Tag"],
+    ...codes.map((code) => [code, "Ann", code.startsWith("X") ? "Lost" : "Gift"]),
+  ];
   assert.equal((await clerk.run(table("007", "7", "008", "9"), { skip: [5] })).statuses, "done done done skipped");
   const resaved = await clerk.run(table("8", "9"));
-  assert.deepEqual([resaved.statuses, /another spelling, as row 4/.test(resaved.problems[0].message)], ["not_sent skipped", true]);
+  assert.deepEqual(
+    [resaved.statuses, /another spelling, as row 4/.test(resaved.problems[0].message)],
+    ["not_sent skipped", true],
+  );
   assert.equal((await clerk.run(table("8", "9"), { retry: [2, 3] })).statuses, "done done");
   const failing = table("X1", "X2", "X3", "Y");
   assert.match((await clerk.run(failing)).stopped, /Three rows.*"Tag" is "Lost"/);
@@ -84,7 +102,14 @@ test("rows are settled by hand, sent in another spelling on request, and never s
 
   await clerk.save(JSON.parse(JSON.stringify(shop.job()).replaceAll("127.0.0.1", "localhost")));
   await assert.rejects(clerk.run(table("Y")), /was written for http:..127.0.0.1.*goes to http:..localhost/);
-  assert.deepEqual([(await clerk.run(table("Y"), { moved: true })).statuses, (await clerk.run(table("Y"))).statuses, shop.orders.length], ["done", "done", 6]);
+  assert.deepEqual(
+    [
+      (await clerk.run(table("Y"), { moved: true })).statuses,
+      (await clerk.run(table("Y"))).statuses,
+      shop.orders.length,
+    ],
+    ["done", "done", 6],
+  );
 });
 
 test("only a whole list shows that a record is absent", async (t) => {
@@ -99,7 +124,11 @@ test("only a whole list shows that a record is absent", async (t) => {
     `${list("<tr><td>News<td>None")}<input type=password>`,
   ]) {
     shop.onRequest = ({ url }) => ({ "/list": page, "/broken": { status: 500 } })[url.pathname];
-    assert.deepEqual([(await run(shop.orders.length ? { retry: [2] } : {})).statuses, shop.orders.length], ["unknown", 1], page);
+    assert.deepEqual(
+      [(await run(shop.orders.length ? { retry: [2] } : {})).statuses, shop.orders.length],
+      ["unknown", 1],
+      page,
+    );
   }
   shop.onRequest = ({ url }) => ({ "/list": list("<tr><td><input value=E-1><td><input value=Ann>") })[url.pathname];
   assert.match((await run()).problems[0].message, /does not find it/);
@@ -111,11 +140,20 @@ test("only a whole list shows that a record is absent", async (t) => {
 test("a secret that was turned down is sent once, and a column of passwords is in no report", async (t) => {
   const [shop, clerk, tries] = [await startShop(t), await startClerk(t), []];
   execFileSync(PROGRAM, ["secret", "set", "shop", "--site", shop.url], { env: clerk.env, input: "stale-pa55" });
-  const signIn = "<form method=post action=/login><label>Password <input type=password name=key></label><button>Sign in</button></form>";
+  const signIn =
+    "<form method=post action=/login><label>Password <input type=password name=key></label><button>Sign in</button></form>";
   shop.onRequest = ({ body }) => (body && tries.push(body), signIn);
-  const setup = [go(shop.url), { action: "fill", target: "Password", secret: "shop", optional: true }, click("Sign in", { optional: true })];
+  const setup = [
+    go(shop.url),
+    { action: "fill", target: "Password", secret: "shop", optional: true },
+    click("Sign in", { optional: true }),
+  ];
   await clerk.save({ ...shop.job(fill("密码")), setup });
-  const { stopped, report } = await clerk.run([[...COLUMNS, "密码"], ["F-1", "Ann", "hunter22"], ["F-2", "Bo", "hunter23"]]);
+  const { stopped, report } = await clerk.run([
+    [...COLUMNS, "密码"],
+    ["F-1", "Ann", "hunter22"],
+    ["F-2", "Bo", "hunter23"],
+  ]);
   assert.deepEqual([/turned down the secret shop/.test(stopped), tries.length], [true, 1], stopped);
   assert.doesNotMatch(readFileSync(report, "utf8"), /hunter2/);
 });
@@ -135,7 +173,12 @@ test("a one-time code is used once", async (t) => {
 test("a closing console ends a run at once, with its results", async (t) => {
   const [shop, clerk] = [await startShop(t), await startClerk(t)];
   await clerk.save(shop.job());
-  const run = command(clerk, ["job", "run", "add", `files/${clerk.write("rows.csv", csvOf([COLUMNS, ["H-1", "Ann"], ["H-2", "Bo"]]))}`]);
+  const run = command(clerk, [
+    "job",
+    "run",
+    "add",
+    `files/${clerk.write("rows.csv", csvOf([COLUMNS, ["H-1", "Ann"], ["H-2", "Bo"]]))}`,
+  ]);
   shop.onRequest = ({ url }) => (url.pathname === "/create" ? new Promise(() => run.kill("SIGHUP")) : undefined);
   assert.deepEqual(await once(run, "exit"), [1, null]);
   const { stopped, results, counts } = await clerk.call("job", { do: "status", name: "add" });
@@ -144,7 +187,12 @@ test("a closing console ends a run at once, with its results", async (t) => {
 
 test("the commands have the settings that setup was given, unless a variable or a flag says otherwise", async (t) => {
   const [shop, clerk] = [await startShop(t), await startClerk(t)];
-  const env = { ...clerk.env, PATH: process.env.PATH, EDGE_AUTOMATION_DOWNLOAD_DIR: "", EDGE_AUTOMATION_PROFILE_DIR: "other" };
+  const env = {
+    ...clerk.env,
+    PATH: process.env.PATH,
+    EDGE_AUTOMATION_DOWNLOAD_DIR: "",
+    EDGE_AUTOMATION_PROFILE_DIR: "other",
+  };
   const run = (words, more) => promisify(execFile)(PROGRAM, words, { env: { ...env, ...more }, cwd: env.HOME });
   await clerk.save(shop.job());
   const job = ["job", "run", "add", `files/${clerk.write("rows.csv", csvOf([COLUMNS, ["I-1", "Ann"]]))}`];

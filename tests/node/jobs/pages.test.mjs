@@ -4,9 +4,14 @@ import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { click, fill, go, select, serve, startClerk, waitFor } from "./support.mjs";
 
-const field = (label, id = label) => `<p><label for=${id}>${label}</label> <input id=${label} name=${label.toLowerCase()}>`;
+const field = (label, id = label) =>
+  `<p><label for=${id}>${label}</label> <input id=${label} name=${label.toLowerCase()}>`;
 const FIELDS = field("Code") + field("Name") + field("Phone");
-const ROWS = [["Code", "Name", "Phone"], ["K-1", "Ann", "5550101"], ["K-2", "Bo", "5550102"]];
+const ROWS = [
+  ["Code", "Name", "Phone"],
+  ["K-1", "Ann", "5550101"],
+  ["K-2", "Bo", "5550102"],
+];
 const STORED = ["K-1|Ann|5550101", "K-2|Bo|5550102"];
 
 async function start(t, script, fields = FIELDS) {
@@ -24,14 +29,31 @@ async function start(t, script, fields = FIELDS) {
     return url.pathname === "/" ? page : { body: {} };
   });
   const clerk = await startClerk(t);
-  const job = { key: ["Code"], prepare: [go(url), ...ROWS[0].map((column) => fill(column))], commit: [click("Save")], confirm: [waitFor("Saved")] };
-  return { clerk, stored, job, url, run: async (more, rows = ROWS) => (await clerk.save({ ...job, ...more }), clerk.run(rows)) };
+  const job = {
+    key: ["Code"],
+    prepare: [go(url), ...ROWS[0].map((column) => fill(column))],
+    commit: [click("Save")],
+    confirm: [waitFor("Saved")],
+  };
+  return {
+    clerk,
+    stored,
+    job,
+    url,
+    run: async (more, rows = ROWS) => (await clerk.save({ ...job, ...more }), clerk.run(rows)),
+  };
 }
 
 for (const [kind, script, fields] of [
-  ["copies a value as a key is released", `let name = ""; Name.onkeyup = () => (name = Name.value); save = () => send({ ...values(), name }).then(saved)`],
-  ["has one delay for all its fields", `let timer; const model = { code: "", name: "", phone: "" }; save = () => send(model).then(saved);
-    form.oninput = ({ target }) => { clearTimeout(timer); timer = setTimeout(() => (model[target.name] = target.value), 300) }`],
+  [
+    "copies a value as a key is released",
+    `let name = ""; Name.onkeyup = () => (name = Name.value); save = () => send({ ...values(), name }).then(saved)`,
+  ],
+  [
+    "has one delay for all its fields",
+    `let timer; const model = { code: "", name: "", phone: "" }; save = () => send(model).then(saved);
+    form.oninput = ({ target }) => { clearTimeout(timer); timer = setTimeout(() => (model[target.name] = target.value), 300) }`,
+  ],
   ["has a label whose for was copied", "", field("Code") + field("Name") + field("Phone", "Name")],
   ["sends after its Undo has run out", `save = () => (saved(), setTimeout(send, 2000))`],
 ]) {
@@ -43,8 +65,16 @@ for (const [kind, script, fields] of [
 
 test("a percentage may lose its sign only where the page shows one", async (t) => {
   const fields = `${FIELDS}<p><label>Rate <input name=rate></label> %`;
-  const { run, job, stored } = await start(t, `form.oninput = ({ target }) => (target.value = target.value.replace("%", ""))`, fields);
-  const { statuses, rows } = await run({ prepare: [...job.prepare, fill("Rate")] }, [[...ROWS[0], "Rate"], ["K-1", "5%", "1", "5%"], ["K-2", "Bo", "2", "5%"]]);
+  const { run, job, stored } = await start(
+    t,
+    `form.oninput = ({ target }) => (target.value = target.value.replace("%", ""))`,
+    fields,
+  );
+  const { statuses, rows } = await run({ prepare: [...job.prepare, fill("Rate")] }, [
+    [...ROWS[0], "Rate"],
+    ["K-1", "5%", "1", "5%"],
+    ["K-2", "Bo", "2", "5%"],
+  ]);
   assert.deepEqual([statuses, stored], ["not_sent done", ["K-2|Bo|2|5"]]);
   assert.match(rows[0].job_message, /"Name" is "5%"/);
 });
@@ -52,7 +82,11 @@ test("a percentage may lose its sign only where the page shows one", async (t) =
 test("a value that changes between two steps of a commit is not sent", async (t) => {
   const script = `save = async () => { await fetch("/slow?1600"); Name.value = "New customer"; ask.showModal() };
     addEventListener("click", ({ target }) => target.id === "yes" && (ask.close(), send().then(saved)))`;
-  const { run, stored } = await start(t, script, `${FIELDS}<dialog id=ask><button type=button id=yes>Yes</button></dialog>`);
+  const { run, stored } = await start(
+    t,
+    script,
+    `${FIELDS}<dialog id=ask><button type=button id=yes>Yes</button></dialog>`,
+  );
   const { statuses, rows } = await run({ commit: [click("Save"), click("Yes")] }, ROWS.slice(0, 2));
   assert.deepEqual([statuses, stored], ["not_sent", []]);
   assert.match(rows[0].job_message, /from "Ann" to "New customer"/);
@@ -61,19 +95,33 @@ test("a value that changes between two steps of a commit is not sent", async (t)
 test("an Enter sends no text that its field would give up as it is left", async (t) => {
   const script = `Phone.onblur = () => (Phone.value = "1"); Phone.value = "1"; Phone.oninput = () => (Phone.ariaExpanded = Code.value === "K-2")`;
   const { run, stored } = await start(t, script);
-  assert.deepEqual([(await run({ commit: [{ action: "press", key: "Enter" }] })).statuses, stored], ["not_sent not_sent", []]);
+  assert.deepEqual(
+    [(await run({ commit: [{ action: "press", key: "Enter" }] })).statuses, stored],
+    ["not_sent not_sent", []],
+  );
 });
 
 test("a date that a redraw has blanked is not sent", async (t) => {
   const script = `more.onclick = () => fetch("/slow?200").then(() => (Phone.value = ""))`;
   const { run, job, stored } = await start(t, script, `${FIELDS}<p><button type=button id=more>New line</button>`);
-  const { statuses } = await run({ prepare: [...job.prepare, click("New line")] }, [ROWS[0], ["K-1", "Ann", "2026-03-09"]]);
+  const { statuses } = await run({ prepare: [...job.prepare, click("New line")] }, [
+    ROWS[0],
+    ["K-1", "Ann", "2026-03-09"],
+  ]);
   assert.deepEqual([statuses, stored], ["not_sent", []]);
 });
 
 test("a form that has saved itself is not tried again", async (t) => {
-  const { run, job, stored } = await start(t, "Name.onchange = () => send()", `${FIELDS}<label>City <select><option>Oslo</select></label>`);
-  const again = () => run({ prepare: [...job.prepare, select("City")] }, [[...ROWS[0], "City"], [...ROWS[1], "Paris"]]);
+  const { run, job, stored } = await start(
+    t,
+    "Name.onchange = () => send()",
+    `${FIELDS}<label>City <select><option>Oslo</select></label>`,
+  );
+  const again = () =>
+    run({ prepare: [...job.prepare, select("City")] }, [
+      [...ROWS[0], "City"],
+      [...ROWS[1], "Paris"],
+    ]);
   const { statuses, rows } = await again();
   assert.match(rows[0].job_message, /"City" is "Paris".*a part of it may be stored/);
   assert.doesNotMatch(rows[0].job_message, /snapshot/);
@@ -81,17 +129,33 @@ test("a form that has saved itself is not tried again", async (t) => {
 });
 
 test("a blank cell inherits nothing from the row before", async (t) => {
-  const { run, url, stored } = await start(t, `save = () => send().then(() => (Code.value = Name.value = "", saved())); Phone.value = localStorage.phone ?? "";
-    Phone.oninput = () => (localStorage.phone = Phone.value)`);
-  const { statuses, rows } = await run({ setup: [go(url)], prepare: [fill("Code"), fill("Name"), fill("Phone", { when: "{{Phone}}" })] }, [ROWS[0], ROWS[1], ["K-2", "Bo", ""]]);
+  const { run, url, stored } = await start(
+    t,
+    `save = () => send().then(() => (Code.value = Name.value = "", saved())); Phone.value = localStorage.phone ?? "";
+    Phone.oninput = () => (localStorage.phone = Phone.value)`,
+  );
+  const { statuses, rows } = await run(
+    { setup: [go(url)], prepare: [fill("Code"), fill("Name"), fill("Phone", { when: "{{Phone}}" })] },
+    [ROWS[0], ROWS[1], ["K-2", "Bo", ""]],
+  );
   assert.deepEqual([statuses, stored], ["done not_sent", STORED.slice(0, 1)]);
   assert.match(rows[1].job_message, /"Phone" is blank, but "Phone" still holds "5550101"/);
 });
 
 test("a job that reads keeps each row's own answer", async (t) => {
-  const { clerk, url } = await start(t, `save = async () => { const code = Code.value; await fetch("/slow?2000"); out.textContent = "Balance of " + code }`);
-  await clerk.save({ setup: [go(url)], prepare: [fill("Code"), click("Save")], confirm: [waitFor("Balance"), { action: "text", css: "#out", keep: "Balance" }] });
-  assert.deepEqual((await clerk.run(ROWS)).rows.map((row) => row.Balance), ["Balance of K-1", "Balance of K-2"]);
+  const { clerk, url } = await start(
+    t,
+    `save = async () => { const code = Code.value; await fetch("/slow?2000"); out.textContent = "Balance of " + code }`,
+  );
+  await clerk.save({
+    setup: [go(url)],
+    prepare: [fill("Code"), click("Save")],
+    confirm: [waitFor("Balance"), { action: "text", css: "#out", keep: "Balance" }],
+  });
+  assert.deepEqual(
+    (await clerk.run(ROWS)).rows.map((row) => row.Balance),
+    ["Balance of K-1", "Balance of K-2"],
+  );
 });
 
 test("a page that sends no request has all its columns told as unchecked", async (t) => {
@@ -103,7 +167,10 @@ test("a page that sends no request has all its columns told as unchecked", async
 for (const mode of ["private", "bridge"]) {
   test(`neither reload nor back sends a form again (${mode})`, async (t) => {
     let posts = 0;
-    const url = await serve(t, ({ body }) => ({ body: body ? `Saved ${++posts}` : "<form method=post action=/store><input name=a value=1><button>Save", headers: { "cache-control": "no-store" } }));
+    const url = await serve(t, ({ body }) => ({
+      body: body ? `Saved ${++posts}` : "<form method=post action=/store><input name=a value=1><button>Save",
+      headers: { "cache-control": "no-store" },
+    }));
     const { call } = await startClerk(t, mode);
     const history = (way) => (mode === "bridge" ? call(way, {}) : call("navigate", { history: way }));
     await call("batch", { steps: [go(url), click("Save"), waitFor("Saved 1")] });

@@ -62,7 +62,12 @@ async function startApplication(t, plan) {
 
 const jobFor = (url, more) => ({
   key: ["Code"],
-  prepare: [go(`${url}/new`), ...COLUMNS.slice(0, 4).map((column) => fill(column)), select("City"), fill("Phone", { when: "{{Phone}}" })],
+  prepare: [
+    go(`${url}/new`),
+    ...COLUMNS.slice(0, 4).map((column) => fill(column)),
+    select("City"),
+    fill("Phone", { when: "{{Phone}}" }),
+  ],
   commit: [click("Save")],
   confirm: [waitFor("Saved", { timeout_ms: 5000 })],
   rejected: { css: ".errors" },
@@ -90,7 +95,8 @@ function assertTruthful(summary, rows, faults, stored, told) {
     assert.ok(allowed.split(" ").includes(status), about);
     assert.equal(copies.length, Number(isStored), about);
     const number = (text) => Number(String(text).replaceAll(",", ""));
-    for (const copy of copies) assert.deepEqual([copy.name, number(copy.amount), copy.phone], [name, number(amount), phone], about);
+    for (const copy of copies)
+      assert.deepEqual([copy.name, number(copy.amount), copy.phone], [name, number(amount), phone], about);
   });
 }
 
@@ -99,14 +105,25 @@ async function play(t, clerk, seed, faults, more = () => ({})) {
   const rows = rowsFor(random, faults);
   const plan = {
     format: random.pick(["json", "form", "multipart", "nested", "call"]),
-    ...Object.fromEntries(["hasIds", "respells", "hasTelemetry", "reads", "isOptimistic", "isElsewhere"].map((trait) => [trait, random.odds(0.5)])),
+    ...Object.fromEntries(
+      ["hasIds", "respells", "hasTelemetry", "reads", "isOptimistic", "isElsewhere"].map((trait) => [
+        trait,
+        random.odds(0.5),
+      ]),
+    ),
     faults: Object.fromEntries(rows.map(([code], nth) => [code, faults[nth]])),
     ...more().plan,
   };
   const { url, stored } = await startApplication(t, plan);
   await clerk.save(jobFor(url, more(plan).job));
   const summary = await clerk.run([COLUMNS, ...rows], { ledger: `seed ${seed}` });
-  return { summary, plan, stored, rows, check: () => assertTruthful(summary, rows, faults, stored, `seed ${seed}, ${JSON.stringify(plan)}`) };
+  return {
+    summary,
+    plan,
+    stored,
+    rows,
+    check: () => assertTruthful(summary, rows, faults, stored, `seed ${seed}, ${JSON.stringify(plan)}`),
+  };
 }
 
 for (const mode of process.env.REQUEST_SEEDS ? ["private"] : ["private", "bridge"]) {
@@ -123,43 +140,104 @@ for (const mode of process.env.REQUEST_SEEDS ? ["private"] : ["private", "bridge
 }
 
 test("a request that never leaves, or is never answered, leaves its row unknown", async (t) => {
-  (await play(t, await startClerk(t), 1, ["none", "none", "never", "silent"], () => ({ plan: { isOptimistic: true } }))).check();
+  (
+    await play(t, await startClerk(t), 1, ["none", "none", "never", "silent"], () => ({ plan: { isOptimistic: true } }))
+  ).check();
 });
 
 test("before anything is learned, only a wrong value, a bad code or no request at all gets through", async (t) => {
   const clerk = await startClerk(t);
   const missed = [];
   for (const [seed, fault] of [...Object.keys(FAULTS), "never"].entries()) {
-    const { check } = await play(t, clerk, seed, [fault], () => ({ plan: { isOptimistic: true, hasTelemetry: false } }));
-    await Promise.resolve().then(check).catch(() => fault === "inherited" || missed.push(fault));
+    const { check } = await play(t, clerk, seed, [fault], () => ({
+      plan: { isOptimistic: true, hasTelemetry: false },
+    }));
+    await Promise.resolve()
+      .then(check)
+      .catch(() => fault === "inherited" || missed.push(fault));
   }
   assert.deepEqual(missed, ["empty", "default", "code", "never"]);
 });
 
 test("a stated request is held from the first row, and its answer is read", async (t) => {
   const clerk = await startClerk(t);
-  const request = (plan) => ({ method: "POST", url: plan?.api, has: { op: "create" }, sends: { "data.customer.name": "{{Name}}" }, accepted: { code: 0 }, keep: { Number: "data.id" } });
-  const { summary, check, rows } = await play(t, clerk, 1, ["empty", "code", "none"], (plan) => ({ plan: { format: "nested" }, job: { request: request(plan) } }));
+  const request = (plan) => ({
+    method: "POST",
+    url: plan?.api,
+    has: { op: "create" },
+    sends: { "data.customer.name": "{{Name}}" },
+    accepted: { code: 0 },
+    keep: { Number: "data.id" },
+  });
+  const { summary, check, rows } = await play(t, clerk, 1, ["empty", "code", "none"], (plan) => ({
+    plan: { format: "nested" },
+    job: { request: request(plan) },
+  }));
   check();
-  assert.match(summary.rows[0].job_message, /"Name" is ".+ 0", but the page's request had "" in "data.customer.name". It was stopped/);
+  assert.match(
+    summary.rows[0].job_message,
+    /"Name" is ".+ 0", but the page's request had "" in "data.customer.name". It was stopped/,
+  );
   assert.match(summary.rows[1].job_message, /The name is taken/);
   assert.deepEqual([summary.rows[2].Number, summary.unchecked], ["N1", COLUMNS.filter((column) => column !== "Name")]);
   const ledger = readFileSync(`${clerk.env.HOME}/.local/share/edge-automation-mcp/jobs/seed 1.ledger.jsonl`, "utf8");
-  assert.deepEqual(rows.flat().filter((cell) => cell.length > 4 && ledger.includes(cell)), []);
+  assert.deepEqual(
+    rows.flat().filter((cell) => cell.length > 4 && ledger.includes(cell)),
+    [],
+  );
   const unheld = await play(t, clerk, 2, ["none", "none", "empty"], () => ({ job: { request: false } }));
   assert.equal(unheld.stored[2].name, "");
 });
 
 test("a draft describes the request that carried its example", async (t) => {
   const clerk = await startClerk(t);
-  const { url, stored } = await startApplication(t, { format: "call", reads: true, hasIds: true, faults: { "K-2": "empty" } });
-  const steps = [go(`${url}/new`), fill("Code", { value: "K-1" }), fill("Name", { value: "Ann" }), click("Save"), waitFor("Saved")];
+  const { url, stored } = await startApplication(t, {
+    format: "call",
+    reads: true,
+    hasIds: true,
+    faults: { "K-2": "empty" },
+  });
+  const steps = [
+    go(`${url}/new`),
+    fill("Code", { value: "K-1" }),
+    fill("Name", { value: "Ann" }),
+    click("Save"),
+    waitFor("Saved"),
+  ];
   const { results } = await clerk.call("batch", { steps });
-  assert.deepEqual(results[3].sent.map(({ method, status }) => [method, status]), [["POST", 200], ["POST", 200]]);
+  assert.deepEqual(
+    results[3].sent.map(({ method, status }) => [method, status]),
+    [
+      ["POST", 200],
+      ["POST", 200],
+    ],
+  );
   const { request, job } = await clerk.call("job", { do: "draft", example: { Code: "K-1", Name: "Ann" } });
   const sends = { "params.0.code": "{{Code}}", "params.0.name": "{{Name}}" };
-  assert.deepEqual(request, { method: "POST", url: `${url}/api/customers`, has: { method: "create" }, sends, accepted: { code: 0 } });
+  assert.deepEqual(request, {
+    method: "POST",
+    url: `${url}/api/customers`,
+    has: { method: "create" },
+    sends,
+    accepted: { code: 0 },
+  });
   await clerk.save(job);
-  assert.equal((await clerk.run([["Code", "Name"], ["K-1", "Ann"], ["K-2", "Bo"], ["K-3", "Cy"]], { from_row: 3 })).statuses, "not_sent done");
-  assert.deepEqual(stored.map(({ name }) => name), ["Ann", "Cy"]);
+  assert.equal(
+    (
+      await clerk.run(
+        [
+          ["Code", "Name"],
+          ["K-1", "Ann"],
+          ["K-2", "Bo"],
+          ["K-3", "Cy"],
+        ],
+        { from_row: 3 },
+      )
+    ).statuses,
+    "not_sent done",
+  );
+  assert.deepEqual(
+    stored.map(({ name }) => name),
+    ["Ann", "Cy"],
+  );
 });

@@ -39,7 +39,8 @@ const form = (layout, order = {}) => `<p><label>Order <input id=code value="${es
 export async function startShop(t, layout = "table") {
   const shop = { orders: [], updates: 0, posts: [], signIns: [], onRequest: () => {} };
   const numbered = (url) => shop.orders[Number(url.searchParams.get("n").slice(1)) - 1];
-  const rowOf = (order) => `<tr><td>${escaped(order.code)}<td>${escaped(order.customer)}<td>N${shop.orders.indexOf(order) + 1}<td>${order.state ?? "Draft"}<td><a href="/edit?n=N${shop.orders.indexOf(order) + 1}">Edit</a>`;
+  const rowOf = (order) =>
+    `<tr><td>${escaped(order.code)}<td>${escaped(order.customer)}<td>N${shop.orders.indexOf(order) + 1}<td>${order.state ?? "Draft"}<td><a href="/edit?n=N${shop.orders.indexOf(order) + 1}">Edit</a>`;
   const routes = {
     "/new": () => form(layout),
     "/edit": ({ url }) => form(layout, numbered(url)),
@@ -51,9 +52,12 @@ export async function startShop(t, layout = "table") {
     },
     "/list": ({ url }) => {
       const found = shop.orders.filter(({ code }) => code.includes(url.searchParams.get("q")));
-      return found.length ? `<table><tr><th>Order<th>Customer<th>Number<th>State<th>${found.map(rowOf).join("")}</table>` : "<p>Nothing matches.";
+      return found.length
+        ? `<table><tr><th>Order<th>Customer<th>Number<th>State<th>${found.map(rowOf).join("")}</table>`
+        : "<p>Nothing matches.";
     },
-    "/order": ({ url }) => `<form method=post action="/post${url.search}"><input type=hidden name=go value=1><button>Post</button></form>`,
+    "/order": ({ url }) =>
+      `<form method=post action="/post${url.search}"><input type=hidden name=go value=1><button>Post</button></form>`,
     "/post": ({ url }) => {
       if (numbered(url).customer === "On hold") return "<p class=errors>The customer is on hold";
       shop.posts.push(numbered(url).code);
@@ -61,11 +65,19 @@ export async function startShop(t, layout = "table") {
       return "It is posted";
     },
   };
-  shop.url = await serve(t, async (request) => (await shop.onRequest(request)) ?? routes[request.url.pathname]?.(request));
+  shop.url = await serve(
+    t,
+    async (request) => (await shop.onRequest(request)) ?? routes[request.url.pathname]?.(request),
+  );
   const lookup = (row) => ({ steps: [go(`${shop.url}/list?q={{Order}}`)], row });
   const nth = layout === "dialog" ? {} : { nth: "{{#}}" };
   const line = [fill("Item", nth), fill("Quantity", nth)];
-  shop.lines = { for_each: "line", ...(layout === "dialog" ? { steps: [click("Add line"), ...line, click("OK")] } : { between: [click("Add line")], steps: line }) };
+  shop.lines = {
+    for_each: "line",
+    ...(layout === "dialog"
+      ? { steps: [click("Add line"), ...line, click("OK")] }
+      : { between: [click("Add line")], steps: line }),
+  };
   shop.job = (...steps) => ({
     key: ["Order"],
     prepare: [go(`${shop.url}/new`), fill("Order"), fill("Customer"), ...steps],
@@ -74,7 +86,14 @@ export async function startShop(t, layout = "table") {
     rejected: { css: ".errors" },
   });
   shop.lookup = lookup(["{{Order}}", "{{Customer}}"]);
-  shop.posting = { name: "post", prepare: [go(`${shop.url}/order?n={{Number}}`)], commit: [click("Post")], confirm: [waitFor("It is posted")], rejected: { css: ".errors" }, lookup: lookup(["{{Order}}", "Posted"]) };
+  shop.posting = {
+    name: "post",
+    prepare: [go(`${shop.url}/order?n={{Number}}`)],
+    commit: [click("Post")],
+    confirm: [waitFor("It is posted")],
+    rejected: { css: ".errors" },
+    lookup: lookup(["{{Order}}", "Posted"]),
+  };
   shop.codes = () => shop.orders.map(({ code }) => code);
   return shop;
 }

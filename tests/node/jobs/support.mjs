@@ -27,7 +27,9 @@ export function seeds(variable, usual) {
 export async function serve(t, answer) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, "http://127.0.0.1");
-    const given = (await answer({ url, body: await textOf(request).catch(() => ""), headers: request.headers })) ?? { status: 404 };
+    const given = (await answer({ url, body: await textOf(request).catch(() => ""), headers: request.headers })) ?? {
+      status: 404,
+    };
     const { status = 200, body = "", headers } = typeof given === "string" ? { body: given } : given;
     const type = typeof body === "string" ? "text/html; charset=utf-8" : "application/json";
     response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*", ...headers });
@@ -38,10 +40,14 @@ export async function serve(t, answer) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-export const csvOf = (rows) => rows.map((row) => row.map((cell) => `"${String(cell).replaceAll('"', '""')}"`).join()).join("\n");
+export const csvOf = (rows) =>
+  rows.map((row) => row.map((cell) => `"${String(cell).replaceAll('"', '""')}"`).join()).join("\n");
 
 export function readCsv(path) {
-  const cellsOf = (line) => [...`,${line}`.matchAll(/,(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare);
+  const cellsOf = (line) =>
+    [...`,${line}`.matchAll(/,(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(
+      ([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare,
+    );
   const [columns, ...rows] = readFileSync(path, "utf8").slice(1).trimEnd().split("\r\n").map(cellsOf);
   return rows.map((row) => Object.fromEntries(columns.map((column, nth) => [column, row[nth]])));
 }

@@ -105,7 +105,15 @@ import {
   takesSecret,
 } from "./write/secret.js";
 import { approachSlider } from "./write/slider.js";
-import { checkFocus, enterText, readField, readNewBlocks, readTags, releaseKey, selectAllAgain } from "./write/typing.js";
+import {
+  checkFocus,
+  enterText,
+  readField,
+  readNewBlocks,
+  readTags,
+  releaseKey,
+  selectAllAgain,
+} from "./write/typing.js";
 import { listenForWatched, reviewWatches, unwatch, valueOf, watchControl } from "./write/watching.js";
 
 /** @type {Record<string, (request: any, ...nodes: any[]) => unknown>} */

@@ -29,7 +29,8 @@ export async function takeFocus(el) {
   }
   const holder = focusedElement();
   // A field may have one element at rest, and another while it is written.
-  if (!el.checkVisibility() && holder?.parentElement === el.parentElement) throw notYet("the field has given way to another");
+  if (!el.checkVisibility() && holder?.parentElement === el.parentElement)
+    throw notYet("the field has given way to another");
   throw new Refusal(
     "focus_lost",
     `${describe(el)} would not take the focus${holder && holder !== document.body ? `; ${describe(holder)} has it` : ""}. Nothing was typed. Click it first, or take a new snapshot.`,

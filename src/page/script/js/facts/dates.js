@@ -57,7 +57,11 @@ export function yearFirst(text) {
   const [first, middle, last] = parts.map(Number);
   const isDayFirst = first > MONTHS_A_YEAR || first === middle;
   if (!hasYear(text) || !parts.length || !(hasYear(parts[0]) || isDayFirst || middle > MONTHS_A_YEAR)) return text;
-  const [year, month, day] = hasYear(parts[0]) ? [first, middle, last] : isDayFirst ? [last, middle, first] : [last, first, middle];
+  const [year, month, day] = hasYear(parts[0])
+    ? [first, middle, last]
+    : isDayFirst
+      ? [last, middle, first]
+      : [last, first, middle];
   const padded = (/** @type {number | string} */ number) => String(number).padStart(2, "0");
   const [hour, rest] = parts.slice(-2);
   return `${year}-${padded(month)}-${padded(day)}${hour ? `T${padded(hour)}${rest}` : ""}`;

@@ -14,13 +14,16 @@ const GENERATED_TEXT_DEPTH = 2;
 function controlOf(label) {
   const { control, htmlFor, parentElement: item } = label;
   if (!control || !htmlFor || !item || item.contains(control)) return control;
-  return item.querySelector(`:is(input,select,textarea)#${CSS.escape(htmlFor)}`) ?? fieldMeantBy(label, control) ?? control;
+  return (
+    item.querySelector(`:is(input,select,textarea)#${CSS.escape(htmlFor)}`) ?? fieldMeantBy(label, control) ?? control
+  );
 }
 
 /** A label that was copied with its `for` means the one field beside it, where the other has a label beside it too. @param {HTMLLabelElement} label @param {HTMLElement} named */
 function fieldMeantBy(label, named) {
   const fields = label.parentElement?.querySelectorAll("input:not([type=hidden]),select,textarea") ?? [];
-  const isCopy = fields.length === 1 && !!named.parentElement?.querySelector(`label[for="${CSS.escape(label.htmlFor)}"]`);
+  const isCopy =
+    fields.length === 1 && !!named.parentElement?.querySelector(`label[for="${CSS.escape(label.htmlFor)}"]`);
   return isCopy && !(/** @type {HTMLInputElement} */ (fields[0]).labels?.length) ? fields[0] : null;
 }
 

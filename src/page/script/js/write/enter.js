@@ -26,7 +26,8 @@ export async function guardSubmitKey({ isEnter, isShortcut }) {
   if (unleft && !picksSuggestion) await leaveAndReturn(unleft);
   noteSubmission(el);
   // Outside a form, Enter may as well add a tag or move on.
-  if (el instanceof HTMLInputElement && isNativeField(el)) running.submission.isExplicit = !!el.form && !picksSuggestion;
+  if (el instanceof HTMLInputElement && isNativeField(el))
+    running.submission.isExplicit = !!el.form && !picksSuggestion;
   running.submission.isExplicit ||= isShortcut;
   const life = new AbortController();
   running.enterGuard = { life, resume: null, searching: picksSuggestion ? unleft : null };

@@ -49,7 +49,8 @@ export async function enterText({ text, isPaste }) {
 /** Text that goes in at once ends with no key, and some pages read a field only as a key is released. */
 export function releaseKey() {
   const { holder } = openWrite();
-  if (hasFocus(holder)) holder.dispatchEvent(new KeyboardEvent("keyup", { key: "Unidentified", bubbles: true, composed: true }));
+  if (hasFocus(holder))
+    holder.dispatchEvent(new KeyboardEvent("keyup", { key: "Unidentified", bubbles: true, composed: true }));
 }
 
 /** Selects all of a field again, for a key that deletes. False where it has nothing left to delete. */

@@ -137,7 +137,9 @@ export async function leaveFieldFor(next) {
 export function isWrittenPartOfForm(field) {
   const others = [...(field.form?.elements ?? [])].filter((el) => el !== field && isNativeField(el) && isRendered(el));
   const hasButton = [...(field.form?.elements ?? [])].some(isSubmitButton);
-  return field.type !== "password" && hasButton && others.length > 0 && [...watches.values()].some(({ el }) => el === field);
+  return (
+    field.type !== "password" && hasButton && others.length > 0 && [...watches.values()].some(({ el }) => el === field)
+  );
 }
 
 /** @param {HTMLInputElement} field */
@@ -290,7 +292,9 @@ export async function reviewWatches({ moment, pressed, sent }) {
     // A field that cannot read a date forgets it, and shows that at the form's next redraw.
     const hasLostDate = now === "" && /^\d{1,4}([-/.])\d{1,2}\1\d{1,4}/.test(watch.held);
     const isMeant =
-      watch.isExcused || (isButton && sent === "query" && !hasLostDate) || (now === "" && showsElsewhere(watch.effects, watch.held));
+      watch.isExcused ||
+      (isButton && sent === "query" && !hasLostDate) ||
+      (now === "" && showsElsewhere(watch.effects, watch.held));
     if ((now !== watch.held && isMeant) || (!isThere && pressed)) watches.delete(id);
     else reviews.push({ id, now: now === watch.held ? null : now });
     if (moment === "after") Object.assign(watch, { isExcused: false, wasJustLeft: false });
