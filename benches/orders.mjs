@@ -236,6 +236,7 @@ async function sheet() {
   counts.push(await run("twice.xlsx"));
   await client.close();
   console.log(counts.map((each) => JSON.stringify(each)).join("\n"));
+  assert.ok(counts.every(({ rejected, skipped }) => !rejected && skipped));
   const stored = sql(
     "office/django/db.sqlite",
     `select receipt, amount from shop_expense where receipt like '%${serial}_' order by 1`,

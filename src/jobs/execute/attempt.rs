@@ -39,14 +39,14 @@ const MAX_KEPT_CHARS: usize = 32_000;
 const ASKING_TURN: Duration = Duration::from_secs(1);
 
 pub struct StepFailure {
-    pub reason: Reason,
+    pub reason: Box<Reason>,
     /// The step gave the page no input.
     pub sent_nothing: bool,
 }
 
 impl From<Reason> for StepFailure {
     fn from(reason: Reason) -> Self {
-        Self { reason, sent_nothing: true }
+        Self { reason: Box::new(reason), sent_nothing: true }
     }
 }
 
@@ -156,7 +156,7 @@ impl<'a> Attempt<'a> {
         let cells = cells.filter_map(|cell| Some((cell.name.clone(), cell.cell_in(self.values(turn.line))?))).collect();
         let error = StepError { code: failure.error.code, target, cells, detail: failure.error.without_advice() };
         StepFailure {
-            reason: Reason { line: turn.line, ..Cause::Step(Box::new(error)).at(&ready.place) },
+            reason: Box::new(Reason { line: turn.line, ..Cause::Step(Box::new(error)).at(&ready.place) }),
             sent_nothing: !ready.may_send()
                 || failure.error.code == Code::WriteUndone
                 || (failure.input.is_some() && failure.sent_nothing()),
@@ -222,7 +222,7 @@ impl<'a> Attempt<'a> {
         sign_in.note_step(ready, turn.step.has_cells(), &stored);
         let after_input = |cause: Cause| StepFailure {
             sent_nothing: !ready.may_send(),
-            reason: Reason { line: turn.line, ..cause.at(&ready.place) },
+            reason: Box::new(Reason { line: turn.line, ..cause.at(&ready.place) }),
         };
         let page = match &output.body {
             Body::Page(Report::Navigated(page)) => Some(&page.location),

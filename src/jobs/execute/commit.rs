@@ -22,7 +22,7 @@ use crate::{
         },
     },
     page::{
-        question::{GuardedRequests, Rewritten, SeenRequests, TimersDue, ValueOf},
+        question::{AwaitRest, GuardedRequests, Rewritten, SeenRequests, TimersDue, ValueOf},
         report::{Detail, Known},
         wire::SeenRequest,
     },
@@ -30,6 +30,7 @@ use crate::{
 
 /// A timer's request needs a moment to reach us.
 const TIMER_GRACE: Duration = Duration::from_millis(300);
+const OPENING_TIME: Duration = Duration::from_secs(5);
 
 /// What a try comes to.
 pub struct Tried {
@@ -91,6 +92,10 @@ impl Commit<'_, '_> {
                     .templates()
                     .for_each(|template| self.witness.note_inherited(template.name(), earlier.clone()));
             }
+        }
+        // A page that has only just been opened may yet draw its button anew, between the press and the release.
+        if turns.last().is_some_and(|last| last.step.action == "navigate") {
+            self.attempt.tab.ask_all(AwaitRest { patience: OPENING_TIME }).await.map_err(failed_at("commit"))?;
         }
         let screen = Screen::mark(self.attempt, self.stage).await?;
         self.guard(true, false).await.map(|()| screen)
@@ -283,7 +288,7 @@ impl Commit<'_, '_> {
 
     /// No step of the commit sent the row, but a form may save itself.
     async fn failed(&mut self, failure: StepFailure) -> Tried {
-        let (reason, seen) = (self.attempt.explained(failure.reason), self.requests(None, Duration::ZERO).await);
+        let (reason, seen) = (self.attempt.explained(*failure.reason), self.requests(None, Duration::ZERO).await);
         match seen.and_then(|seen| self.witness.partly_sent(&seen.requests)) {
             Some(cause) => self.partly_sent(vec![reason, cause.into()]),
             None => self.nothing_sent(reason),
@@ -308,7 +313,7 @@ impl Commit<'_, '_> {
             _ if evidence.verdict() == Verdict::Rejected || (was_refused && request == RequestOutcome::Lost) => {
                 Cause::Refused.into()
             }
-            Some(failure) => failure.reason,
+            Some(failure) => *failure.reason,
             None if was_refused => Cause::AlsoRefused.at("confirm"),
             None if has_alarm => Cause::AlsoAlarm.at("confirm"),
             None => Cause::Confirmed.into(),

@@ -35,7 +35,7 @@ impl LookupOutcome {
     pub fn failed(failure: StepFailure) -> Self {
         Self {
             result: LookupResult::Inconclusive,
-            reasons: vec![Cause::LookupFailed.into(), failure.reason],
+            reasons: vec![Cause::LookupFailed.into(), *failure.reason],
             has_turned_pages: false,
         }
     }

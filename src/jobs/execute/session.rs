@@ -89,7 +89,7 @@ impl<'a> JobSession<'a> {
             Some(url) => tab.read(Op::visit(url)).await.err().map(|_| Cause::SetupFailed.into()),
             None => {
                 let mut attempt = Attempt::new(run, tab, &cells, kept);
-                attempt.run(&run.job.setup).await.err().map(|failure| attempt.explained(failure.reason))
+                attempt.run(&run.job.setup).await.err().map(|failure| attempt.explained(*failure.reason))
             }
         };
         if tab.lost.is_some() {

@@ -78,7 +78,7 @@ impl<'a> Worker<'a> {
         if !stage.commits() {
             return only(match read(&mut attempt, stage, &mut self.leftovers).await {
                 Ok(()) => Event::Read { stage: stage.id.clone(), cells, kept: attempt.kept },
-                Err(failure) => Event::Failed { reasons: vec![attempt.explained(failure.reason)], is_final: false },
+                Err(failure) => Event::Failed { reasons: vec![attempt.explained(*failure.reason)], is_final: false },
             });
         }
         let learned = run.log.lock().await.ledger.learned.get(&stage.version).cloned().unwrap_or_default();

@@ -72,6 +72,11 @@ impl Sums {
         }
     }
 
+    /// A CSV that was saved from a filtered sheet has all its rows, and the total of those that were on show.
+    fn may_be_partly_summed_by(&self, cell: &str) -> bool {
+        number(cell).is_some_and(|value| self.all.count > 1 && value != 0.0 && value.abs() <= self.all.value.abs())
+    }
+
     fn is_summed_by(&self, cell: &str) -> bool {
         let fits = |value: f64, sum: &Sum| {
             sum.count > 0 && (sum.value - value).abs() <= (ROUNDING * f64::from(sum.count + 1)).min(0.49)
@@ -115,9 +120,16 @@ pub fn find(job: &Job, sheet: &Sheet) -> Vec<bool> {
         sums.resize(sums.len().max(row.cells.len()), Sums::default());
         // Results leave out the rows before `from_row`, and say what this was.
         let was_skipped = status_column.is_some_and(|at| row.text(at) == "skipped");
-        if may_be_total(job, sheet, row)
-            && (was_skipped || row.texts().zip(&sums).any(|(cell, sums)| sums.is_summed_by(cell)))
-        {
+        let is_bare = |cell: &str| cell.is_empty() || is_word(cell) || number(cell).is_some();
+        let ends_sheet = || {
+            sheet.rows.last().is_some_and(|last| last.number == row.number)
+                && row.texts().any(is_word)
+                && row.texts().all(is_bare)
+        };
+        let sums_above = |(cell, sums): (&str, &Sums)| {
+            sums.is_summed_by(cell) || (ends_sheet() && sums.may_be_partly_summed_by(cell))
+        };
+        if may_be_total(job, sheet, row) && (was_skipped || row.texts().zip(&sums).any(sums_above)) {
             sums.iter_mut().for_each(|sums| sums.since_total = Sum::default());
             return true;
         }
@@ -137,4 +149,35 @@ pub fn find(job: &Job, sheet: &Sheet) -> Vec<bool> {
         false
     };
     sheet.rows.iter().map(is_total).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn totals_in(rows: &[[&str; 3]]) -> Vec<usize> {
+        let job =
+            json!({"key": ["Name"], "prepare": [{"action": "fill", "target": "A", "value": "{{Town}} {{Amount}}"}]});
+        let job = Job::parse(&job).unwrap();
+        let values: Vec<_> =
+            rows.iter().map(|[name, town, amount]| json!({"Name": name, "Town": town, "Amount": amount})).collect();
+        let sheet =
+            Sheet::from_values(&serde_json::from_value::<Vec<_>>(json!(values)).unwrap(), &job.columns).unwrap();
+        find(&job, &sheet).into_iter().enumerate().filter(|(_, is_total)| *is_total).map(|(at, _)| at).collect()
+    }
+
+    #[test]
+    fn a_total_needs_both_its_word_and_its_sum() {
+        let (ann, bo) = (["Ann", "Oslo", "1,000.50"], ["Bo", "Lund", "2"]);
+        assert_eq!(
+            totals_in(&[ann, bo, ["小计", "", "1002.5"], bo, ["", "", "2"], ["Grand total", "", "1004.50"]]),
+            [2, 4, 5]
+        );
+        assert_eq!(totals_in(&[ann, bo, bo, ["Total", "", "1002.5"]]), [3], "of a filtered sheet");
+        assert!(
+            totals_in(&[ann, bo, ["Cy", "Oslo", "1002.5"], ["Total", "", "7"], ["Total", "Paris", "7"]]).is_empty()
+        );
+    }
 }
