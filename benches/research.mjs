@@ -62,7 +62,7 @@ for (const [peer, prefix, route] of routes) {
   const runs = [];
   for (let run = 0; run < RUNS; run++) {
     const agent = await startCounting(peer, prefix);
-    await agent.open(new URL(list).host + "/tzgg/index_1.html");
+    await agent.open(new URL(list).port + "/tzgg/index_1.html");
     let found = (agent.calls = agent.chars = 0);
     const ms = await timed(async () => (found = await route(agent)));
     runs.push({ calls: agent.calls, chars: agent.chars, ms, found });

@@ -131,8 +131,9 @@ pub fn expand(text: &str, places: &Places) -> PathBuf {
     paths::expand(text, &places.home, |name| std::env::var(name).ok())
 }
 
+/// In a dot-folder, which no tool may write into: the file can name the browser's program.
 pub fn kept_file(places: &Places) -> PathBuf {
-    places.own_data("settings.json")
+    places.own_data(".settings").join("settings.json")
 }
 
 /// A damaged file is refused, for it may hold site rules.

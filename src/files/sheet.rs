@@ -27,20 +27,28 @@ static EXACT_NUMBER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(?:0|-?[1-9][0-9]{0,9}(?:\.[0-9]{0,4}[1-9])?|-?0\.[0-9]{0,4}[1-9])$").ok());
 
 pub fn write(file: &NewFile, columns: &[String], rows: impl Iterator<Item = Vec<String>>) -> Result<Saved> {
-    write_hiding(file, columns, rows, &[])
+    write_with(file, columns, rows, Layout::default())
 }
 
-/// `hidden` are the positions of the rows that a workbook is not to show.
-pub fn write_hiding(
+/// For a workbook that is to be read again as the file that it came from.
+#[derive(Clone, Copy, Default)]
+pub struct Layout<'a> {
+    /// The positions of the rows that it is not to show.
+    pub hidden: &'a [usize],
+    /// A date cell is read back as 2026-03-09, so a date in another spelling stays text.
+    pub keeps_spelling: bool,
+}
+
+pub fn write_with(
     file: &NewFile,
     columns: &[String],
     rows: impl Iterator<Item = Vec<String>>,
-    hidden: &[usize],
+    layout: Layout,
 ) -> Result<Saved> {
     let with_header = |rows| [columns.to_vec()].into_iter().chain(rows);
     file.write_with(|out| match file.extension().as_str() {
         "csv" => write_csv(out, with_header(rows)),
-        "xlsx" => write_xlsx(out, with_header(rows), hidden).map_err(io::Error::other),
+        "xlsx" => write_xlsx(out, with_header(rows), layout).map_err(io::Error::other),
         _ => {
             #[derive(serde::Serialize)]
             struct Table<'a> {
@@ -108,16 +116,17 @@ fn exact_date(cell: &str) -> Option<(ExcelDateTime, String)> {
 fn write_xlsx(
     out: impl Write + Send,
     rows: impl Iterator<Item = Vec<String>>,
-    hidden: &[usize],
+    layout: Layout,
 ) -> Result<(), XlsxError> {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet_with_constant_memory()?;
-    for at in hidden {
+    for at in layout.hidden {
         sheet.set_row_hidden(*at as u32 + 1)?;
     }
     for (cells, row) in rows.zip(0..) {
         for (cell, column) in cells.iter().zip(0..) {
-            match (exact_number(cell), exact_date(cell)) {
+            let reads_back = |(_, code): &(_, String)| !layout.keeps_spelling || code.starts_with(r"yyyy\-mm\-dd");
+            match (exact_number(cell), exact_date(cell).filter(reads_back)) {
                 (Some(number), _) => sheet.write_number(row, column, number)?,
                 (_, Some((date, code))) => {
                     // In too narrow a column, a date is drawn as ####.
@@ -158,7 +167,7 @@ mod tests {
         assert_eq!(exact_date("2026-03-09 12:00").map(|(date, _)| date.to_excel()), Some(46090.5));
         assert!(["03/09/2026", "2026-02-30", "2026-03-09 25:00"].iter().all(|text| exact_date(text).is_none()));
         let (mut file, mut sheet) = (Vec::new(), String::new());
-        write_xlsx(&mut file, [row(&["Order_x0020_Date", "=A1"])].into_iter(), &[]).unwrap();
+        write_xlsx(&mut file, [row(&["Order_x0020_Date", "=A1"])].into_iter(), Layout::default()).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
         archive.by_name("xl/worksheets/sheet1.xml").unwrap().read_to_string(&mut sheet).unwrap();
         // Excel reads `_x005F_` as the underscore itself.

@@ -79,7 +79,7 @@ fn keep_settings(settings: &Settings, RunFlags { dry_run, undo }: RunFlags) -> O
             .map_err(|cause| Error::io("remove", &file, cause)),
         (false, true) => Ok(format!("would keep them in {shown}")),
         (false, false) => {
-            files::create_private_dir(&settings.places.own_data(""))?;
+            file.parent().into_iter().try_for_each(files::create_private_dir)?;
             files::write_atomically(&file, format!("{:#}\n", serde_json::json!(settings.given)).as_bytes())
                 .map(|()| format!("kept in {shown}"))
         }

@@ -29,6 +29,8 @@ pub struct Sheet {
     /// Where each of the job's columns is.
     used: Vec<usize>,
     pub is_csv: bool,
+    /// Where the sheet is a run's results.
+    pub status_column: Option<usize>,
 }
 
 fn refusal(problem: impl std::fmt::Display) -> Error {
@@ -37,7 +39,7 @@ fn refusal(problem: impl std::fmt::Display) -> Error {
 
 fn from_csv(bytes: &[u8], needed: &[String]) -> Result<Sheet> {
     let mut sheet = Sheet { is_csv: true, ..Sheet::under_header(delimited::read(bytes, needed)?, needed)? };
-    if sheet.status_column().is_some() {
+    if sheet.status_column.is_some() {
         for cell in sheet.rows.iter_mut().flat_map(|row| &mut row.cells) {
             *cell = Cell::new(files::sheet::without_guard(&cell.text)).formerly(cell.former_text());
         }
@@ -100,7 +102,13 @@ impl Sheet {
             return Err(too_long());
         }
         let used = needed.iter().filter_map(|name| names.iter().position(|other| *other == folded(name))).collect();
-        Ok(Self { columns, rows, used, is_csv: false })
+        Ok(Self {
+            status_column: names.iter().position(|name| name == STATUS_COLUMN),
+            columns,
+            rows,
+            used,
+            is_csv: false,
+        })
     }
 
     fn under_header(mut rows: Vec<Row>, needed: &[String]) -> Result<Self> {
@@ -146,14 +154,15 @@ impl Sheet {
         self.used.iter().map(|&at| row.cells.get(at).unwrap_or(&BLANK))
     }
 
-    /// Where the sheet is a run's results.
-    pub fn status_column(&self) -> Option<usize> {
-        self.columns.iter().position(|name| folded(name) == STATUS_COLUMN)
-    }
-
     /// In a CSV, a separator that was not quoted moves every later cell into the wrong column.
     pub fn overflows(&self, row: &Row) -> bool {
-        self.is_csv && row.cells.len() > self.columns.len()
+        // Results have such cells under blank headings, before their own columns.
+        let end = self.status_column.unwrap_or(usize::MAX);
+        let width = self.columns[..end.min(self.columns.len())]
+            .iter()
+            .rposition(|name| !name.is_empty())
+            .map_or(0, |at| at + 1);
+        self.is_csv && row.texts().take(end).skip(width).any(|text| !text.is_empty())
     }
 }
 
@@ -221,6 +230,14 @@ mod tests {
             ("Code,Name,job_status\n'+86 138,''=1,done", (2, "'=1/+86 138")),
         ] {
             assert_eq!(listed(from_csv(text.as_bytes(), &needed()).unwrap()), [(expected.0, expected.1.into())]);
+        }
+    }
+
+    #[test]
+    fn a_row_that_overflows_does_so_in_its_results_too() {
+        for text in ["Code,Name\n1,Berg, Ann\n2,Bo", "Code,Name,,job_status\n1,Berg,Ann,not_sent\n2,Bo,,done"] {
+            let sheet = from_csv(text.as_bytes(), &needed()).unwrap();
+            assert_eq!(sheet.rows.iter().map(|row| sheet.overflows(row)).collect::<Vec<_>>(), [true, false]);
         }
     }
 

@@ -115,7 +115,7 @@ fn may_be_total(job: &Job, sheet: &Sheet, row: &Row) -> bool {
 /// For each row, whether its key is blank or a word for a total, and a number in it sums the rows above.
 pub fn find(job: &Job, sheet: &Sheet) -> Vec<bool> {
     let (mut sums, mut last_key) = (Vec::<Sums>::new(), Vec::new());
-    let status_column = sheet.status_column();
+    let status_column = sheet.status_column;
     let is_total = |row: &Row| {
         sums.resize(sums.len().max(row.cells.len()), Sums::default());
         // Results leave out the rows before `from_row`, and say what this was.
@@ -177,7 +177,7 @@ mod tests {
         );
         assert_eq!(totals_in(&[ann, bo, bo, ["Total", "", "1002.5"]]), [3], "of a filtered sheet");
         assert!(
-            totals_in(&[ann, bo, ["Cy", "Oslo", "1002.5"], ["Total", "", "7"], ["Total", "Paris", "7"]]).is_empty()
+            totals_in(&[ann, bo, ["Cy", "Oslo", "1002.5"], ["Total", "", "7"], ["Total", "Paris", "8"]]).is_empty()
         );
     }
 }

@@ -163,7 +163,7 @@ pub fn page(run: &Ended, summary: &Summary, language: Language) -> String {
         ),
         (
             language.pick("The run stopped early. ", "运行提前结束。"),
-            run.stopped.as_ref().map(|reason| wording::of_stop(reason, language)),
+            run.stopped.as_ref().map(|reason| run.board.stop_message(reason, language)),
         ),
         (
             language.pick(

@@ -30,7 +30,7 @@ pub struct Ended<'a> {
 impl Ended<'_> {
     /// Writes the results and the report. Gives the summary with their paths, or with the reason why one is missing.
     pub fn write(&self, folder: &Path) -> Summary {
-        let stopped = self.stopped.as_ref().map(|reason| wording::of_stop(reason, Language::English));
+        let stopped = self.stopped.as_ref().map(|reason| self.board.stop_message(reason, Language::English));
         let mut summary = Summary { running: false, stopped, ..self.board.summary() };
         let file = |ending: &str| NewFile { folder: folder.into(), name: format!("{}-{ending}", self.name) };
         let path_of = |saved: Result<Saved>, stopped: &mut Option<String>| {

@@ -20,7 +20,7 @@ pub fn write(board: &Board, file: &NewFile, client: &Client, language: Language)
     let width = sheet.rows.iter().map(|row| row.cells.len()).fold(sheet.columns.len(), usize::max);
     let name_of = |at: usize| sheet.columns.get(at).map_or("", String::as_str);
     let is_replaced = |&at: &usize| {
-        sheet.status_column().is_some_and(|first| at >= first) && added.iter().any(|name| name == name_of(at))
+        sheet.status_column.is_some_and(|first| at >= first) && added.iter().any(|name| name == name_of(at))
     };
     let own: Vec<_> = (0..width).filter(|at| !is_replaced(at)).collect();
     let columns: Vec<_> = own.iter().map(|&at| name_of(at).to_owned()).chain(added.clone()).collect();
@@ -42,5 +42,5 @@ pub fn write(board: &Board, file: &NewFile, client: &Client, language: Language)
             .chain(kept)
             .collect()
     });
-    sheet::write_hiding(file, &columns, lines, &hidden)
+    sheet::write_with(file, &columns, lines, sheet::Layout { hidden: &hidden, keeps_spelling: true })
 }

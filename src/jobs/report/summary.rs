@@ -7,8 +7,8 @@ use crate::{
     html::Language,
     jobs::{
         definition::job::Job,
-        input::sheet::Sheet,
-        state::{plan::Planned, standing::Standing},
+        input::{record::Record, sheet::Sheet},
+        state::{plan::Planned, reason::StopReason, standing::Standing},
     },
     output::job::{Counts, Problem, Summary},
     secrets::{MASK, Secrets, fields},
@@ -74,7 +74,6 @@ impl Board {
         self.set(at, self.records[at].standing(&self.job))
     }
 
-    /// With the record's passwords masked, for its reasons may quote them.
     pub fn message(&self, at: usize, language: Language) -> String {
         let (record, standing) = (&self.records[at].record, &self.standings[at]);
         if standing.reasons.is_empty() && standing.stage.is_none() {
@@ -82,13 +81,28 @@ impl Board {
         }
         let lines: Vec<_> =
             record.line_rows(&self.job, &self.sheet).iter().map(|&row| self.sheet.rows[row].number).collect();
+        self.masked(record, &wording::of_standing(standing, &lines, language))
+    }
+
+    pub fn stop_message(&self, reason: &StopReason, language: Language) -> String {
+        let is_quoted = |record: &&Record| matches!(reason, StopReason::ThreeFailures { row, .. } if *row == record.first_number(&self.sheet));
+        let message = wording::of_stop(reason, language);
+        self.records
+            .iter()
+            .map(|planned| &planned.record)
+            .find(is_quoted)
+            .map_or(message.clone(), |record| self.masked(record, &message))
+    }
+
+    /// A reason may quote the record's passwords.
+    fn masked(&self, record: &Record, message: &str) -> String {
         let passwords = Secrets::default();
         for cells in record.rows.iter().map(|&row| self.sheet.used(&self.sheet.rows[row]).enumerate()) {
             cells
                 .filter(|(column, _)| self.password_columns.contains(column))
-                .for_each(|(_, cell)| passwords.add(&cell.text));
+                .for_each(|(_, cell)| passwords.add_stored(&cell.text));
         }
-        passwords.mask(&wording::of_standing(standing, &lines, language))
+        passwords.mask(message)
     }
 
     /// For the report.

@@ -102,7 +102,9 @@ impl Outgoing {
             && new.seen.method != "GET"
             && of_commit().all(|earlier| earlier.seen.carried().count() <= count);
         let is_same = |earlier: &Followed| {
-            earlier.digest == new.digest && earlier.seen.may_have_left() && !earlier.seen.was_turned_down()
+            // One that has not been paused yet comes later, whichever we heard of first.
+            let was_let_go = earlier.seen.was_held && !matches!(earlier.seen.fate, Fate::BeingDropped | Fate::Dropped);
+            earlier.digest == new.digest && was_let_go && !earlier.seen.was_turned_down()
         };
         (new.seen.rule.is_some() || seems_rows) && of_commit().any(is_same)
     }

@@ -192,6 +192,21 @@ impl Guard {
     }
 }
 
+/// A quick test, since each of a row's values is sought in every field of every request.
+fn may_be_respelt(wanted: &str, sent: &str) -> bool {
+    let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
+    let is_whole = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let first = |text: &str| text.chars().find(|c| c.is_alphanumeric()).map(|c| c.to_lowercase().next());
+    match (has_digit(wanted), has_digit(sent)) {
+        (false, false) => first(wanted) == first(sent),
+        (true, true) if is_whole(wanted) && is_whole(sent) => {
+            wanted.trim_start_matches('0') == sent.trim_start_matches('0')
+        }
+        (true, true) => true,
+        _ => false,
+    }
+}
+
 impl Field {
     /// By the rule of a write's `match`, in the spellings that a value gets on its way.
     pub fn holds(&self, wanted: &str) -> bool {
@@ -200,6 +215,6 @@ impl Field {
             let is_like = |spelling| compare::compare(wanted, sent, spelling).is_some();
             is_like(one_line(false)) || ((sent.contains(',') || wanted.contains(',')) && is_like(one_line(true)))
         };
-        self.readings().iter().any(|sent| is_same(sent))
+        self.readings().iter().any(|sent| wanted == sent || (may_be_respelt(wanted, sent) && is_same(sent)))
     }
 }

@@ -46,8 +46,10 @@ pub struct Difference {
 }
 
 fn fits(pattern: &str, text: &str) -> bool {
-    let pieces: Vec<_> = pattern.split('*').map(regex::escape).collect();
-    regex::Regex::new(&format!("^{}$", pieces.join(".*"))).is_ok_and(|pattern| pattern.is_match(text))
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1))).is_some()
 }
 
 impl Check {
@@ -112,6 +114,12 @@ mod tests {
             Rule { checks: vec![Check { name: "A".into(), paths: vec!["a".into()], wanted }], ..Rule::default() };
         rule.difference(&Message::read("POST", "http://a.test/", "", Some(body.as_bytes())))
             .map(|differs| differs.found)
+    }
+
+    #[test]
+    fn a_star_is_any_text() {
+        assert!(["*", "a/*", "*/c", "a*b*c", "a/b/c*"].iter().all(|pattern| fits(pattern, "a/b/c")));
+        assert!(["a/b", "b*", "a*c*b*", "a/b/*/c"].iter().all(|pattern| !fits(pattern, "a/b/c")));
     }
 
     #[test]

@@ -180,3 +180,27 @@ for (const mode of ["private", "bridge"]) {
     assert.equal(posts, 1);
   });
 }
+
+test("a date in figures, a field with a twin and a field that suggests records are all set by their labels", async (t) => {
+  const fields = `${field("Code")}<p><label>Due <input type=date name=due></label>
+    <p><label for=atRest>Count</label> <span><input id=atRest name=count><input type=number hidden></span>
+    <div style="position:relative"><label for=party>Party</label> <span><input id=party name=party><img id=glass width=16 height=16 alt=Search style=cursor:pointer></span>
+    <ul role=listbox id=hints hidden style="position:absolute;background:#fff;margin:0"></ul></div>`;
+  const script = `const [rest, live] = [atRest, atRest.nextSibling], swap = (from, to) => ((to.id = from.id), (from.id = ""), (from.hidden = true), (to.hidden = false));
+    rest.onfocus = () => (swap(rest, live), setTimeout(() => live.focus()));
+    live.onblur = () => ((rest.value = live.value), swap(live, rest));
+    glass.onclick = () => (party.disabled = true);
+    party.oninput = () => ((hints.innerHTML = "Nordlys".includes(party.value) ? "<li>[N1] Nordlys" : "<li>Create"), (hints.hidden = !party.value));
+    hints.onclick = ({ target }) => ((party.value = target.textContent), (hints.hidden = true));`;
+  const { run, url, stored } = await start(t, script, fields);
+  const rows = [
+    ["Code", "Due", "Count", "Party"],
+    ["K-1", "2026/3/9", "2", "[N1] Nordlys"],
+    ["K-2", "3/9/2026", "2", "[N1] Nordlys"],
+  ];
+  const { statuses, problems } = await run(
+    { prepare: [go(url), fill("Code"), fill("Due"), fill("Count"), select("Party")] },
+    rows,
+  );
+  assert.deepEqual([statuses, stored], ["done not_sent", ["K-1|2026-03-09|2|[N1] Nordlys"]], JSON.stringify(problems));
+});

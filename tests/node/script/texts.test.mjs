@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { coversMonth, dayOf, namesMonth } from "../../../src/page/script/js/facts/dates.js";
+import { coversMonth, dayOf, namesMonth, yearFirst } from "../../../src/page/script/js/facts/dates.js";
 import { iconNameIn } from "../../../src/page/script/js/facts/icon-names.js";
 import { bareLabel, quote, shorten, squeeze } from "../../../src/page/script/js/facts/strings.js";
 import { changedPart, placesOf, splitLastCharacter } from "../../../src/page/script/js/facts/text-changes.js";
@@ -33,4 +33,14 @@ test("an icon is named by its class, whatever its set", () => {
   assert.equal(iconNameIn("xy-icon-trash", false), "trash");
   assert.equal(iconNameIn("xys xy-trash", true), "trash");
   assert.equal(iconNameIn("toolbar-button", false), "");
+});
+
+test("a date in figures is put year first only where it can be read one way", () => {
+  for (const date of ["2026/3/19", "2026年3月19日", "19.03.2026", "3/19/2026"])
+    assert.equal(yearFirst(date), "2026-03-19");
+  assert.deepEqual(["2026/3/9 8:05", "3/9/2026", "3/19/26"].map(yearFirst), [
+    "2026-03-09T08:05",
+    "3/9/2026",
+    "3/19/26",
+  ]);
 });
