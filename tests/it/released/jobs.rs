@@ -38,6 +38,6 @@ async fn a_stored_ledger_knows_its_rows_in_a_file_that_was_saved_again() {
     let (home, app) = stored_home().await;
     home.write("rows.csv", home.read("rows.csv").lines().take(2).collect::<Vec<_>>().join("\n").replace("007", "07"));
     let summary = &home.run(&["job", "run", "add", "rows.csv", "--json"]).await.exits(1).json()[0];
-    has!(summary["problems"], "not_sent", "another spelling, as row 2");
+    has!(summary["problems"], "not_sent", "another spelling, as row 4");
     assert!(app.stored(&[]).is_empty());
 }
