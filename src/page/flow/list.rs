@@ -291,11 +291,22 @@ impl Chooser<'_> {
                 Err(error) if error.code == Code::StaleRef && tries < CLICK_TRIES => {}
                 Ok(()) if step.is_last => {
                     self.rest().await;
-                    return Ok(option);
+                    if tries == CLICK_TRIES || !self.was_redrawn_under_press(&choices, &picked).await? {
+                        return Ok(option);
+                    }
                 }
                 clicked => return clicked.map(|()| option),
             }
         }
+    }
+
+    /// A late answer to the search may replace the option between the press and the release, which then picks nothing.
+    async fn was_redrawn_under_press(&self, before: &[String], picked: &[Picked]) -> Result<bool> {
+        if !self.driver.tab.state.lock().journal.has_note(click::NO_CLICK_EVENT) {
+            return Ok(false);
+        }
+        let state = self.state().await?.filter(|state| state.is_open && state.shows_search);
+        Ok(state.is_some_and(|state| claim::separate(&state.shown.unwrap_or_default(), picked) == before))
     }
 
     async fn look(&self, step: Step<'_>, scroll: Option<ListScroll>) -> Result<OptionSearch> {

@@ -77,6 +77,10 @@ impl Journal {
         }
     }
 
+    pub fn has_note(&self, note: &str) -> bool {
+        self.notes.iter().any(|own| own == note)
+    }
+
     pub fn withdraw_note(&mut self, note: &str) {
         self.notes.retain(|known| known != note);
     }
