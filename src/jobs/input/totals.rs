@@ -1,5 +1,7 @@
 //! Tells a row of totals from a record.
 
+use std::collections::HashSet;
+
 use super::{cell::Row, key::plain_number, sheet::Sheet};
 use crate::{
     jobs::definition::{job::Job, value::folded},
@@ -33,6 +35,8 @@ const WORDS: [&str; 22] = [
 const CHINESE_WORDS: [&str; 10] = ["合计", "总计", "小计", "汇总", "共计", "累计", "合計", "總計", "小計", "総計"];
 /// A longer text with such a word is the name of an item.
 const MAX_LABEL_CHARS: usize = 12;
+/// Among more rows, nearly any smaller number is the sum of some.
+const MAX_TRIED_ROWS: usize = 16;
 /// Each number above may have been rounded for show.
 const ROUNDING: f64 = 0.005;
 
@@ -72,11 +76,6 @@ impl Sums {
         }
     }
 
-    /// A CSV that was saved from a filtered sheet has all its rows, and the total of those that were on show.
-    fn may_be_partly_summed_by(&self, cell: &str) -> bool {
-        number(cell).is_some_and(|value| self.all.count > 1 && value != 0.0 && value.abs() <= self.all.value.abs())
-    }
-
     fn is_summed_by(&self, cell: &str) -> bool {
         let fits = |value: f64, sum: &Sum| {
             sum.count > 0 && (sum.value - value).abs() <= (ROUNDING * f64::from(sum.count + 1)).min(0.49)
@@ -88,6 +87,36 @@ impl Sums {
                 [self.all, self.shown, self.since_total, self.of_last_key].iter().any(|sum| fits(value, sum))
             })
     }
+}
+
+/// A CSV that was saved from a filtered sheet has all its rows, and ends with the total of those that were on show.
+fn ends_with_total_of_some(sheet: &Sheet) -> bool {
+    let Some((last, above)) = sheet.rows.split_last() else { return false };
+    let is_bare = |cell: &str| cell.is_empty() || is_word(cell) || number(cell).is_some();
+    let sums_some = |column: usize, has_decimal_comma: bool| {
+        let cents = |row: &Row| {
+            let cell = if has_decimal_comma {
+                row.text(column).replace('.', "").replace(',', ".")
+            } else {
+                row.text(column).into()
+            };
+            number(&cell).map(|value| (value * 100.0).round() as i64)
+        };
+        let (Some(total), parts) = (cents(last), above.iter().filter_map(cents).collect::<Vec<_>>()) else {
+            return false;
+        };
+        if parts.len() > MAX_TRIED_ROWS {
+            return total.unsigned_abs()
+                <= parts.iter().fold(0, |sum: u64, part| sum.saturating_add(part.unsigned_abs()));
+        }
+        let with = |sums: HashSet<i64>, part: &i64| {
+            sums.iter().flat_map(|sum| [*sum, sum.saturating_add(*part)]).chain([*part]).collect()
+        };
+        parts.iter().fold(HashSet::new(), with).contains(&total)
+    };
+    last.texts().any(is_word)
+        && last.texts().all(is_bare)
+        && (0..last.cells.len()).any(|column| sums_some(column, false) || sums_some(column, true))
 }
 
 fn may_be_total(job: &Job, sheet: &Sheet, row: &Row) -> bool {
@@ -120,16 +149,10 @@ pub fn find(job: &Job, sheet: &Sheet) -> Vec<bool> {
         sums.resize(sums.len().max(row.cells.len()), Sums::default());
         // Results leave out the rows before `from_row`, and say what this was.
         let was_skipped = status_column.is_some_and(|at| row.text(at) == "skipped");
-        let is_bare = |cell: &str| cell.is_empty() || is_word(cell) || number(cell).is_some();
-        let ends_sheet = || {
-            sheet.rows.last().is_some_and(|last| last.number == row.number)
-                && row.texts().any(is_word)
-                && row.texts().all(is_bare)
-        };
-        let sums_above = |(cell, sums): (&str, &Sums)| {
-            sums.is_summed_by(cell) || (ends_sheet() && sums.may_be_partly_summed_by(cell))
-        };
-        if may_be_total(job, sheet, row) && (was_skipped || row.texts().zip(&sums).any(sums_above)) {
+        let ends_sheet =
+            || sheet.rows.last().is_some_and(|last| last.number == row.number) && ends_with_total_of_some(sheet);
+        let sums_above = || row.texts().zip(&sums).any(|(cell, sums)| sums.is_summed_by(cell));
+        if may_be_total(job, sheet, row) && (was_skipped || sums_above() || ends_sheet()) {
             sums.iter_mut().for_each(|sums| sums.since_total = Sum::default());
             return true;
         }
@@ -176,6 +199,8 @@ mod tests {
             [2, 4, 5]
         );
         assert_eq!(totals_in(&[ann, bo, bo, ["Total", "", "1002.5"]]), [3], "of a filtered sheet");
+        assert_eq!(totals_in(&[["Ann", "", "1.200"], ["Bo", "", "2,5"], ["Summe", "", "1.202,50"]]), [2]);
+        assert!(totals_in(&[ann, bo, ["Total", "", "70"]]).is_empty(), "a company");
         assert!(
             totals_in(&[ann, bo, ["Cy", "Oslo", "1002.5"], ["Total", "", "7"], ["Total", "Paris", "8"]]).is_empty()
         );
