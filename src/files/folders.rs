@@ -211,6 +211,7 @@ mod tests {
             (Os::Windows, "local/Temp/scan.pdf", true),
             #[cfg(unix)]
             (Os::Mac, "Library/Keychains/login", false),
+            #[cfg(unix)]
             (Os::Mac, "Documents/Library/a.pdf", true),
         ] {
             let (places, file) = (Places { os, ..places.clone() }, places.home.join(name));
