@@ -45,7 +45,13 @@ pub enum Decision {
 
 /// By its fields where it has any, since a multipart body has another boundary each time.
 fn digest_of(message: &Message) -> [u8; 32] {
-    let fields = message.fields.iter().flat_map(|field| [&field.path, &field.value]);
+    // A remote call's id only pairs it with its answer, and is another in each repeat.
+    let is_call = message.fields.iter().any(|field| field.path == "method");
+    let fields = message
+        .fields
+        .iter()
+        .filter(|field| !is_call || field.path != "id")
+        .flat_map(|field| [&field.path, &field.value]);
     let mut hash = Sha256::new();
     for part in [&message.method, &message.url].into_iter().chain(fields) {
         hash.update(part.len().to_le_bytes());
