@@ -61,6 +61,15 @@ impl Client {
     fn new(settings: Settings, backend: Backend, memory: ClientMemory) -> Arc<Self> {
         let (action_log, secrets) = (Arc::new(ActionLog::open(&settings)), memory.secrets.clone());
         log::mask_with(move |line| secrets.mask(line));
+        Self::logging_to(action_log, settings, backend, memory)
+    }
+
+    fn logging_to(
+        action_log: Arc<Result<Option<ActionLog>>>,
+        settings: Settings,
+        backend: Backend,
+        memory: ClientMemory,
+    ) -> Arc<Self> {
         Arc::new(Self {
             settings,
             backend,
@@ -90,15 +99,7 @@ impl Client {
             Backend::Private(client) => Backend::Private(Box::new(client.aside(memory.clone()).await?)),
             Backend::Bridge(client) => Backend::Bridge(Box::new(client.aside(memory.clone()).await)),
         };
-        let (settings, action_log) = (self.settings.clone(), self.action_log.clone());
-        Ok(Arc::new(Self {
-            settings,
-            backend,
-            memory,
-            texts: TextCache::default(),
-            store_version: Shared::default(),
-            action_log,
-        }))
+        Ok(Self::logging_to(self.action_log.clone(), self.settings.clone(), backend, memory))
     }
 
     /// The download folder, if there is one, and the cache.

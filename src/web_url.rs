@@ -33,6 +33,10 @@ pub fn is_web(url: &str) -> bool {
         .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web)))
 }
 
+pub fn host_of(url: &str) -> Option<String> {
+    Url::parse(url).ok()?.host_str().map(Into::into)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

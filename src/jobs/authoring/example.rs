@@ -4,7 +4,11 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 use super::history::PastAction;
-use crate::{jobs::definition::value, text, tools::Role};
+use crate::{
+    jobs::definition::{template::placeholder, value},
+    text,
+    tools::Role,
+};
 
 const DATE_FORMATS: [&str; 16] = [
     "%Y-%m-%d",
@@ -34,10 +38,6 @@ pub struct Example {
     /// In the order of their first use.
     pub used: Vec<String>,
     pub notes: Vec<String>,
-}
-
-pub fn placeholder(column: &str) -> String {
-    format!("{{{{{column}}}}}")
 }
 
 pub fn is_about(column: &str, label: &str) -> bool {

@@ -3,11 +3,14 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    example::{Example, is_about, placeholder},
+    example::{Example, is_about},
     history::PastAction,
 };
 use crate::{
-    jobs::{definition::value, state::learning},
+    jobs::{
+        definition::{template::placeholder, value},
+        state::learning,
+    },
     page::wire::{Guard, RowValue, SeenRequest},
 };
 

@@ -70,6 +70,11 @@ pub struct Template {
     pieces: Vec<Piece>,
 }
 
+/// A column as a job's file writes it: `{{Name}}`.
+pub fn placeholder(column: &str) -> String {
+    format!("{{{{{column}}}}}")
+}
+
 impl Placeholder {
     fn parse(inside: &str, names: &mut Names) -> Result<Self, String> {
         let (name, format) = match inside.rsplit_once('|') {

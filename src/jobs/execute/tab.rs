@@ -22,6 +22,7 @@ use crate::{
     request::{Placement, Request},
     runner::Popups,
     tools::Mode,
+    web_url::host_of,
 };
 
 /// For a sign or a target, where the step gives no time.
@@ -65,10 +66,6 @@ fn opened_by(output: &Output) -> Result<TabId> {
         (_, About::Tab(tab)) => Ok(tab.id.clone()),
         _ => Err(Code::Internal.because("A new tab has no id.")),
     }
-}
-
-fn host_of(url: &str) -> Option<String> {
-    url::Url::parse(url).ok()?.host_str().map(Into::into)
 }
 
 fn is_fatal(error: &Error) -> bool {

@@ -14,7 +14,7 @@ use crate::{
         definition::{
             job::Job,
             steps::Cells,
-            template::Kept,
+            template::{Kept, placeholder},
             value::{self, BadCell},
         },
         input::{
@@ -97,7 +97,7 @@ pub fn without_cells(reason: &mut Reason, job: &Job, cells: &Cells) {
         let (mut rest, mut replaced) = (text.as_str(), String::new());
         while let Some(first) = rest.chars().next() {
             let found = quoted.iter().find(|(cell, _)| rest.starts_with(cell.as_str()));
-            replaced += &found.map_or(first.to_string(), |(_, column)| format!("{{{{{column}}}}}"));
+            replaced += &found.map_or(first.to_string(), |(_, column)| placeholder(column));
             rest = &rest[found.map_or(first.len_utf8(), |(cell, _)| cell.len())..];
         }
         *text = replaced;
@@ -113,7 +113,7 @@ fn with_cells(state: &mut State, job: &Job, cells: &Cells) {
         for (at, column) in job.columns.iter().enumerate().filter(|(at, _)| !changed.contains(at) && !is_of_lines(*at))
         {
             for text in stage.reasons.iter_mut().flat_map(Reason::texts_mut) {
-                *text = text.replace(&format!("{{{{{column}}}}}"), &cells.head[at]);
+                *text = text.replace(&placeholder(column), &cells.head[at]);
             }
         }
     }

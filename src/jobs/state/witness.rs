@@ -23,6 +23,7 @@ use crate::{
     secrets::fields,
     text,
     tools::Role,
+    web_url::host_of,
 };
 
 const MAX_QUOTED_CHARS: usize = 200;
@@ -78,10 +79,6 @@ pub struct Witness<'a> {
 
 fn is_match(pattern: &Option<Regex>, text: &str) -> bool {
     pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
-}
-
-fn host_of(url: &str) -> Option<String> {
-    url::Url::parse(url).ok()?.host_str().map(Into::into)
 }
 
 /// Whether an answer says in so many words that it failed.
