@@ -39,3 +39,9 @@ build_widgets() {
   NODE_PATH=tests/node/node_modules tests/node/node_modules/.bin/esbuild fixtures/widgets/*.jsx \
     --bundle --minify --jsx=automatic --log-level=warning --outdir=fixtures/widgets/dist
 }
+
+build_kits() {
+  ensure_node_modules fixtures/kits
+  (cd fixtures/kits && node_modules/.bin/esbuild kits/* --bundle --minify --format=esm --jsx=automatic --log-level=error \
+    --define:process.env.NODE_ENV='"production"' --outdir=dist)
+}

@@ -184,10 +184,12 @@ pub struct Click {
     /// Keys that are held meanwhile, by name.
     pub modifiers: Vec<String>,
     pub hold: Duration,
+    /// Its effect is read back, so the press alone may do.
+    pub is_verified: bool,
 }
 
 impl Click {
-    pub const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO };
+    pub const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO, is_verified: false };
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

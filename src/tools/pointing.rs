@@ -93,7 +93,7 @@ fn click(args: &Args, button: Button, count: u8) -> Result<Request> {
         Spot::On(target) => Spot::On(target.wanting(Wanted::Pressable)),
         point => point,
     };
-    args.act(Action::Click { spot, click: Click { button, count, modifiers, hold } })
+    args.act(Action::Click { spot, click: Click { button, count, modifiers, hold, ..Click::PLAIN } })
 }
 
 /// A distance of which one part may be left out.

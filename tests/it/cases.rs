@@ -277,7 +277,7 @@ macro_rules! files {
 
 files!(
     snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, passwords,
-    hostile, widgets, claims, office
+    hostile, widgets, claims, office, applications
 );
 
 #[tokio::test]

@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["target", "**/node_modules", "**/dist", "fixtures/released"] },
   js.configs.recommended,
-  { files: ["fixtures/generated/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["fixtures/generated/*.js", "fixtures/kits/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
     files: ["extension/*.js", "fixtures/other-extension/*.js"],
@@ -13,7 +13,7 @@ export default [
   {
     files: ["**/*.jsx"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
-    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]" }] },
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]", argsIgnorePattern: "^[A-Z]" }] },
   },
   {
     files: ["src/page/script/js/**/*.js"],

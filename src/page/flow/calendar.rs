@@ -1,4 +1,4 @@
-//! Sets a read-only date, or a range of dates, as a person does: through its calendar.
+//! Sets a date that takes no plain text as a person does: through its calendar, or section by section.
 
 use super::settle::settle;
 use crate::{
@@ -6,19 +6,26 @@ use crate::{
     page::{
         compare::{self, Date, Match},
         input::{
-            Driver, click,
+            Chord, Driver, click, keyboard,
+            target::Found,
             write::{Verdict, Written},
         },
-        script::answers::CalendarStep,
+        op::Entry,
+        script::answers::{CalendarStep, ControlKind},
     },
+    sync::OnDrop,
 };
 
 /// Enough for a century by months and years.
 const MAX_TURNS: usize = 130;
+/// So many controls may be tried that bring the day no nearer.
+const MAX_USELESS: usize = 4;
 const RANGE_MARKS: [&str; 8] = [" - ", "~", "～", "至", "到", " to ", "–", "→"];
 
 /// One date, or the two of a range.
 fn dates_in(text: &str) -> Option<Vec<Date>> {
+    // A field may add a remark, such as the number of nights.
+    let text = text.split(['(', '（']).next().unwrap_or(text);
     let range = RANGE_MARKS.iter().filter_map(|mark| text.split_once(mark));
     let mut both = range.filter_map(|(from, to)| Some(vec![Date::read(from)?, Date::read(to)?]));
     both.next().or_else(|| Some(vec![Date::read(text)?]))
@@ -27,31 +34,66 @@ fn dates_in(text: &str) -> Option<Vec<Date>> {
 async fn pick(driver: Driver<'_>, written: &Written, date: &Date) -> Result<()> {
     let (found, (year, month, day)) = (&written.found, date.day());
     let stuck = |problem: &str| {
-        Code::NotActionable.because(format!("{} is read-only, and {problem}.", written.field.description))
+        Code::NotActionable.because(format!("{} takes no such text, and {problem}.", written.field.description))
     };
-    let (mut has_opened, mut last_distance) = (false, u32::MAX);
+    let press = |id| async move {
+        click::on_part(driver, found, id, 1).await?;
+        settle(driver, Some(&found.script)).await;
+        Ok(())
+    };
+    let (mut useless, mut last) = (Vec::new(), None::<(String, u32)>);
     for _ in 0..MAX_TURNS {
-        let step = driver.call.unless_stalled(found.script.calendar_step(found.id, year, month, day)).await?;
-        let control = match step {
-            CalendarStep::Closed if std::mem::replace(&mut has_opened, true) => {
+        let step = driver.call.unless_stalled(found.script.calendar_step(found.id, year, month, day, &useless)).await?;
+        let (control, distance) = match step {
+            CalendarStep::Closed { opener } => (opener, u32::MAX),
+            CalendarStep::Turn { arrow, months_away } => (arrow, months_away),
+            CalendarStep::Refused => return Err(stuck("its calendar has that day disabled")),
+            CalendarStep::Day(id) => return press(id).await,
+        };
+        if let Some((tried, _)) = last.take().filter(|(_, before)| distance >= *before) {
+            useless.push(tried);
+            continue;
+        }
+        let Some(control) = control.filter(|_| useless.len() < MAX_USELESS) else {
+            if distance == u32::MAX {
                 return Err(stuck("no calendar opened"));
             }
-            CalendarStep::Closed => found.id,
-            CalendarStep::Turn { arrow, months_away } if months_away < last_distance => {
-                last_distance = months_away;
-                arrow
-            }
-            CalendarStep::Turn { .. } | CalendarStep::NoArrow => break,
-            CalendarStep::Refused => return Err(stuck("its calendar has that day disabled")),
-            CalendarStep::Day(id) => id,
+            break;
         };
-        click::on_part(driver, found, control, 1).await?;
-        settle(driver, Some(&found.script)).await;
-        if matches!(step, CalendarStep::Day(_)) {
-            return Ok(());
-        }
+        press(control.id).await?;
+        last = Some((control.place, distance));
     }
     Err(stuck("its calendar would not turn to that month. Take a snapshot, and click the day"))
+}
+
+async fn type_sections(driver: Driver<'_>, found: &Found, date: &Date) -> Result<()> {
+    let (call, script, (year, month, day)) = (driver.call, &found.script, date.day());
+    let _lift_guard = OnDrop(|| drop(script.lift_guard()));
+    call.note_input();
+    for nth in 0..3 {
+        for digit in call.unless_stalled(script.open_section(found.id, nth, year, month, day)).await?.chars() {
+            call.delivered(keyboard::send_chord(driver, &Chord::typing(digit))).await?;
+        }
+    }
+    settle(driver, Some(script)).await;
+    Ok(())
+}
+
+/// A field with a calendar reads a typed date only in its own spelling, and often only as it is left. Where it has not
+/// kept the date by then, the calendar sets it. None for any other field or text.
+pub async fn check_typed(driver: Driver<'_>, written: &mut Written) -> Result<Option<Verdict>> {
+    let (call, found) = (driver.call, written.found.clone());
+    let is_day = Date::read(written.text()).is_some_and(|date| !date.is_ambiguous() && date.time() == [0; 3]);
+    if !is_day || call.unless_left(&found.script, found.script.has_calendar(found.id)).await? != Some(true) {
+        return Ok(None);
+    }
+    call.unless_left(&found.script, found.script.leave_date_field(found.id)).await?;
+    settle(driver, Some(&found.script)).await;
+    written.read(driver).await?;
+    match written.judge(driver, Entry::Whole).await? {
+        Verdict::Different => fill(driver, written).await.map(Some),
+        verdict => Ok(Some(verdict)),
+    }
 }
 
 pub async fn fill(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> {
@@ -64,7 +106,10 @@ pub async fn fill(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> 
         )
     })?;
     for date in &dates {
-        pick(driver, written, date).await?;
+        match written.field.kind {
+            ControlKind::Sections => type_sections(driver, &found, date).await?,
+            _ => pick(driver, written, date).await?,
+        }
     }
     if let Some(button) = call.unless_left(&found.script, found.script.calendar_confirmation(found.id)).await?.flatten()
     {

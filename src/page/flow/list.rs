@@ -73,7 +73,10 @@ pub async fn choose(
     let picked = chooser.replace_selection(&list.labels, &before).await;
     drop(found.script.restore_search());
     let closed = chooser.close().await;
-    let (picked, is_partial) = picked?;
+    let (picked, is_partial) = match picked {
+        Err(error) if error.code == Code::TargetNotFound => return Err(chooser.telling_of_loss(error, &before).await),
+        picked => picked?,
+    };
     closed?;
     let (mut verdict, mut shown) = chooser.judge(&picked, &before).await?;
     if let Some(driver) = driver.if_hurried().filter(|_| !matches!(verdict, Verdict::Holds)) {
@@ -136,6 +139,16 @@ impl Chooser<'_> {
 
     async fn shown(&self) -> Result<Option<Vec<String>>> {
         Ok(self.state().await?.and_then(|state| state.shown))
+    }
+
+    /// A search that found nothing may have cost the list what it held.
+    async fn telling_of_loss(&self, error: Error, before: &[String]) -> Error {
+        match self.shown().await {
+            Ok(Some(shown)) if !before.iter().all(|choice| shown.contains(choice)) => {
+                Error { message: format!("{} It no longer shows {}.", error.message, listed(before)), ..error }
+            }
+            _ => error,
+        }
     }
 
     /// Also gives what the control shows.
@@ -215,9 +228,11 @@ impl Chooser<'_> {
         }
         let before = claim::separate(before, &picked);
         for _ in 0..MAX_REMOVALS {
-            let shown = self.shown().await?.unwrap_or_default();
+            let state = self.state().await?;
+            let is_beside = state.as_ref().is_some_and(|state| state.is_shown_beside);
+            let shown = state.and_then(|state| state.shown).unwrap_or_default();
             let choices = claim::separate(&shown, &picked);
-            let was_there = |tag: &String| before.contains(tag) || count_of(&before) > before.len();
+            let was_there = |tag: &String| is_beside || before.contains(tag) || count_of(&before) > before.len();
             let is_unwanted = |tag: &&String| {
                 was_there(tag) && folded_count(tag).is_none() && !picked.iter().any(|option| option.is_shown_as(tag))
             };
@@ -340,8 +355,10 @@ impl Chooser<'_> {
             // A label may be made of a code and a name, of which a server searches each alone.
             let words = step.label.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.chars().count());
             let word = words.filter(|word| word.len() > 1 && step.label.contains(['[', '(', ':', '（', '【']));
+            let mut held = None;
             for search in [step.label].into_iter().chain(word) {
-                self.search_for(search_box, search).await?;
+                let replaced = self.search_for(search_box, search).await?;
+                held.get_or_insert(replaced);
                 match self
                     .await_option(step, if word.is_some() && search == step.label { POPUP_WAIT } else { OPTIONS_WAIT })
                     .await?
@@ -350,7 +367,8 @@ impl Chooser<'_> {
                     OptionSearch::Missing(missing) => search_found = Some(missing.on_show),
                 }
             }
-            self.search_for(search_box, "").await?;
+            // A box that shows the choice takes being emptied for giving that up.
+            self.search_for(search_box, &held.unwrap_or_default()).await?;
         }
         self.rest().await;
         let (mut scroll, deadline) =
@@ -380,11 +398,10 @@ impl Chooser<'_> {
         Err(Code::TargetNotFound.because(format!("No option {label} was found in {}: {seen}.", self.description)))
     }
 
-    /// The last character goes as a key, for lists that search when one comes up.
-    async fn search_for(&self, search_box: ElementId, words: &str) -> Result<()> {
+    /// The last character goes as a key, for lists that search when one comes up. Gives the text that was there.
+    async fn search_for(&self, search_box: ElementId, words: &str) -> Result<String> {
         let opened = self.script.open_field(Some(search_box), words, &Place::Replace, Entry::Whole.name(), false);
-        let has_text =
-            self.driver.call.unless_stalled(opened).await?.around.is_some_and(|text| !text.selected.is_empty());
+        let held = self.driver.call.unless_stalled(opened).await?.around.map(|text| text.selected).unwrap_or_default();
         self.driver.call.note_input();
         let typing = async {
             match words.char_indices().last() {
@@ -394,11 +411,11 @@ impl Chooser<'_> {
                     }
                     keyboard::send_chord(self.driver, &Chord::typing(last)).await
                 }
-                None if has_text => keyboard::send_chord(self.driver, &Chord::parse("Delete")?).await,
+                None if !held.is_empty() => keyboard::send_chord(self.driver, &Chord::parse("Delete")?).await,
                 None => Ok(()),
             }
         };
         self.driver.call.delivered(typing).await?;
-        self.driver.call.unless_stalled(self.script.note_search()).await
+        self.driver.call.unless_stalled(self.script.note_search()).await.map(|()| held)
     }
 }

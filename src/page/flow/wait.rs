@@ -70,6 +70,7 @@ async fn in_any_frame(driver: Driver<'_>, ask: impl Fn(&FrameScript) -> Pending<
 async fn holds(driver: Driver<'_>, condition: &Condition, effort: Effort) -> Result<bool> {
     let Driver { tab, call, reader, .. } = driver;
     Ok(match condition {
+        Condition::Text { text, shown: true } if tab.state.lock().dialogs.has_alerted(text) => true,
         Condition::Text { text, shown } => {
             is_as_wanted(driver, *shown, effort, |script| script.shows_text(text)).await?
         }

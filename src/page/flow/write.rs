@@ -103,7 +103,7 @@ async fn send_refocusing(driver: Driver<'_>, written: Written, wanted: &Write) -
 }
 
 async fn write_by_clicks(driver: Driver<'_>, mut written: Written) -> Result<SentInput> {
-    let is_date = written.field.kind == ControlKind::Calendar;
+    let is_date = written.field.kind != ControlKind::Cell;
     let verdict =
         if is_date { calendar::fill(driver, &mut written).await? } else { cell::fill(driver, &mut written).await? };
     if verdict == Verdict::Different {
@@ -119,7 +119,7 @@ async fn write_by_clicks(driver: Driver<'_>, mut written: Written) -> Result<Sen
 
 pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
     let written = open_after_redraw(driver, wanted).await?;
-    if matches!(written.field.kind, ControlKind::Calendar | ControlKind::Cell) {
+    if matches!(written.field.kind, ControlKind::Calendar | ControlKind::Sections | ControlKind::Cell) {
         return write_by_clicks(driver, written).boxed().await;
     }
     let mut written = send_refocusing(driver, written, wanted).boxed().await?;
@@ -128,6 +128,12 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
         return Ok(written.selected());
     }
     let (mut verdict, mut attempts) = (verify(driver, &mut written, wanted.entry).await?, 1);
+    if written.may_be_typed(wanted)
+        && let Some(as_date) = calendar::check_typed(driver, &mut written).boxed().await?
+    {
+        driver.tab.state.lock().journal.withdraw_note(click::NO_CLICK_EVENT);
+        verdict = as_date;
+    }
     if verdict == Verdict::Different && was_ignored(driver, &written, wanted).await? {
         write::send_as_keys(driver, &written).await?;
         (verdict, attempts) = (verify(driver, &mut written, wanted.entry).await?, 2);
@@ -136,7 +142,7 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
         return Err(written.mismatch(attempts));
     }
     let is_readable = !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Boxes);
-    if let (Verdict::Holds(_), Some(watched)) = (verdict, written.to_watch().filter(|_| is_readable)) {
+    if let (Verdict::Holds(_) | Verdict::Searches, Some(watched)) = (verdict, written.to_watch().filter(|_| is_readable)) {
         driver.writes.watch(driver.call, watched).await;
     }
     let mut may_submit = false;

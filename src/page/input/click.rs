@@ -159,7 +159,7 @@ pub async fn on_element(
         return Err(never_reached());
     }
     call.progress.input(InputEvent::Arrived);
-    if verdict.has_slipped {
+    if verdict.has_slipped && !click.is_verified {
         return Err(Code::NotActionable.because(format!(
             "{} took the press, and moved or was replaced before the release, so no click followed. It was not pressed again: see changes.",
             element.description
@@ -174,7 +174,7 @@ pub async fn on_element(
 /// Clicks an element that the script has found on the way from `found`, such as an option or a day.
 pub async fn on_part(driver: Driver<'_>, found: &Found, id: ElementId, count: u8) -> Result<()> {
     let target = found.leading_to(id).as_target(driver).await?;
-    Box::pin(click(driver, &Spot::On(target), &Click { count, ..Click::PLAIN })).await.map(drop)
+    Box::pin(click(driver, &Spot::On(target), &Click { count, is_verified: true, ..Click::PLAIN })).await.map(drop)
 }
 
 /// Whatever is drawn there takes it, in any frame, so each is asked whether it saw the press.

@@ -15,7 +15,7 @@ use crate::{
         report::{ActionResult, Detail, Pixels},
         script::{
             FrameScript,
-            answers::{FramePoint, Intent, Pointed},
+            answers::{PaneScroll, FramePoint, Intent, Pointed},
         },
     },
     progress::InputEvent,
@@ -65,7 +65,7 @@ pub async fn hover(driver: Driver<'_>, spot: &Spot) -> Result<SentInput> {
 pub async fn scroll(driver: Driver<'_>, target: Option<&Target>, by: Option<Point>) -> Result<SentInput> {
     let call = driver.call;
     call.note_input();
-    let (script, scrolled) = match target {
+    let (script, PaneScroll { is_turned, scrolled }) = match target {
         Some(target) => {
             let step = |found: Found, _| call.unless_stalled(found.script.scroll_pane(Some(found.id), by));
             let (found, scrolled) = target::retry(driver, target, step).await?;
@@ -78,7 +78,9 @@ pub async fn scroll(driver: Driver<'_>, target: Option<&Target>, by: Option<Poin
         }
     };
     call.progress.input(InputEvent::Arrived);
-    if (by.is_some() || target.is_none()) && scrolled.scrolled == Pixels::default() {
+    if is_turned {
+        driver.tab.note("The page took it as a turn of the wheel. See changes for what it did.");
+    } else if (by.is_some() || target.is_none()) && scrolled.scrolled == Pixels::default() {
         driver.tab.note("Nothing moved: there is no more to scroll that way.");
     }
     Ok(SentInput::new(script, ActionResult::default().with(Detail::Scrolled(scrolled))))

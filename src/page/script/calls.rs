@@ -10,7 +10,6 @@ use crate::{
         ids::ElementId,
         op::{Choice, Locator, Pace, Place, Point, Wanted},
         question::ShownRows,
-        report::Scrolled,
     },
 };
 
@@ -63,7 +62,7 @@ calls! {
 
     fn locate(query: &Locator, wanted: Wanted, exact: bool, within_id: Option<ElementId>, within_text: Option<&str>, nth: Option<i32>) -> Located;
     /// Encoded lines for the controls whose names are most like the text.
-    fn nearest_matches(text: &str) -> String;
+    fn nearest_matches(text: &str, wanted: Wanted) -> String;
     fn resolve_ref(id: ElementId, fallback: bool) -> Resolved;
     fn is_shown(query: &Locator) -> bool;
     fn is_ref_shown(id: ElementId) -> bool;
@@ -118,7 +117,7 @@ calls! {
     fn aim_drop(id: ElementId) -> Aim;
     fn expect_drop() -> ();
     fn drop_landed() -> bool;
-    fn scroll_pane(id: Option<ElementId>, by: Option<Point>) -> Scrolled;
+    fn scroll_pane(id: Option<ElementId>, by: Option<Point>) -> PaneScroll;
     fn begin_seeking(id: Option<ElementId>, by: Option<Point>) -> ();
     /// Scrolls for about a second.
     fn seek_text(text: &str, from_start: bool) -> Sought;
@@ -142,8 +141,12 @@ calls! {
     fn read_field() -> Option<String>;
     fn read_new_blocks() -> Option<String>;
     fn effects_of_write(text: &str) -> WriteEffects;
-    fn read_tags() -> Vec<String>;
-    fn calendar_step(id: ElementId, year: u32, month: u32, day: u32) -> CalendarStep;
+    fn read_beside_text() -> BesideText;
+    fn calendar_step(id: ElementId, year: u32, month: u32, day: u32, useless: &[String]) -> CalendarStep;
+    fn has_calendar(id: ElementId) -> bool;
+    fn leave_date_field(id: ElementId) -> ();
+    /// Gives the digits that the section is to get.
+    fn open_section(id: ElementId, nth: usize, year: u32, month: u32, day: u32) -> String;
     /// The button that a calendar which is still open wants pressed.
     fn calendar_confirmation(id: ElementId) -> Option<ElementId>;
     /// A range may be shown in two inputs.

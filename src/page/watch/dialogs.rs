@@ -50,6 +50,8 @@ pub struct Dialogs {
     open: Option<Open>,
     /// How many came in a row, and when the last one did.
     run: Option<(u32, Instant)>,
+    /// The latest alert, until the next input.
+    pub(super) alert: Option<String>,
 }
 
 struct Open {
@@ -86,6 +88,11 @@ impl Dialogs {
         let Open { dialog, why_left, .. } = self.open.as_ref()?;
         let message = format!("A {} dialog is open: {}. {why_left}", dialog.r#type, text::quote(&dialog.message));
         Some(Code::DialogOpen.because(message).with("dialog", dialog.report(None)))
+    }
+
+    pub fn has_alerted(&self, words: &str) -> bool {
+        let plain = |text: &str| text::squeeze(text).to_lowercase();
+        self.alert.as_ref().is_some_and(|alert| plain(alert).contains(&plain(words)))
     }
 
     pub fn last_opened_at(&self) -> Option<Instant> {
@@ -147,6 +154,9 @@ pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
                 "Accept or dismiss it with the dialog tool; what opened it then goes on, so do not repeat that.",
             ),
         };
+        if dialog.r#type == "alert" {
+            dialogs.alert = Some(dialog.message.clone());
+        }
         dialogs.open = Some(Open { dialog, session: session.clone(), why_left });
         drop(state.answer_dialog(answer, prompt_text));
     });

@@ -177,6 +177,7 @@ impl TabState {
         self.input.sent_at = Some(Instant::now());
         self.input.last_sent_at = self.input.sent_at;
         self.journal.forget_expected_popups();
+        self.dialogs.alert = None;
     }
 
     /// Forgets the requests of frames that have gone.

@@ -24,6 +24,8 @@ pub enum Verdict {
     Holds(Match),
     /// It holds the text, and tags besides.
     HoldsMore,
+    /// It holds the text, and its open list may take that for no more than a search.
+    Searches,
     /// The page took the text for itself.
     Consumed,
     /// Nothing could be read back.
@@ -132,15 +134,21 @@ impl Written {
     }
 
     pub async fn judge(&mut self, driver: Driver<'_>, entry: Entry) -> Result<Verdict> {
+        let mut is_searching = false;
         if self.field.is_single_line {
             let script = &self.found.script;
-            self.tags = driver.call.unless_left(script, script.read_tags()).await?.unwrap_or_default();
+            let beside = driver.call.unless_left(script, script.read_beside_text()).await?.unwrap_or_default();
+            (self.tags, is_searching) = (beside.tags, beside.is_searching && entry == Entry::Whole);
         }
         let Some(readback) = &self.readback else {
             return Ok(if self.field.kind == ControlKind::Sink { Verdict::Consumed } else { Verdict::Unread });
         };
         if let Some(found) = self.compare(readback) {
-            return Ok(if self.tags.is_empty() { Verdict::Holds(found) } else { Verdict::HoldsMore });
+            return Ok(match () {
+                () if !self.tags.is_empty() => Verdict::HoldsMore,
+                () if is_searching && !readback.is_empty() => Verdict::Searches,
+                () => Verdict::Holds(found),
+            });
         }
         if self.field.around.is_none() {
             return Ok(Verdict::Unread);
@@ -210,6 +218,7 @@ impl Written {
             }
             Verdict::Consumed => tab.note("The page took the text out of the field. Do not write it again."),
             Verdict::HoldsMore => tab.note("The field also holds the tags in readback. To replace those, use select."),
+            Verdict::Searches => tab.note("Its list is open, so the text may be only a search. To choose, use select."),
             Verdict::Unread => {
                 tab.note("The text was sent once, but could not be read back: the control is gone, or does not tell.")
             }

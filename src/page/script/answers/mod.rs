@@ -214,22 +214,32 @@ pub enum ControlKind {
     Boxes,
     Slider,
     Sink,
-    /// A read-only date.
+    /// A date that only its calendar sets.
     Calendar,
+    /// A date whose year, month and day are each a field.
+    Sections,
     /// A grid's cell, which has no editor until it is clicked.
     Cell,
 }
 
+#[derive(Deserialize)]
+pub struct CalendarControl {
+    pub id: ElementId,
+    /// Stays the same when the calendar is drawn anew.
+    pub place: String,
+}
+
 /// What to do next to pick a day.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum CalendarStep {
-    Closed,
+    Closed {
+        opener: Option<CalendarControl>,
+    },
     Turn {
-        arrow: ElementId,
+        arrow: Option<CalendarControl>,
         months_away: u32,
     },
-    NoArrow,
     Day(ElementId),
     /// The day is disabled.
     Refused,
@@ -264,6 +274,15 @@ pub struct Around {
     pub prefix: String,
     pub selected: String,
     pub suffix: String,
+}
+
+/// What a one-line field holds besides its text.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BesideText {
+    pub tags: Vec<String>,
+    /// Its list is open.
+    pub is_searching: bool,
 }
 
 /// What a write has done outside its field.
@@ -358,6 +377,15 @@ pub struct PictureMark {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PaneScroll {
+    /// The page took it as a turn of the wheel, in place of scrolling.
+    pub is_turned: bool,
+    #[serde(flatten)]
+    pub scrolled: Scrolled,
+}
+
+#[derive(Deserialize)]
 pub struct Sought {
     pub progress: SeekProgress,
     #[serde(flatten)]
@@ -413,6 +441,8 @@ pub struct ListState {
     pub stays_open: bool,
     /// The choices that the control shows. None where it is gone.
     pub shown: Option<Vec<String>>,
+    /// They stand beside a control that keeps its caption.
+    pub is_shown_beside: bool,
     /// The last of them is the text of an input that anyone may type into.
     pub shows_free_text: bool,
     /// Its input still holds what we typed to search, which is not among them.

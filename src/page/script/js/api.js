@@ -30,16 +30,16 @@ import {
   restoreSearch,
 } from "./act/lists.js";
 import { isRefShown, isShown, locate, nearestMatches } from "./act/locate.js";
+import { showNotice } from "./act/notice.js";
+import { distrustTimers } from "./act/overlap.js";
 import { aim, aimDrop, describePoint, dropLanded, expectDrop, frameAt } from "./act/pointer.js";
 import { foldMainPane, unfoldMainPane } from "./act/print.js";
 import { findInValues, readText, showsText } from "./act/reading.js";
 import { beginSeeking, measureViewport, scrollPane, seekText, showBox } from "./act/scroll.js";
 import { readSelect } from "./act/select.js";
 import { noteSignsOfWork, pause, settle } from "./act/settle.js";
-import { distrustTimers } from "./act/overlap.js";
-import { showNotice } from "./act/notice.js";
 import { markSigns, newSign, nextSighting, reviewSigns } from "./act/signs.js";
-import { noteInvalid, submitErrors } from "./act/submission.js";
+import { noteInvalid, notePassingErrors, submitErrors } from "./act/submission.js";
 import {
   catchFilePicker,
   dropFiles,
@@ -59,14 +59,14 @@ import {
   downloadAddress,
   drawnHtml,
   drawnLinks,
-  shownFile,
-  showsPdf,
   hasModelContext,
   isLoaded,
   ownOrigin,
   pageSource,
   pageTitle,
   scrollToEnd,
+  shownFile,
+  showsPdf,
   textSettles,
 } from "./snapshot/article.js";
 import { capture, noteListeners, noteShadowChildren, shadowChildCount } from "./snapshot/capture.js";
@@ -76,8 +76,8 @@ import {
   findTables,
   frameOmissions,
   openTable,
-  scanTable,
   scannedRows,
+  scanTable,
   showTableEnd,
   tableOmissions,
   tableState,
@@ -90,7 +90,14 @@ import { listenToPageWorld, mayPoll, noteIdle, untilLatestTimer } from "./watch/
 import { nextFrame } from "./watch/waiting.js";
 import { walk } from "./watch/walk.js";
 import { effectsOfWrite, noteEffectsOfWrites } from "./write/aftermath.js";
-import { calendarConfirmation, calendarStep, readDates } from "./write/calendar.js";
+import {
+  calendarConfirmation,
+  calendarStep,
+  hasCalendar,
+  leaveDateField,
+  openSection,
+  readDates,
+} from "./write/calendar.js";
 import { cellEditor, editedCell, readCell } from "./write/cell.js";
 import { guardSubmitKey, isSubmitHeld, liftSubmitGuard } from "./write/enter.js";
 import { openField } from "./write/opening.js";
@@ -108,9 +115,9 @@ import { approachSlider } from "./write/slider.js";
 import {
   checkFocus,
   enterText,
+  readBesideText,
   readField,
   readNewBlocks,
-  readTags,
   releaseKey,
   selectAllAgain,
 } from "./write/typing.js";
@@ -169,7 +176,10 @@ const methods = {
   guardRelease,
   guardSubmitKey,
   handFilesToPicker,
+  hasCalendar,
   hasModelContext,
+  leaveDateField,
+  openSection,
   findRows,
   releaseKey,
   showNotice,
@@ -221,7 +231,7 @@ const methods = {
   readField,
   readNewBlocks,
   readSelect,
-  readTags,
+  readBesideText,
   readText,
   readyOption,
   resolveRef,
@@ -264,6 +274,7 @@ export function startEngine(signal) {
   onMutations(noteSignsOfWork);
   onMutations(noteEffectsOfWrites);
   onMutations(reviewSigns);
+  onMutations(notePassingErrors);
   return {
     /** @param {string} method @param {unknown} request @param {Node[]} nodes */
     async call(method, request, ...nodes) {

@@ -21,6 +21,8 @@ import { listFor } from "./select.js";
  * @property {Shell} shell
  * @property {number} id its control's
  * @property {Set<Element>} layersBefore what floated on the page before it was opened
+ * @property {string[]} besideBefore the texts that stood beside it before it was opened
+ * @property {Map<string, boolean>} seen the options that it has shown, and whether each was marked as chosen at first
  * @property {Element | null} parent the option of the last step of a path
  * @property {{input: NativeField, text: string} | null} search what we typed, until the page writes there itself
  */
@@ -117,8 +119,10 @@ export async function leaveList() {
   return false;
 }
 
-export function pressBesideList() {
-  const { box } = currentList().shell;
+export const pressBesideList = () => pressBeside(currentList().shell.box);
+
+/** @param {Element} box */
+export function pressBeside(box) {
   const beside =
     closest(
       parentOf(box),

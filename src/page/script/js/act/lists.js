@@ -5,17 +5,18 @@ import { isDisabled, looksDisabled } from "../facts/enabled.js";
 import { canScroll, isBeside } from "../facts/geometry.js";
 import { FIELDS, isNativeField } from "../facts/kinds.js";
 import { piecesOf } from "../facts/matching.js";
-import { Refusal, notYet } from "../facts/refusal.js";
+import { notYet, Refusal } from "../facts/refusal.js";
 import { quoteBriefly, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { hasBox, isRendered } from "../facts/visible.js";
 import { TAG_SELECTOR } from "../facts/vocabulary.js";
+import { textsBeside } from "../model/choices-beside.js";
 import { isChosen } from "../model/chosen.js";
 import { describe } from "../model/describe.js";
 import { element, idOf } from "../model/identity.js";
-import { choiceHolders, inputOnShow, isAlwaysOpen, removerOf, textOfChoice } from "../model/list.js";
+import { choiceHolders, inputOnShow, isAlwaysOpen, isCarrier, removerOf, textOfChoice } from "../model/list.js";
 import { errorMessages } from "../model/message.js";
-import { OPTION_ROWS, branchPartsOf, choicesOf, optionTexts, optionsNamed } from "../model/options.js";
+import { branchPartsOf, choicesOf, OPTION_ROWS, optionRows, optionsNamed, optionTexts } from "../model/options.js";
 import { MAX_NAME } from "../snapshot/naming.js";
 import { running } from "../watch/operations.js";
 import { nextFrame } from "../watch/waiting.js";
@@ -36,6 +37,7 @@ const LIST_SEARCH_MS = 1000;
 /** In pixels. A pane with less to scroll shows all of its options. */
 const MIN_SCROLL = 20;
 const LISTED_AMBIGUOUS = 5;
+const MAX_SIBLING_OPTIONS = 100;
 
 /** @param {Shell} shell @param {Choice} choice */
 function beginList(shell, choice) {
@@ -51,7 +53,15 @@ function beginList(shell, choice) {
     choice.options?.map(labelOf) ??
     (hiddenSelect ? describeOptions(nativeOptions(hiddenSelect, choice)).labels : [choice.label ?? choice.value ?? ""]);
   const id = idOf(control);
-  running.list = { shell, id, layersBefore: layersOfOthers(shell), parent: null, search: null };
+  running.list = {
+    shell,
+    id,
+    layersBefore: layersOfOthers(shell),
+    besideBefore: textsBeside(box, []),
+    seen: new Map(),
+    parent: null,
+    search: null,
+  };
   leaveWatched(control);
   return { id, description: describe(control), labels, hiddenSelect: hiddenSelect && idOf(hiddenSelect) };
 }
@@ -88,6 +98,14 @@ export function actedOnChoice({ label }) {
   return bringsControls || showsElsewhere(effects, label);
 }
 
+/** The options that stand beside a list which shows none itself. What stood there before must be marked in the list too. @param {string[]} own */
+function choicesBeside(own) {
+  const { shell, seen, besideBefore } = currentList();
+  if (!seen.size || own.some((text) => seen.has(text))) return [];
+  const isChoice = (/** @type {string} */ text) => seen.has(text) && (seen.get(text) || !besideBefore.includes(text));
+  return [...new Set(textsBeside(shell.box, popupsOfList()).filter(isChoice))];
+}
+
 /** What the control shows as chosen, and what to click to open it. */
 export function listState() {
   const { shell, search } = currentList();
@@ -97,10 +115,13 @@ export function listState() {
     (el) => hasBox(el) && styleOf(el).pointerEvents !== "none",
   );
   const hasTags = choiceHolders(shell).length > 1 || !!shell.box.querySelector(TAG_SELECTOR);
+  const own = shell.control.isConnected ? choicesOf(shell, typed) : null;
+  const beside = own ? choicesBeside(own) : [];
   return {
     isOpen: popupsOfList().length > 0,
     staysOpen: isAlwaysOpen(shell),
-    shown: shell.control.isConnected ? choicesOf(shell, typed) : null,
+    shown: beside.length ? beside : own,
+    isShownBeside: beside.length > 0,
     showsFreeText: !!input && input !== typed && !input.readOnly,
     showsSearch: !!typed && input === typed,
     opener: idOf(((hasTags || isPlainField(shell.control)) && entry) || shell.box),
@@ -142,7 +163,13 @@ function searchBoxOf(popups) {
   ]);
   return (
     inputs.find(
-      (el) => isNativeField(el) && !el.readOnly && !el.disabled && isRendered(el) && el.inputMode !== "none",
+      (el) =>
+        isNativeField(el) &&
+        !el.readOnly &&
+        !el.disabled &&
+        isRendered(el) &&
+        el.inputMode !== "none" &&
+        !isCarrier(el),
     ) ?? null
   );
 }
@@ -197,6 +224,12 @@ export async function findOption({ label, isFirst, opens, exact, scroll }) {
     (await scrollThrough(popups, () => find().options.length > 0, scroll === "start"));
   const { options, isPartial } = find();
   const onShow = optionTexts(popups).map((text) => shorten(text, MAX_NAME));
+  for (const row of [...optionRows(popups), ...options.map(({ row }) => row)])
+    for (const each of [row, ...(row.parentElement?.children ?? [])].slice(
+      0,
+      row.matches(OPTION_ROWS) ? 1 : MAX_SIBLING_OPTIONS,
+    ))
+      if (!list.seen.has(lineOf(each))) list.seen.set(lineOf(each), isChosen(each));
   if (!options.length) {
     const search = searchBoxOf(popups);
     return { missing: { isAtEnd, searchBox: search && idOf(search), onShow } };
@@ -215,12 +248,13 @@ export async function findOption({ label, isFirst, opens, exact, scroll }) {
     throw new Refusal("not_actionable", `The option ${quoteBriefly(label)} is disabled.`);
   list.parent = holder;
   const target = partToClick(option, popups, opens);
-  const own = [lineOf(holder), lineOf(row)];
+  const lines = row.querySelector(OPTION_ROWS) ? [] : textOf(row).split("\n").map(squeeze);
+  const own = [lineOf(holder), lineOf(row), ...(row.matches(OPTION_ROWS) ? [] : lines)];
   return {
     found: {
       click: target && idOf(target),
       label: own[0],
-      spellings: [...own, ...(row.querySelector(OPTION_ROWS) ? [] : piecesOf(textOf(row)))],
+      spellings: [...own, ...lines, ...lines.flatMap(piecesOf)],
       others: onShow.filter((text) => !own.includes(text)),
       isChosen: !opens && isChosen(row),
       isPartial,

@@ -1,6 +1,6 @@
 // Finds the one element that a target means: within its row or dialog, and the likeliest of several.
 
-import { HOVERED, closest, innermost, isInside, parentOf, rootOf, shadowOf, styleOf } from "../facts/dom.js";
+import { closest, HOVERED, innermost, isInside, parentOf, rootOf, shadowOf, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { isNativeField } from "../facts/kinds.js";
 import { holdsAsWords, likeness, matchersFor } from "../facts/matching.js";
@@ -14,11 +14,12 @@ import { hasBox } from "../facts/visible.js";
 import { isAtRest } from "../model/activity.js";
 import { isOfOtherMonth } from "../model/calendar.js";
 import { valueInCell } from "../model/cell.js";
+import { dateSectionsOf } from "../model/date-field.js";
 import { rowThatReveals } from "../model/hover.js";
 import { element, idOf, liveElement } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
 import { shellAround, shownChoices } from "../model/list.js";
-import { isOfInnerRecord, isOnOtherLine, otherRecordsBeside } from "../model/other-records.js";
+import { otherRecordsThan } from "../model/other-records.js";
 import { popupOpenedAround, topModal } from "../model/popup.js";
 import { ROW_SELECTOR, surroundingsOf } from "../model/row.js";
 import { probe, surfacesOf } from "../model/surface.js";
@@ -32,7 +33,7 @@ import { lookAfresh } from "../watch/look.js";
 import { touchedByActions } from "../watch/mutations.js";
 import { running, watches } from "../watch/operations.js";
 import { walk } from "../watch/walk.js";
-import { byCss, findAll } from "./search.js";
+import { byCss, findAll, isOfKind } from "./search.js";
 
 /** @import {Item} from "../watch/walk.js" */
 /** @import {Matches, Query, Scope, Wanted} from "./search.js" */
@@ -93,23 +94,19 @@ function anchorsOf(text) {
  * @param {(inScope: Scope) => Matches} search @returns {(Matches & {box: Element}) | null}
  */
 function nearestTo(anchor, text, search) {
-  /** @type {Set<Element>} */
-  const otherRows = new Set();
+  const others = otherRecordsThan(anchor, text);
   for (let at = /** @type {Element | null} */ (anchor); at && at !== document.body; at = parentOf(at)) {
     const isInBox = inside(at);
     const isWholeRow = at.matches(SEMANTIC_ROWS);
     // The anchor's own words, such as a dialog's title "Delete this?", are not its button "Delete".
     const isOwnWords = (/** @type {Element} */ el) => el === anchor && !isWholeRow && !CONTROL_ROLES.has(roleOf(el));
-    const isNear = (/** @type {Element} */ el) =>
-      isInBox(el) && !isOwnWords(el) && !closest(el, (above) => otherRows.has(above));
+    const isNear = (/** @type {Element} */ el) => isInBox(el) && !isOwnWords(el) && !others.hold(el);
     const matches = search(Object.assign(isNear, { boxes: isInBox.boxes }));
     // More matches than are listed are ambiguous either way.
-    const isOwn = (/** @type {Element} */ el) =>
-      matches.found.length > LISTED_MATCHES || !(isOfInnerRecord(el, anchor, text) || isOnOtherLine(el, anchor, text));
-    const found = matches.found.filter(isOwn);
+    const found = matches.found.filter((el) => !others.hold(el, matches.found.length <= LISTED_MATCHES));
     if (found.length) return { ...matches, found, box: at };
     if (isWholeRow) break;
-    for (const row of otherRecordsBeside(at, squeeze(text))) otherRows.add(row);
+    others.widenBeyond(at);
   }
   return null;
 }
@@ -152,6 +149,13 @@ function likeliest(found, isSelector, wanted) {
     );
   for (const isPreferred of preferences)
     if (found.length > 1 && found.some(isPreferred)) found = found.filter(isPreferred);
+  // A date in sections is one field.
+  if (
+    wanted === "field" &&
+    found.length > 1 &&
+    found.every((el) => dateSectionsOf(found[0]).some((part) => part.el === el))
+  )
+    return [found[0]];
   if (isSelector || found.length < 2 || !leadToOneAddress(found)) return found;
   return [found.find((el) => probe(el).point) ?? found[0]];
 }
@@ -251,11 +255,12 @@ export function isRefShown({ id }) {
   return !!el && hasBox(el);
 }
 
-/** The controls whose names are most like a text that matched nothing. @param {{text: string}} request */
-export function nearestMatches({ text }) {
-  const scored = walk.items
-    .filter((item) => item.id && item.name && item.role !== "iframe")
-    .map((item) => ({ el: item.el, score: likeness(item.name, text) }));
-  const nearest = scored.filter(({ score }) => score >= MIN_LIKENESS).sort((a, b) => b.score - a.score);
-  return encodeMatches(nearest.slice(0, LISTED_NEAREST).map(({ el }) => el));
+/** The controls whose names are most like a text that matched nothing, or else the first of the kind that was wanted. @param {{text: string, wanted: Wanted}} request */
+export function nearestMatches({ text, wanted }) {
+  const named = walk.items.filter((item) => item.id && item.name && item.role !== "iframe");
+  const scored = named.map((item) => ({ el: item.el, score: likeness(item.name, text) }));
+  const alike = scored.filter(({ score }) => score >= MIN_LIKENESS).sort((a, b) => b.score - a.score);
+  const modal = topModal();
+  const ofKind = named.filter(({ el, role }) => isOfKind(role, wanted) && (!modal || isInside(el, modal)));
+  return encodeMatches((alike.length ? alike : ofKind).slice(0, LISTED_NEAREST).map(({ el }) => el));
 }

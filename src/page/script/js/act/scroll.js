@@ -1,13 +1,13 @@
 // Scrolling, and the boxes that screenshots need.
 
-import { allRoots, closest, parentOf } from "../facts/dom.js";
+import { allRoots, closest, elementAt, isInside, parentOf } from "../facts/dom.js";
 import { boxesOf, canScroll, framePoint } from "../facts/geometry.js";
 import { Refusal } from "../facts/refusal.js";
 import { squeeze } from "../facts/strings.js";
 import { hasBox } from "../facts/visible.js";
 import { element } from "../model/identity.js";
 import { mainScroller, scrollerFor } from "../model/scroller.js";
-import { surfacesOf } from "../model/surface.js";
+import { probe, surfacesOf } from "../model/surface.js";
 import { holdersOfText } from "../model/text-search.js";
 import { beginAction, changes } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
@@ -36,6 +36,15 @@ function scrolledSince(scroller, from) {
   };
 }
 
+/** A map, a plan or a grid that draws its own scrollbar answers the wheel alone. @param {Element} el @param {Point} by */
+function takesWheel(el, by) {
+  if (!probe(el).point) alignments(el)[0]();
+  const { x, y } = probe(el).point ?? el.getBoundingClientRect();
+  const init = { clientX: x, clientY: y, deltaX: by.x, deltaY: by.y, bubbles: true, composed: true, cancelable: true };
+  const hit = elementAt(x, y);
+  return !(hit && isInside(hit, el) ? hit : el).dispatchEvent(new WheelEvent("wheel", init));
+}
+
 /** Scrolls by a distance; with none, brings the element into view or the page one screen down. @param {{id: number | null, by: Point | null}} request */
 export async function scrollPane({ id, by }) {
   const el = id ? element(id) : null;
@@ -47,12 +56,14 @@ export async function scrollPane({ id, by }) {
       ? (closest(parentOf(el), (at) => canScroll(at, sideways)) ?? mainScroller(sideways))
       : scrollerFor(el, sideways);
   const from = { x: scroller.scrollLeft, y: scroller.scrollTop };
+  const isTurned = !!el && !!by && !canScroll(el, sideways) && takesWheel(el, by);
   if (el && !by) alignments(el)[0]();
-  else scroller.scrollBy({ left: by?.x ?? 0, top: by?.y ?? scroller.clientHeight * SCREEN_STEP, behavior: "instant" });
+  else if (!isTurned)
+    scroller.scrollBy({ left: by?.x ?? 0, top: by?.y ?? scroller.clientHeight * SCREEN_STEP, behavior: "instant" });
   // Scroll listeners run in the next frame, and intersection observers after it.
   await nextFrame();
   await nextFrame();
-  return scrolledSince(scroller, from);
+  return { ...scrolledSince(scroller, from), isTurned };
 }
 
 /** Chooses the pane that `seekText` scrolls, and which way. @param {{id: number | null, by: Point | null}} request */

@@ -68,6 +68,10 @@ const WANTED_ROLES = {
   file: /^file$/,
 };
 
+/** @param {string} role @param {Wanted} wanted */
+export const isOfKind = (role, wanted) =>
+  wanted === "pressable" ? role === "button" : !!WANTED_ROLES[wanted]?.test(role);
+
 /** @param {string} selector @returns {Element[] | null} null for a selector that does not parse */
 export function byCss(selector) {
   try {

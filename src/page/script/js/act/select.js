@@ -3,7 +3,8 @@
 import { ancestorsOf, closest, isInside, precedes } from "../facts/dom.js";
 import { LIST_ROLES } from "../facts/kinds.js";
 import { matchersFor } from "../facts/matching.js";
-import { Refusal, notYet } from "../facts/refusal.js";
+import { controlOf } from "../facts/name.js";
+import { notYet, Refusal } from "../facts/refusal.js";
 import { quote, quoteBriefly, squeeze } from "../facts/strings.js";
 import { hasBox } from "../facts/visible.js";
 import { describe, wrongKind } from "../model/describe.js";
@@ -110,7 +111,7 @@ function controlAfterLabel(text) {
 
 /** @param {Element} target @returns {Shell | HTMLSelectElement} */
 export function listFor(target) {
-  const labelled = target.closest("label")?.control;
+  const labelled = controlOf(target.closest("label"));
   const shell = closest(labelled ?? target, (at) => shellAround(at));
   const inner =
     shell ??

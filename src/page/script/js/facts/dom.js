@@ -1,5 +1,6 @@
 // The page's tree as it is drawn: through slots and shadow roots, closed ones too.
 
+import { usesShadowRoots } from "../watch/mutations.js";
 import { closedRoots } from "../watch/shadow-roots.js";
 import { squeeze } from "./strings.js";
 
@@ -106,6 +107,12 @@ export function allRoots(root = document) {
     if (shadow) roots.push(...allRoots(shadow));
   }
   return roots;
+}
+
+/** All that is drawn inside `el`, through slots and shadow roots. @param {Element} el @returns {Element[]} */
+export function elementsIn(el) {
+  if (!usesShadowRoots()) return [...el.querySelectorAll("*")];
+  return childrenOf(el).flatMap((child) => (child instanceof Element ? [child, ...elementsIn(child)] : []));
 }
 
 /** @param {string} selector */

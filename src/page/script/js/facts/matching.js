@@ -32,7 +32,8 @@ export function indexOfWords(name, part) {
     const before = whole.slice(Math.max(0, at - COMPARED_CHARS), at);
     const after = whole.slice(at + wanted.length);
     if (splitsWord(before, wanted) || splitsWord(wanted, after)) continue;
-    if (!NEGATES_NEXT.test(before) && !NEGATES_PREVIOUS.test(after)) return at;
+    const ownSentence = before.split(/(?<=\p{L}{3})[.!?;] |[。！？；]/u).at(-1) ?? "";
+    if (!NEGATES_NEXT.test(ownSentence) && !NEGATES_PREVIOUS.test(after)) return at;
   }
   return -1;
 }

@@ -10,8 +10,13 @@ const MAX_NAME_DEPTH = 100;
 /** Text that a style sheet adds is looked for only this far down, because asking for it is slow. */
 const GENERATED_TEXT_DEPTH = 2;
 
-/** A page may give two fields one id. A label then means the one beside it, where the browser takes the first. @param {HTMLLabelElement} label */
-function controlOf(label) {
+/**
+ * The control that `label` labels; null where it is no label. A page may give two fields one id. A label then means
+ * the one beside it, where the browser takes the first.
+ * @param {Element | null} label
+ */
+export function controlOf(label) {
+  if (!(label instanceof HTMLLabelElement)) return null;
   const { control, htmlFor, parentElement: item } = label;
   if (!control || !htmlFor || !item || item.contains(control)) return control;
   return (
@@ -42,7 +47,7 @@ export function labelsOf(el) {
 }
 
 /** @param {Element} el @param {"::before" | "::after"} pseudo */
-function generatedText(el, pseudo) {
+export function generatedText(el, pseudo) {
   const { content } = styleOf(el, pseudo);
   const text = content.endsWith('"') ? /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] : "";
   return withoutGlyphs(text?.replace(/\\(.)/g, "$1") ?? "");

@@ -70,7 +70,18 @@ function isRed(color, lead) {
   return alpha > 0 && red - Math.max(green, blue) >= lead && green - blue < (red - green) * ORANGE_SHARE;
 }
 
+/** @param {Element} el @param {"" | "::before" | "::after"} pseudo */
+export const isRedText = (el, pseudo = "") => isRed(styleOf(el, pseudo).color, RED_LEAD.text);
+
 /** @param {Element} el */
-export const isRedText = (el) => isRed(styleOf(el).color, RED_LEAD.text);
+export function hasRedFrame(el) {
+  const { borderBottomWidth, borderBottomColor, boxShadow, outlineStyle, outlineColor } = styleOf(el);
+  const colors = [
+    parseFloat(borderBottomWidth) > 0 && borderBottomColor,
+    outlineStyle !== "none" && outlineColor,
+    /rgba?\(.*?\)/.exec(boxShadow)?.[0],
+  ];
+  return colors.some((color) => !!color && isRed(color, RED_LEAD.text));
+}
 /** @param {Element} el */
 export const hasRedBackground = (el) => isRed(styleOf(el).backgroundColor, RED_LEAD.background);

@@ -37,20 +37,23 @@ export function clipsAway(el) {
   return /hidden|clip/.test(overflow) && isBlock && !el.matches("html,body") && isSpeck(el);
 }
 
-/** Whether it is kept off the left or top of the page, where no scrolling reaches it. @param {Element} el */
+/** Whether it is kept where no scrolling reaches it: off the left or top of the page, or in a closed drawer. @param {Element} el */
 export function isParked(el) {
   const { right, bottom } = el.getBoundingClientRect();
   const isOff = right + scrollX < 0 || bottom + scrollY < FAR_OFF;
-  return isOff && document.dir !== "rtl" && !clippersOf(el).some((pane) => pane.scrollLeft || pane.scrollTop);
+  const isScrolledOff = () => clippersOf(el).some((pane) => pane.scrollLeft || pane.scrollTop);
+  return (isOff && document.dir !== "rtl" && !isScrolledOff()) || isInClosedDrawer(el);
 }
 
-/** Whether it is in a panel that is pinned to the window and pushed out of it, where no scrolling reaches. @param {Element} el */
-export function isInClosedDrawer(el) {
+/** Whether it is in a panel that is pinned to the window and pushed out of it. @param {Element} el */
+function isInClosedDrawer(el) {
   const isInWindow = (/** @type {Element} */ box) => !!overlap(box.getBoundingClientRect(), viewportBox());
   const drawer = isInWindow(el) ? null : closest(el, (at) => styleOf(at).position === "fixed");
   // Under a transform, a fixed box scrolls with the page. One that is moving may be a toast on its way in.
   if (!(drawer instanceof HTMLElement) || drawer.offsetParent || drawer.getAnimations({ subtree: true }).length)
     return false;
+  // A box without a size only holds what floats in it.
+  if (isSpeck(el)) return false;
   const mayBringIt = (/** @type {Element} */ pane) =>
     isInside(pane, drawer) && isInWindow(pane) && (canScroll(pane, false) || canScroll(pane, true));
   return !clippersOf(el).some(mayBringIt);

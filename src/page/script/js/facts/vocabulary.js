@@ -142,6 +142,17 @@ export const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "
 /** "3月" and "三月" name a month; "上月" and "下月" are the arrows beside it. */
 export const CHINESE_MONTH = /^(?![上下]).+月$/;
 
+/** What a date's sections, and the arrows of a calendar, are called. */
+export const DATE_PARTS = {
+  year: /\b(?:years?|y{4}|jahr|année|año|ano)\b|год|年|년/i,
+  month: /\b(?:months?|mm|monat|mois|mes|mês)\b|месяц|月|월/i,
+  day: /\b(?:day|dd|tag|jour|d[ií]a)\b|день|日|일/i,
+};
+/** Which way such an arrow turns. */
+export const TURNS = {
+  back: /prev|back|last|vorher|précéd|anterior|предыд|[上前]|이전/i,
+  on: /next|forward|nächst|suivant|siguiente|próxim|следу|[下后後次]|다음/i,
+};
 /** The button that ends a choice in a calendar. */
 export const CONFIRMS_DATE = /^(?:ok|apply|done|confirm|确\s?[定认]|完成)$/i;
 

@@ -2,7 +2,7 @@
 
 import { ancestorsOf, classOf, isShadowedForm } from "../facts/dom.js";
 import { FIELDS, isEditable, isToggleInput } from "../facts/kinds.js";
-import { ownNameOf } from "../facts/name.js";
+import { controlOf, ownNameOf } from "../facts/name.js";
 import { CHECKABLE_ROLES, LABELLED_ROLES, roleOf } from "../facts/role.js";
 import { bareLabel, hasWords, squeeze, withoutGlyphs } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
@@ -32,7 +32,8 @@ function textAsLabel(node) {
   if (!(node instanceof HTMLElement) || isShadowedForm(node) || !node.checkVisibility({ visibilityProperty: true }))
     return "";
   const isControl = node.matches(`${FIELDS},button,a[href],table,form,hr`) || !!node.querySelector(`${FIELDS},table`);
-  if (isControl || (node instanceof HTMLLabelElement && node.control && !isOutOfSight(node.control))) return null;
+  const labelled = controlOf(node);
+  if (isControl || (labelled && !isOutOfSight(labelled))) return null;
   if ((node.textContent ?? "").length > MAX_LABEL_MARKUP) return node.querySelector("a,button") ? "" : null;
   // The tabs and buttons of an editor's toolbar are not its label.
   const isToolbar =

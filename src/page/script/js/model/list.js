@@ -2,12 +2,12 @@
 
 import { ancestorsOf, classOf, closest, isInside, ownText, parentOf, precedes, rootOf, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
-import { FIELDS, LIST_ROLES, TEXT_FIELDS, isNativeField } from "../facts/kinds.js";
+import { FIELDS, isNativeField, LIST_ROLES, TEXT_FIELDS } from "../facts/kinds.js";
 import { hasBackground, hasFrame, isFaint } from "../facts/paint.js";
-import { MASK, isPassword } from "../facts/passwords.js";
+import { isPassword, MASK } from "../facts/passwords.js";
 import { hasWords, squeeze } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
-import { hasBox, isOutOfSight, isRendered, isSpeck, isTransparent } from "../facts/visible.js";
+import { hasBox, isOutOfSight, isRendered, isSeen, isSpeck, isTransparent } from "../facts/visible.js";
 import {
   ICON_FONT,
   LIST_CLASS,
@@ -39,6 +39,9 @@ export function isHiddenSelect(el) {
   const takesPresses = isTransparent(el) && !isSpeck(el) && styleOf(el).pointerEvents !== "none";
   return !takesPresses;
 }
+
+/** A field that only carries a widget's value to its form, where nobody sees or reaches it. @param {Element} el */
+export const isCarrier = (el) => isNativeField(el) && el.tabIndex < 0 && (isOutOfSight(el) || el.ariaHidden === "true");
 
 /** @param {Element | null | undefined} el @param {HTMLSelectElement} select */
 function mayStandIn(el, select) {
@@ -72,9 +75,11 @@ function shellOfHidden(select) {
 /** The framed box that an input is drawn in, with the wrappers of the same size around it. @param {Element} control */
 export function frameOf(control) {
   let box = control;
-  let isFramed = hasFrame(control) || !control.matches("input");
+  // What nobody sees is no frame, and has the box that is drawn around it.
+  let isFramed = isSeen(control) && (hasFrame(control) || !control.matches("input"));
   for (const at of ancestorsOf(control, MAX_FRAME_WRAPPERS)) {
     if (at.matches("body,form,td,label")) break;
+    if (styleOf(at).display === "contents" || isOutOfSight(at)) continue;
     const outer = at.getBoundingClientRect();
     const inner = box.getBoundingClientRect();
     const isOther = (/** @type {Element} */ el) => !el.contains(control) && !control.contains(el) && !isOutOfSight(el);
@@ -86,7 +91,7 @@ export function frameOf(control) {
     isFramed ||= hasFrame(at) || (hasBackground(at) && outer.height < MAX_FILLED_HEIGHT) || at.role === "combobox";
     if (isFramed || styleOf(at).cursor !== "auto") box = at;
   }
-  return box === control ? (tagBoxAround(control) ?? box) : box;
+  return box === control || hasFrame(control) ? (tagBoxAround(control) ?? box) : box;
 }
 
 /** A frame around an input that has one of its own, and holds nothing else but tags. @param {Element} control */

@@ -3,11 +3,11 @@
 import { allRoots, ancestorsOf, classOf, isShadowedForm, ownText, styleOf } from "../facts/dom.js";
 import { floats, isBeside } from "../facts/geometry.js";
 import { FIELDS, TEXT_FIELDS } from "../facts/kinds.js";
-import { labelsOf } from "../facts/name.js";
+import { controlOf, labelsOf } from "../facts/name.js";
 import { hasRedBackground, isRedText } from "../facts/paint.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
-import { isInClosedDrawer, isRendered, isSeen } from "../facts/visible.js";
+import { isRendered, isSeen } from "../facts/visible.js";
 import { ERROR_CLASS, ERROR_TITLE, ERROR_WORDS, REFUSAL, TITLE_SELECTOR, URGENT_CLASS } from "../facts/vocabulary.js";
 import { usesShadowRoots } from "../watch/mutations.js";
 
@@ -77,7 +77,6 @@ function messageIn(el, boxes, tied) {
     ((isAlert || boxes.some((box) => URGENT_CLASS.test(classOf(box)))) && boxes.some(hasRedBackground));
   const isRefusal = isPlainRefusal(el, boxes);
   if (!(isAlert || isNamed || isTied || isDescription || isRed || isRefusal) || !isSeen(el)) return null;
-  if (isInClosedDrawer(el)) return null;
   const text = lineOf(el);
   if (!/\p{L}{2}/u.test(text) || text.length > MAX_MESSAGE_CHARS) return null;
   const readsAsError = isRed || isRefusal || ERROR_WORDS.test(text);
@@ -85,7 +84,8 @@ function messageIn(el, boxes, tied) {
   // Red is also the colour of a link that deletes, of a required field's label, and of an overdue date in a list.
   const isOther = !!el.closest("a[href],label,legend,th") || (!!el.closest("td,[role=gridcell]") && !isBesideField(el));
   if (!isDeclared && (!readsAsError || isOther)) return null;
-  if (el instanceof HTMLLabelElement && el.control && labelsOf(el.control)[0] === el) return null;
+  const labelled = controlOf(el);
+  if (labelled && labelsOf(labelled)[0] === el) return null;
   return { el, text, isDeclared, isAtField: isTied || isDescription || isBesideField(el) };
 }
 
@@ -103,8 +103,8 @@ function lineAround(holder) {
   return el;
 }
 
-/** @returns {Message[]} */
-export function errorMessages() {
+/** @param {Element[]} [boxes] where to look, if not in the whole page @returns {Message[]} */
+export function errorMessages(boxes) {
   const tied = {
     messages: namedByInvalidFields("aria-errormessage"),
     descriptions: namedByInvalidFields("aria-describedby"),
@@ -122,7 +122,10 @@ export function errorMessages() {
   };
   /** @type {Set<Element>} */
   const holders = new Set();
-  for (const root of [...document.querySelectorAll(ALERTS), ...(usesShadowRoots() ? allRoots() : [document])]) {
+  for (const root of boxes ?? [
+    ...document.querySelectorAll(ALERTS),
+    ...(usesShadowRoots() ? allRoots() : [document]),
+  ]) {
     const texts = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, passOver);
     for (let node; holders.size < MAX_SCANNED_TEXTS && (node = texts.nextNode());)
       if (node.parentElement) holders.add(node.parentElement);

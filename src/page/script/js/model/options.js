@@ -1,6 +1,6 @@
 // The options of an open list, whatever it is made of.
 
-import { classOf, closest, innermost, styleOf } from "../facts/dom.js";
+import { classOf, closest, elementsIn, innermost, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { matchersFor, piecesOf } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
@@ -56,10 +56,15 @@ function isHighlight(holder, row) {
   return false;
 }
 
+/** The options on show that their markup tells. @param {Element[]} popups */
+export function optionRows(popups) {
+  const all = popups.flatMap((popup) => elementsIn(popup).filter((el) => el.matches(OPTION_ROWS)));
+  return innermost(all.slice(0, MAX_READ_OPTIONS).filter(isReadable));
+}
+
 /** The texts of the options on show. @param {Element[]} popups */
 export function optionTexts(popups) {
-  const all = popups.flatMap((popup) => [...popup.querySelectorAll(OPTION_ROWS)]).slice(0, MAX_READ_OPTIONS);
-  const rows = innermost(all.filter(isReadable));
+  const rows = optionRows(popups);
   const texts = rows.length ? rows.map((row) => textOf(row)) : popups.flatMap((popup) => textOf(popup).split("\n"));
   return texts.map(squeeze).filter(Boolean);
 }

@@ -3,9 +3,9 @@
 import { ancestorsOf, closest, isInside, styleOf } from "../facts/dom.js";
 import { FIELDS, TEXT_FIELDS } from "../facts/kinds.js";
 import { holdsAsWords } from "../facts/matching.js";
-import { withoutNumbers } from "../facts/strings.js";
+import { squeeze, withoutNumbers } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
-import { ROW_SELECTOR, isRow, shapeOf, surroundingsOf } from "./row.js";
+import { isRow, ROW_SELECTOR, shapeOf, surroundingsOf } from "./row.js";
 
 /** Each begins a record that reaches to the next of its kind. */
 const OPENERS = "h1,h2,h3,h4,h5,h6,dt";
@@ -49,7 +49,7 @@ function underOtherOpeners(opener, siblings) {
 }
 
 /** @param {Element} box it holds `text` @param {string} text */
-export function otherRecordsBeside(box, text) {
+function otherRecordsBeside(box, text) {
   const parent = box.parentElement;
   const siblings = [...(parent?.children ?? [])];
   if (box.matches(OPENERS)) return underOtherOpeners(box, siblings);
@@ -83,7 +83,7 @@ const hasOwnWords = (row, control) =>
  * lists Order 12, and a comment holds its replies.
  * @param {Element} control @param {Element} anchor @param {string} text what `anchor` shows
  */
-export function isOfInnerRecord(control, anchor, text) {
+function isOfInnerRecord(control, anchor, text) {
   const boxes = ancestorsOf(control, MAX_RECORD_DEPTH).filter((box) => !isInside(anchor, box));
   const small = boxes.filter(
     (box) => (box.textContent?.length ?? 0) < MAX_RECORD_CHARS && box.clientHeight < MAX_RECORD_HEIGHT,
@@ -119,7 +119,7 @@ function lineWith(cell) {
  * lines between breaks. That line has a cell of its own in the column of `anchor`.
  * @param {Element} control @param {Element} anchor @param {string} text what `anchor` shows
  */
-export function isOnOtherLine(control, anchor, text) {
+function isOnOtherLine(control, anchor, text) {
   const list = boxHoldingBoth(control, anchor);
   const [own, theirs] = [anchor, control].map((el) => closest(el, (at) => at.parentElement === list));
   if (!list || !own || !theirs) return false;
@@ -130,4 +130,21 @@ export function isOnOtherLine(control, anchor, text) {
     return box.left === left && box.height < MAX_RECORD_HEIGHT && kindOf(cell) === kindOf(own) && !!lineOf(cell);
   };
   return !line.includes(own) && line.some((cell) => (isGrid && isInColumn(cell)) || beginsWithOtherNumber(cell, text));
+}
+
+/**
+ * Tells what is about other records than that of `anchor`, as the search widens from it box by box.
+ * @param {Element} anchor @param {string} text what it shows
+ */
+export function otherRecordsThan(anchor, text) {
+  /** @type {Set<Element>} */
+  const boxes = new Set();
+  return {
+    /** @param {Element} box */
+    widenBeyond: (box) => otherRecordsBeside(box, squeeze(text)).forEach((other) => boxes.add(other)),
+    /** Without `closely` it goes by their boxes alone, which is fast enough for every element. @param {Element} el */
+    hold: (el, closely = false) =>
+      !!closest(el, (at) => boxes.has(at)) ||
+      (closely && (isOfInnerRecord(el, anchor, text) || isOnOtherLine(el, anchor, text))),
+  };
 }

@@ -2,9 +2,10 @@
 // a run of page numbers, a stated range of rows, or a pager's markup. Any other control that may lead on is only named.
 
 import { countsIn } from "../facts/counts.js";
-import { HOVERED, ancestorsOf, classOf, styleOf } from "../facts/dom.js";
+import { ancestorsOf, classOf, HOVERED, styleOf } from "../facts/dom.js";
 import { looksDisabled } from "../facts/enabled.js";
 import { isNativeField, isSubmitButton } from "../facts/kinds.js";
+import { controlOf } from "../facts/name.js";
 import { hasWords, squeeze, withoutGlyphs } from "../facts/strings.js";
 import {
   ENDS_FORM,
@@ -14,12 +15,12 @@ import {
   MAY_SHOW_MORE,
   NO_PAGER,
   OTHER_ACTION,
+  PAGE_WORD,
   PAGER_CLASS,
   PAGER_FILLER,
   PAGER_ICONS,
   PAGER_SIGNS,
   PAGER_WORDS,
-  PAGE_WORD,
 } from "../facts/vocabulary.js";
 import { running } from "../watch/operations.js";
 import { isCurrent, isSelected } from "./chosen.js";
@@ -328,7 +329,7 @@ function mayLeadOn(line, token) {
     !el.matches("a,button,svg,i,img,[role]") &&
     !el.querySelector("svg,i,img") &&
     token.box.width > REACH.more;
-  const isOfField = !!el.closest("label")?.control || el.matches("[role=checkbox],[role=switch],[role=radio]");
+  const isOfField = !!controlOf(el.closest("label")) || el.matches("[role=checkbox],[role=switch],[role=radio]");
   const leavesPage = el instanceof HTMLAnchorElement && el.pathname !== location.pathname;
   return (
     labels.some((label) => MAY_SHOW_MORE.test(label)) ||

@@ -134,11 +134,23 @@ export function linesAround(root, rows) {
   const zone = zoneOf(root);
   /** @type {Token[]} */
   const tokens = [];
+  // A menu beside the table may go on below it.
+  const isSidePanel = (/** @type {Element} */ el) => {
+    const { left, right, top, bottom, height } = el.getBoundingClientRect();
+    return (
+      height > MAX_BUTTON_HEIGHT && top < zone.bottom && bottom > zone.top && (right <= zone.left || left >= zone.right)
+    );
+  };
   /** @type {Element | null} */
   let inner = null;
   for (const [level, box] of [root, ...ancestorsOf(root, MAX_LEVELS)].entries()) {
     const done = inner;
-    gatherTokens(box, level, (el) => el === done || own.has(el) || others.includes(el), tokens);
+    gatherTokens(
+      box,
+      level,
+      (el) => el === done || own.has(el) || others.includes(el) || (level > 0 && isSidePanel(el)),
+      tokens,
+    );
     inner = box;
   }
   const isAtSide = (/** @type {DOMRect} */ box) =>

@@ -1,7 +1,8 @@
 // Checkboxes, radios and switches, and what is drawn in their place.
 
 import { classOf, closest, neighboursOf, shadowOf } from "../facts/dom.js";
-import { TOGGLES, isToggleInput } from "../facts/kinds.js";
+import { isToggleInput, TOGGLES } from "../facts/kinds.js";
+import { controlOf } from "../facts/name.js";
 import { hasBox, isOutOfSight } from "../facts/visible.js";
 import { LONE_TOGGLE_CLASS, TOGGLE_CLASS } from "../facts/vocabulary.js";
 
@@ -41,7 +42,7 @@ const hasToggleTwins = (el) =>
 /** The control that `el` is, labels, or wraps alone. @param {Element} el @param {string} selector */
 export function controlFor(el, selector) {
   if (el.matches(selector)) return el;
-  const labelled = el.closest("label")?.control;
+  const labelled = controlOf(el.closest("label"));
   if (labelled?.matches(selector)) return labelled;
   const inner = [...(shadowOf(el) ?? el).querySelectorAll(selector)];
   const shown = inner.length > 1 ? inner.filter(hasBox) : inner;

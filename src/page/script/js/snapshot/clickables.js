@@ -2,6 +2,7 @@
 
 import { classOf, isShadowedForm, ownText, parentNodeOf, styleOf } from "../facts/dom.js";
 import { NESTED_CONTROLS } from "../facts/kinds.js";
+import { controlOf } from "../facts/name.js";
 import { CHECKABLE_ROLES, LABELLED_ROLES } from "../facts/role.js";
 import { hasWords, shorten, squeeze, words } from "../facts/strings.js";
 import { OPTION_CLASS } from "../facts/vocabulary.js";
@@ -47,7 +48,7 @@ export function listDelegatedBy(el) {
 /** Whether an element without a control's role reacts to the pointer. @param {Element} el @param {string} cursor @param {Context} context */
 export function reactsToPointer(el, cursor, context) {
   const tag = el.localName;
-  if (tag === "body" || tag === "html" || (el instanceof HTMLLabelElement && el.control)) return false;
+  if (tag === "body" || tag === "html" || controlOf(el)) return false;
   if (cursor.endsWith("-resize") && !el.textContent?.trim()) return false;
   if (pointerListeners.has(el) || el.hasAttribute("onclick") || context.list === parentNodeOf(el)) return true;
   if (context.inControl) return false;

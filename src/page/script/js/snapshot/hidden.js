@@ -2,7 +2,7 @@
 
 import { isInside, styleOf } from "../facts/dom.js";
 import { clippersOf, overlap } from "../facts/geometry.js";
-import { NESTED_CONTROLS, isFileInput, isNativeField, isToggleInput } from "../facts/kinds.js";
+import { isFileInput, isToggleInput, NESTED_CONTROLS } from "../facts/kinds.js";
 import { labelsOf } from "../facts/name.js";
 import { roleOf } from "../facts/role.js";
 import { hasWords, shorten, squeeze } from "../facts/strings.js";
@@ -10,8 +10,10 @@ import { isOutOfSight } from "../facts/visible.js";
 import { ICON_FONT } from "../facts/vocabulary.js";
 import { actionsOnHover } from "../model/hover.js";
 import { iconNameOf } from "../model/icon.js";
+import { isCarrier } from "../model/list.js";
 import { topModal } from "../model/popup.js";
 import { drawingOf } from "../model/toggle.js";
+import { hoverListeners, pointerListeners } from "../watch/listeners.js";
 import { walk } from "../watch/walk.js";
 import { emit } from "./item.js";
 import { controlItem } from "./states.js";
@@ -39,7 +41,9 @@ export function visitHidden(el, sink) {
 /** Pages mark icons, copies and what lies behind a dialog so, and also forget the mark on what is in plain view. @param {Element} el @param {Context} context */
 export function isRightlyAriaHidden(el, context) {
   if (context.inControl || context.muted || isOutOfSight(el) || ICON_FONT.test(styleOf(el).fontFamily)) return true;
-  if (!hasWords(el.textContent ?? "") && !el.querySelector(`${NESTED_CONTROLS},iframe,canvas`)) return true;
+  const isOwnControl = pointerListeners.has(el) && !hoverListeners.has(el) && styleOf(el).cursor === "pointer";
+  if (!isOwnControl && !hasWords(el.textContent ?? "") && !el.querySelector(`${NESTED_CONTROLS},iframe,canvas`))
+    return true;
   const box = el.getBoundingClientRect();
   const clipper = clippersOf(el).find((at) => /hidden|clip/.test(styleOf(at).overflowX));
   if (box.left >= innerWidth + scrollX || (clipper && !overlap(box, clipper.getBoundingClientRect()))) return true;
@@ -51,7 +55,4 @@ export function isRightlyAriaHidden(el, context) {
 }
 
 /** A widget may keep the field that it replaces, or a helper, where nobody sees or reaches it. @param {Element} el */
-export const isLeftover = (el) =>
-  el instanceof HTMLSelectElement
-    ? !!walk.shells.get(el)
-    : isNativeField(el) && el.tabIndex < 0 && (isOutOfSight(el) || el.ariaHidden === "true");
+export const isLeftover = (el) => (el instanceof HTMLSelectElement ? !!walk.shells.get(el) : isCarrier(el));

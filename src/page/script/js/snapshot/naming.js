@@ -6,7 +6,7 @@ import { bareLabel, hasWords, quote, shorten, withoutGlyphs, words } from "../fa
 import { lineOf } from "../facts/text.js";
 import { OWN_ACTION } from "../facts/vocabulary.js";
 import { remember } from "../model/identity.js";
-import { MAX_LABEL } from "../model/label.js";
+import { labelBefore, MAX_LABEL } from "../model/label.js";
 import { hintOf, isWrapper, numberLookalikes } from "./clickables.js";
 import { emit, endLine, isBareIcon, refsAmong } from "./item.js";
 
@@ -73,6 +73,8 @@ function dropOwnParts(item, isControl, hasOwnIcons) {
 function nameByLooks(item, isControl) {
   const text = isControl ? lineOf(item.el) : "";
   if (hasWords(text)) return void (item.name = shorten(text, SHORT_NAME));
+  // What its page hides from screen readers has no name in code either, so the label beside it must tell.
+  if (item.el.ariaHidden === "true") item.name = labelBefore(item.el);
   const hint = hintOf(item.el, item.role);
   if (!hint) return;
   item.states += ` hint=${quote(hint)}`;

@@ -6,9 +6,11 @@ import { looksDisabled } from "../facts/enabled.js";
 import { FORMATTED_INPUTS } from "../facts/kinds.js";
 import { CHECKABLE_ROLES, CONTROL_ROLES } from "../facts/role.js";
 import { quote, shorten } from "../facts/strings.js";
+import { lineOf } from "../facts/text.js";
 import { shownValue } from "../facts/value.js";
 import { OTHER_MONTH_CLASS } from "../facts/vocabulary.js";
 import { checkedState, isCurrent, isSelected } from "../model/chosen.js";
+import { isFieldButton } from "../model/date-field.js";
 import { nameOf } from "../model/label.js";
 import { shellAround, shownChoices } from "../model/list.js";
 import { newItem } from "./item.js";
@@ -23,6 +25,8 @@ export const valueState = (value) =>
 function valueOnShow(el, role) {
   const shell = role === "combobox" ? shellAround(el) : null;
   if (shell) return shownChoices(shell).join(", ");
+  // Its name is its label's, so its own words are what it holds.
+  if (role === "button" && isFieldButton(el) && lineOf(el) !== nameOf(el, role)) return lineOf(el) || null;
   return role === "link" ? null : shownValue(el);
 }
 

@@ -2,8 +2,9 @@
 
 import { childrenOf, classOf, leafText, shadowOf, styleOf } from "../facts/dom.js";
 import { hidesLines } from "../facts/editor-text.js";
-import { UNDRAWN_TAGS, isEditable, isToggleInput } from "../facts/kinds.js";
-import { CELL_ROLES, CONTROL_ROLES, NAMED_BY_CONTENT, STRUCTURE_ROLES, TEXT_ROLES, roleOf } from "../facts/role.js";
+import { isEditable, isToggleInput, UNDRAWN_TAGS } from "../facts/kinds.js";
+import { controlOf } from "../facts/name.js";
+import { CELL_ROLES, CONTROL_ROLES, NAMED_BY_CONTENT, roleOf, STRUCTURE_ROLES, TEXT_ROLES } from "../facts/role.js";
 import { shorten, squeeze } from "../facts/strings.js";
 import { isParked, isRendered } from "../facts/visible.js";
 import { URGENT_CLASS } from "../facts/vocabulary.js";
@@ -12,18 +13,18 @@ import { drawnEditorsIn } from "../model/control.js";
 import { findHoverRules, rowThatReveals } from "../model/hover.js";
 import { nameOf } from "../model/label.js";
 import { shellsIn } from "../model/list.js";
-import { TABLES, holdsData, tablesByPart } from "../model/table.js";
+import { holdsData, TABLES, tablesByPart } from "../model/table.js";
 import { inputDrawnAs } from "../model/toggle.js";
 import { hoverListeners } from "../watch/listeners.js";
 import { forgetStyledParts, look, lookAfresh, noStructure } from "../watch/look.js";
 import { changes, observe, takeMutations } from "../watch/mutations.js";
 import { forgetOldRefs } from "../watch/refs.js";
-import { SMALL_PAGE, restyled, walk } from "../watch/walk.js";
+import { restyled, SMALL_PAGE, walk } from "../watch/walk.js";
 import { markCalendars } from "./calendars.js";
 import { listDelegatedBy, numberLookalikes, reactsToPointer } from "./clickables.js";
 import { isLeftover, isRightlyAriaHidden, visitHidden } from "./hidden.js";
-import { KEPT_SPACES, MAX_TEXT_LINE, asDrawn, emit, endLine, flatten, isBareIcon, newItem, sinkInto } from "./item.js";
-import { MAX_NAME, SHORT_NAME, dropRepeatedText, finishNode } from "./naming.js";
+import { asDrawn, emit, endLine, flatten, isBareIcon, KEPT_SPACES, MAX_TEXT_LINE, newItem, sinkInto } from "./item.js";
+import { dropRepeatedText, finishNode, MAX_NAME, SHORT_NAME } from "./naming.js";
 import { beginReuse, reuseOrVisit } from "./reuse.js";
 import { statesOf } from "./states.js";
 import { isActionableCell, layOutTable, mainPartOf } from "./tables.js";
@@ -78,6 +79,7 @@ function visitChildren(el, sink, context, textShown) {
 function isHiddenFromWalk(el, style, overflow, outer) {
   if (!isRendered(el) || el.hasAttribute("inert")) return true;
   if (el.getAttribute("aria-hidden") === "true" && isRightlyAriaHidden(el, outer)) return true;
+  if (style.position === "fixed" && isParked(el) && !el.matches("a[href]")) return true;
   if (overflow !== "visible" && (!el.clientHeight || !el.clientWidth)) return true;
   return style.visibility !== "visible" && (el.localName === "input" || walk.hoverRules.revealed.has(el));
 }
@@ -96,7 +98,7 @@ function visitWidget(el, sink, outer, shown) {
 
 /** Whether `el` is the label whose text is already its control's name. @param {Element} el */
 function givesName(el) {
-  const control = el instanceof HTMLLabelElement ? el.control : null;
+  const control = controlOf(el);
   return (
     !!control &&
     !control.matches("[aria-label],[aria-labelledby]") &&

@@ -36,7 +36,7 @@ export function cardsIn(list) {
 }
 
 /** A card's texts and their elements, each by the path that leads to it. @param {Element} el @param {Map<string, [string, Element]>} texts */
-function textsOfCard(el, path = "", texts = new Map()) {
+export function textsOfCard(el, path = "", texts = new Map()) {
   /** @type {Map<string, number>} */ const seen = new Map();
   if (ownText(el) && (path || el.childElementCount < 2)) return texts.set(path, [textOfCell(el), el]);
   if (ownText(el)) texts.set("", [ownText(el), el]);

@@ -1,13 +1,15 @@
 // Whether a record is among the rows that the page has drawn.
 
-import { queryAll } from "../facts/dom.js";
-import { squeeze } from "../facts/strings.js";
+import { ancestorsOf, ownText, queryAll } from "../facts/dom.js";
+import { TEXT_FIELDS } from "../facts/kinds.js";
+import { hasWords, squeeze } from "../facts/strings.js";
+import { lineOf } from "../facts/text.js";
 import { isSeen } from "../facts/visible.js";
 import { NOTHING_FOUND } from "../facts/vocabulary.js";
 import { tablesOnPage } from "../model/table.js";
 import { lookAfresh } from "../watch/look.js";
 import { watches } from "../watch/operations.js";
-import { listsOfCards } from "./cards.js";
+import { listsOfCards, textsOfCard } from "./cards.js";
 import { drawnRows } from "./source.js";
 
 /** @import {DrawnRow} from "./source.js" */
@@ -15,6 +17,8 @@ import { drawnRows } from "./source.js";
 /** A longer line is prose, whatever words it has. */
 const MAX_NOTICE_CHARS = 150;
 const MAX_NOTICES = 5;
+/** A card is at most this many boxes above its link. */
+const CARD_DEPTH = 4;
 
 const isNotice = (/** @type {string} */ line) => line.length <= MAX_NOTICE_CHARS && NOTHING_FOUND.test(line);
 
@@ -31,6 +35,35 @@ function isFilter({ el, cells }, sought) {
   return (
     fields.some(({ value }) => isSought(value)) && cells.every((cell) => !cell || isSought(cell) || isOfControl(cell))
   );
+}
+
+/**
+ * One or two hits are too few to be known as a list. Each is a link with the record's name, in a card that says more
+ * of it. A heading, a sentence or a link that searches again only repeats the search.
+ * @param {string[]} sought
+ */
+function loneCards(sought) {
+  const isOwnLink = (/** @type {Element} */ el) =>
+    el instanceof HTMLAnchorElement &&
+    sought.includes(lineOf(el)) &&
+    isSeen(el) &&
+    !el.closest("nav,header,footer,form,h1,[role=navigation],[role=search],[role=tablist]") &&
+    !hasWords(ownText(el.parentElement ?? el)) &&
+    ![...new URLSearchParams(el.search).values()].some((value) => value.includes(lineOf(el)));
+  const cardOf = (/** @type {Element} */ link) =>
+    ancestorsOf(link, CARD_DEPTH)
+      .filter((box) => !box.matches("body,main") && !box.querySelector(`h1,${TEXT_FIELDS}`))
+      .find((box) => {
+        const texts = [...textsOfCard(box).values()].map(([text]) => squeeze(text));
+        return texts.length > 1 && sought.every((cell) => texts.includes(cell));
+      });
+  return [
+    ...new Set(
+      queryAll("a[href]")
+        .filter(isOwnLink)
+        .flatMap((link) => cardOf(link) ?? []),
+    ),
+  ];
 }
 
 /** @param {{cells: string[]}} request */
@@ -58,6 +91,8 @@ export function findRows({ cells }) {
     (el) => isSeen(el) && el.querySelector("th,[role=columnheader]"),
   );
   const notices = (document.body?.innerText ?? "").split("\n").map(squeeze).filter(isNotice).slice(0, MAX_NOTICES);
+  const cards = tables.length || notices.length ? [] : loneCards(sought);
+  if (cards.length) return { matches: cards.length, hasRecords: true };
   const hasNoRecords = lists.every(isEmpty);
   return {
     echoes: echoes.map((row) => row.cells),

@@ -1,7 +1,8 @@
 // The rows that a table, a grid or a list of cards has drawn, as texts.
 
 import { hasWords } from "../facts/strings.js";
-import { LOADING_SELECTOR, LOADING_TEXT } from "../facts/vocabulary.js";
+import { lineOf } from "../facts/text.js";
+import { LOADING_SELECTOR, LOADING_TEXT, MAY_SHOW_MORE } from "../facts/vocabulary.js";
 import { columnsOf, textsOfRow } from "../model/cell.js";
 import { layoutOf } from "../model/table-layout.js";
 import { look } from "../watch/look.js";
@@ -39,7 +40,13 @@ export function drawnRows(source) {
       holders: cells.map(({ content }) => content),
     };
   });
-  return withoutSpacers(rows);
+  return withoutSpacers(rows.length && isMoreButton(rows[rows.length - 1]) ? rows.slice(0, -1) : rows);
+}
+
+/** A last row that is one button gives way to the rows that it brings. @param {DrawnRow} row */
+function isMoreButton({ el, isRecord, isHeading }) {
+  const button = isRecord || isHeading ? null : el.querySelector("button,a,[role=button]");
+  return !!button && lineOf(button) === lineOf(el) && MAY_SHOW_MORE.test(lineOf(el));
 }
 
 /** A virtual table may keep the room of its undrawn rows in empty ones, before and after the others. @param {DrawnRow[]} rows */

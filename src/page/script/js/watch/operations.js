@@ -19,7 +19,15 @@ export const running = {
   /** The text by which a target was found, which is where it is pressed. @type {{el: Element, text: string} | null} */
   pointedText: null,
   /** The button or field by which a form was last sent, and what the browser found invalid in it. @type {Submission} */
-  submission: { by: null, isNew: false, isExplicit: false, invalid: [], refusedBy: null },
+  submission: {
+    by: null,
+    isNew: false,
+    isExplicit: false,
+    invalid: [],
+    fields: new Map(),
+    passing: [],
+    refusedBy: null,
+  },
   /** Checks the submit that an Enter causes. @type {{life: AbortController, resume: (() => void) | null, searching: HTMLElement | null} | null} */
   enterGuard: null,
   /** Settles with whether the next guarded press lands. @type {PromiseWithResolvers<boolean> | null} */

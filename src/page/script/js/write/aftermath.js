@@ -30,7 +30,9 @@ export function recordEffects(field, controlsBefore) {
 export function noteEffectsOfWrites(records) {
   const all = new Set([
     running.effects,
-    ...[...watches.values()].map((watch) => (watch.isInUse || watch.wasJustLeft ? watch.effects : null)),
+    ...[...watches.values()].map((watch) =>
+      watch.isInUse || watch.wasJustLeft || running.submission.isNew ? watch.effects : null,
+    ),
   ]);
   for (const effects of all)
     for (const { type, target, addedNodes } of effects ? records : []) {

@@ -1,16 +1,24 @@
 // Finds what to click in a calendar to reach a day. The engine clicks, and reads the date back from its field.
 
+import { takeFocus } from "../act/focus.js";
+import { guardKeys } from "../act/guard.js";
 import { writtenElement } from "../act/ladder.js";
-import { MONTHS_A_YEAR, dayOf, monthIn, placeOfDay } from "../facts/dates.js";
-import { ancestorsOf, closest, ownText, queryAll, styleOf } from "../facts/dom.js";
+import { pressBeside } from "../act/list-popups.js";
+import { dayOf, monthIn, MONTHS_A_YEAR, placeOfDay } from "../facts/dates.js";
+import { ancestorsOf, classOf, closest, elementsIn, hasFocus, ownText, queryAll, styleOf } from "../facts/dom.js";
 import { looksDisabled } from "../facts/enabled.js";
 import { floats, isBeside } from "../facts/geometry.js";
-import { isNativeField } from "../facts/kinds.js";
+import { isNativeField, TEXT_FIELDS } from "../facts/kinds.js";
+import { Refusal } from "../facts/refusal.js";
+import { hasWords } from "../facts/strings.js";
 import { hasBox, isSeen } from "../facts/visible.js";
-import { CONFIRMS_DATE } from "../facts/vocabulary.js";
+import { CONFIRMS_DATE, DATE_PARTS, REMOVES, TURNS } from "../facts/vocabulary.js";
 import { calendarAround } from "../model/calendar.js";
+import { dateSectionsOf, shownDate } from "../model/date-field.js";
 import { element, idOf } from "../model/identity.js";
+import { frameOf } from "../model/list.js";
 import { pointerListeners } from "../watch/listeners.js";
+import { beginAction } from "../watch/mutations.js";
 
 /** @import {Calendar} from "../model/calendar.js" */
 
@@ -23,6 +31,9 @@ const TELLING_DAY = 15;
 const SHARED_LEVELS = 3;
 /** Arrows for years and months, both ways. */
 const ALL_ARROWS = 4;
+/** A field shares a box with its calendar's button at most this many levels up. */
+const OPENER_LEVELS = 4;
+const DIGITS = { year: 4, month: 2, day: 2 };
 
 /** The months on show near a field, from the left. @param {Element} field */
 function calendarsNear(field) {
@@ -60,11 +71,68 @@ function arrowsOf(popup, { heads }) {
   return apart.sort((a, b) => a.getBoundingClientRect().left - b.getBoundingClientRect().left);
 }
 
-/** @param {{id: number, year: number, month: number, day: number}} request */
-export function calendarStep({ id, year, month, day }) {
+/** The arrows that may turn a calendar by `distance` months, the likeliest first. @param {Element} popup @param {Calendar} calendar @param {number} distance */
+function arrowsToTry(popup, calendar, distance) {
+  const arrows = arrowsOf(popup, calendar);
+  const isFar = Math.abs(distance) >= MONTHS_A_YEAR;
+  const turning = (/** @type {RegExp} */ unit) =>
+    arrows.filter((el) =>
+      [unit, distance < 0 ? TURNS.back : TURNS.on].every((words) =>
+        words.test(`${el.ariaLabel} ${el.getAttribute("title")}`),
+      ),
+    );
+  // Of four without names, the outer ones turn a year.
+  const ends = arrows.length % 2 ? arrows.slice(1) : arrows;
+  const side = distance < 0 ? ends.slice(0, ends.length >> 1) : ends.slice(ends.length >> 1).reverse();
+  const byPlace = ends.length >= ALL_ARROWS && !isFar ? side.slice(1) : side;
+  const likeliest = [...(isFar ? turning(DATE_PARTS.year) : []), ...turning(DATE_PARTS.month), ...byPlace];
+  return likeliest.map((el) => ({ el, place: `arrow ${arrows.indexOf(el)}` }));
+}
+
+/** A click on some fields opens nothing: their calendar has a button of its own. @param {Element} field */
+function openersOf(field) {
+  const parts = ancestorsOf(field, OPENER_LEVELS)
+    .filter((box) => box.querySelectorAll(TEXT_FIELDS).length <= 1)
+    .flatMap(elementsIn);
+  const isOpener = (/** @type {Element} */ el) =>
+    el !== field &&
+    isBeside(el, field) &&
+    isSeen(el) &&
+    !hasWords(el.textContent ?? "") &&
+    (el.matches("button,[role=button]") || styleOf(el).cursor === "pointer") &&
+    !REMOVES.test(`${classOf(el)} ${el.ariaLabel}`);
+  return [field, ...parts.filter(isOpener).slice(0, 1)];
+}
+
+/** Whether a field that was typed in shows, or says that it has, a calendar. @param {{id: number}} request */
+export function hasCalendar({ id }) {
+  const field = writtenElement(id);
+  if (!field) return false;
+  const opensDialog = (/** @type {Element} */ el) => /dialog|grid/.test(el.getAttribute("aria-haspopup") ?? "");
+  return openersOf(field).some(opensDialog) || calendarsNear(field).length > 0;
+}
+
+/** Leaves a field as a click beside it would, which is when many read their date. @param {{id: number}} request */
+export function leaveDateField({ id }) {
+  const field = writtenElement(id);
+  beginAction();
+  if (field instanceof HTMLElement) field.blur();
+  if (field && calendarsNear(field).length) pressBeside(frameOf(field));
+}
+
+/**
+ * `useless` are the places of the controls that were clicked and brought the day no nearer.
+ * @param {{id: number, year: number, month: number, day: number, useless: string[]}} request
+ */
+export function calendarStep({ id, year, month, day, useless }) {
+  const untried = (/** @type {{el: Element, place: string}[]} */ controls) => {
+    const control = controls.find(({ place }) => !useless.includes(place));
+    return control ? { id: idOf(control.el), place: control.place } : null;
+  };
   const field = writtenElement(id) ?? element(id);
   const calendars = calendarsNear(field);
-  if (!calendars.length) return "closed";
+  if (!calendars.length)
+    return { closed: { opener: untried(openersOf(field).map((el, nth) => ({ el, place: `opener ${nth}` }))) } };
   const distances = calendars.map(({ title }) => year * MONTHS_A_YEAR + month - 1 - (monthIn(title) ?? 0));
   const shown = calendars[distances.indexOf(0)];
   if (shown) {
@@ -78,12 +146,8 @@ export function calendarStep({ id, year, month, day }) {
     return !el || looksDisabled(el) || looksDisabled(el.closest("td") ?? el) ? "refused" : { day: idOf(el) };
   }
   const distance = distances.reduce((a, b) => (Math.abs(b) < Math.abs(a) ? b : a));
-  const arrows = arrowsOf(popupOf(calendars, field), calendars[0]);
-  // Of four, the outer ones turn a year. A guess: the engine sees whether the month has come nearer.
-  const inward = arrows.length >= ALL_ARROWS && Math.abs(distance) < MONTHS_A_YEAR ? 1 : 0;
-  const ends = arrows.length % 2 ? arrows.slice(1) : arrows;
-  const arrow = ends.length > 1 ? ends.at(distance < 0 ? inward : -1 - inward) : undefined;
-  return arrow ? { turn: { arrow: idOf(arrow), monthsAway: Math.abs(distance) } } : "noArrow";
+  const arrow = untried(arrowsToTry(popupOf(calendars, field), calendars[0], distance));
+  return { turn: { arrow, monthsAway: Math.abs(distance) } };
 }
 
 /** @param {{id: number}} request */
@@ -98,7 +162,7 @@ export function calendarConfirmation({ id }) {
 /** @param {{id: number, count: number}} request */
 export function readDates({ id, count }) {
   const field = writtenElement(id);
-  if (!isNativeField(field)) return null;
+  if (!isNativeField(field) || dateSectionsOf(field).length) return field ? shownDate(field) : null;
   const inputsIn = (/** @type {Element} */ box) => [...box.querySelectorAll("input")].filter(hasBox);
   const pair =
     count > 1
@@ -108,4 +172,15 @@ export function readDates({ id, count }) {
       : null;
   const holdsBoth = (field.value.match(/\d{4}/g)?.length ?? 0) > 1;
   return pair && !holdsBoth ? pair.map(({ value }) => value).join(" ~ ") : field.value;
+}
+
+/** Focuses the `nth` section of a date, and gives the digits that it is to get. @param {{id: number, nth: number, year: number, month: number, day: number}} request */
+export async function openSection({ id, nth, ...date }) {
+  const { el, part } = dateSectionsOf(element(id))[nth] ?? {};
+  if (!el || !part) throw new Refusal("stale_ref", "The date's sections were drawn anew. Take a new snapshot.");
+  beginAction();
+  await takeFocus(el);
+  if (isNativeField(el)) el.select();
+  guardKeys(() => dateSectionsOf(el).some((section) => hasFocus(section.el)), ["keydown", "beforeinput"]);
+  return String(date[part]).padStart(DIGITS[part], "0");
 }

@@ -1,20 +1,23 @@
 // Makes a control ready for a write: finds it, focuses it, and selects what the text will replace.
 
-import { PERCENT } from "../facts/vocabulary.js";
 import { ring } from "../act/align.js";
 import { requireUncovered, requireUsable } from "../act/cover.js";
 import { takeFocus } from "../act/focus.js";
 import { hasYear } from "../facts/dates.js";
 import { focusedElement, hasFocus } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
-import { TEXT_FIELDS, isEditable } from "../facts/kinds.js";
+import { isEditable, TEXT_FIELDS } from "../facts/kinds.js";
+import { controlOf } from "../facts/name.js";
 import { isPassword } from "../facts/passwords.js";
-import { Refusal, notYet } from "../facts/refusal.js";
+import { notYet, Refusal } from "../facts/refusal.js";
 import { excerpt, quote, quoteBriefly } from "../facts/strings.js";
 import { changedPart, placesOf, splitAround } from "../facts/text-changes.js";
+import { shownValue } from "../facts/value.js";
+import { PERCENT } from "../facts/vocabulary.js";
 import { headingOver, textOfCell } from "../model/cell.js";
 import { boxesOfCode, capacityOf } from "../model/code-boxes.js";
 import { classify, findControl, isButton, sinkFor } from "../model/control.js";
+import { dateSectionsOf, isFieldButton, shownDate } from "../model/date-field.js";
 import { describe, wrongKind } from "../model/describe.js";
 import { element, idOf } from "../model/identity.js";
 import { nameOf } from "../model/label.js";
@@ -165,21 +168,34 @@ function usesDecimalComma(el) {
   }
 }
 
-/** A read-only date and a grid's cell take no text themselves. The engine clicks its way to their value. @param {Element} target @param {string} text */
-function openedByClicks(target, text) {
+/** A date that takes no text as a whole. @param {Element} target @param {string} text @returns {{el: Element, kind: string} | null} */
+function dateControl(target, text) {
+  const named = controlOf(target.closest("label")) ?? target;
+  const [section] = dateSectionsOf(named);
+  if (!hasYear(text) || isDisabled(named)) return null;
+  // A year alone is for its own section.
+  if (section) return /^\s*\d+\s*$/.test(text) ? null : { el: section.el, kind: "sections" };
   const field = findControl(target)?.el;
-  const isDate = field instanceof HTMLInputElement && hasYear(text) && !isDisabled(field) && staysReadOnly(field);
-  const cell = field ? null : plainCellAround(target);
+  if (field instanceof HTMLInputElement)
+    return !isDisabled(field) && staysReadOnly(field) ? { el: field, kind: "calendar" } : null;
+  return isFieldButton(named) ? { el: named, kind: "calendar" } : null;
+}
+
+/** Such a date and a grid's cell get their value from the engine, by its clicks and keys. @param {Element} target @param {string} text */
+function openedByClicks(target, text) {
+  const date = dateControl(target, text);
+  const cell = date || findControl(target) ? null : plainCellAround(target);
   if (cell) running.cell = cell;
-  const el = isDate ? field : cell?.el;
+  const el = date?.el ?? cell?.el;
   if (!el) return null;
   requireUsable(el);
   leaveWatched(el);
-  const held = isDate ? field.value : textOfCell(el);
+  const held = date ? (shownDate(el) ?? shownValue(el) ?? "") : textOfCell(el);
+  const named = date?.kind === "sections" ? (el.closest("[role=group]") ?? el) : el;
   return {
     id: idOf(el),
-    kind: isDate ? "calendar" : "cell",
-    description: isDate ? describe(el) : `cell ${quoteBriefly(headingOver(el) || held)}`,
+    kind: date?.kind ?? "cell",
+    description: date ? describe(named) : `cell ${quoteBriefly(headingOver(el) || held)}`,
     around: splitAround(held, 0, held.length),
     text,
     takesOnlyKeys: false,

@@ -5,7 +5,7 @@ import { writtenElement } from "../act/ladder.js";
 import { focusedElement, hasFocus } from "../facts/dom.js";
 import { editorText } from "../facts/editor-text.js";
 import { isBeside } from "../facts/geometry.js";
-import { TEXT_FIELDS, isEditable, isNativeField } from "../facts/kinds.js";
+import { isEditable, isNativeField, TEXT_FIELDS } from "../facts/kinds.js";
 import { Refusal } from "../facts/refusal.js";
 import { hasWords } from "../facts/strings.js";
 import { isOutOfSight } from "../facts/visible.js";
@@ -20,6 +20,7 @@ import { openWrite } from "./current.js";
 import { drawnWriter, paste } from "./drawn.js";
 import { fieldOf } from "./native.js";
 import { richWriter } from "./rich.js";
+import { isPartOfForm } from "./watching.js";
 import { writerOf } from "./writers.js";
 
 /** @import {Write} from "./current.js" */
@@ -130,10 +131,17 @@ export function readNewBlocks() {
   return blocks.length ? blocks.map(editorText).join("\n") : null;
 }
 
-/** The tags that stand in one box with the field, such as a mail's earlier recipients. */
-export function readTags() {
+/** Whether its list is open, so that its text may be no value until an option is chosen. @param {Element} el */
+const isSearching = (el) =>
+  el instanceof HTMLInputElement &&
+  !!el.closest("[role=combobox][aria-expanded=true]:not([aria-haspopup=dialog],[aria-haspopup=grid])") &&
+  isPartOfForm(el);
+
+/** `tags` stand in one box with the field, as a mail's earlier recipients do. */
+export function readBesideText() {
   const { el, kind } = openWrite().control;
-  if (kind !== "native" || !el.isConnected) return [];
+  if (kind !== "native" || !el.isConnected) return { tags: [], isSearching: false };
   lookAfresh();
-  return tagsOf(shellAround(el) ?? { box: frameOf(el), control: el, hiddenSelect: null });
+  const tags = tagsOf(shellAround(el) ?? { box: frameOf(el), control: el, hiddenSelect: null });
+  return { tags, isSearching: isSearching(el) };
 }

@@ -11,8 +11,9 @@ import { contentText } from "../facts/name.js";
 import { notYet } from "../facts/refusal.js";
 import { controlHolding, roleOf } from "../facts/role.js";
 import { squeeze } from "../facts/strings.js";
-import { isRendered } from "../facts/visible.js";
+import { hasBox, isRendered } from "../facts/visible.js";
 import { checkedState } from "../model/chosen.js";
+import { dateSectionsOf, shownDate } from "../model/date-field.js";
 import { choicesOf } from "../model/options.js";
 import { surfacesOf } from "../model/surface.js";
 import { toggleFor } from "../model/toggle.js";
@@ -60,10 +61,8 @@ function heldBy({ el, kind }) {
       list instanceof HTMLSelectElement ? describeOptions([...list.selectedOptions]).labels : choicesOf(list)
     ).join(", ");
   }
-  if (isEditable(el)) return hidesLines(el) ? null : editorText(el);
-  return el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement
-    ? el.value
-    : el.getAttribute("aria-valuenow");
+  if (isEditable(el) && !dateSectionsOf(el).length) return hidesLines(el) ? null : editorText(el);
+  return shownDate(el) ?? (isNativeField(el) ? el.value : el.getAttribute("aria-valuenow"));
 }
 
 /** @param {{id: number, wanted: string}} request */
@@ -134,13 +133,21 @@ export async function leaveFieldFor(next) {
 }
 
 /** A lone field, such as a search or a name that is edited in place, may take leaving for giving up. @param {HTMLInputElement} field */
-export function isWrittenPartOfForm(field) {
-  const others = [...(field.form?.elements ?? [])].filter((el) => el !== field && isNativeField(el) && isRendered(el));
-  const hasButton = [...(field.form?.elements ?? [])].some(isSubmitButton);
-  return (
-    field.type !== "password" && hasButton && others.length > 0 && [...watches.values()].some(({ el }) => el === field)
-  );
+export function isPartOfForm(field) {
+  const { form } = field;
+  if (field.type === "password") return false;
+  if (form) {
+    const isOther = (/** @type {Element} */ el) => el !== field && el.matches(FIELDS) && isRendered(el);
+    return [...form.elements].some(isSubmitButton) && [...form.elements].some(isOther);
+  }
+  // Without a form's markup, it is known by the other values that were entered.
+  const isInPlace = !!closest(field, (at) => at.matches("td,li,[role=gridcell],[role=treeitem]"));
+  return !isInPlace && field.type !== "search" && [...watches.values()].some(({ el }) => el !== field && hasBox(el));
 }
+
+/** @param {HTMLInputElement} field */
+export const isWrittenPartOfForm = (field) =>
+  isPartOfForm(field) && [...watches.values()].some(({ el }) => el === field);
 
 /** @param {HTMLInputElement} field */
 export async function leaveAndReturn(field) {
@@ -285,6 +292,10 @@ export async function reviewWatches({ moment, pressed, sent }) {
   if (isButton && (sent === "data" || running.submission.isExplicit)) watches.clear();
   followRedraws();
   lookAfresh();
+  // A button that has taken a text out of its field, and shows it elsewhere, has sent the form.
+  const wasTaken = (/** @type {Watch} */ watch) =>
+    watch.kind === "text" && heldBy(watch) === "" && showsElsewhere(watch.effects, watch.held);
+  if (isButton && [...watches.values()].some(wasTaken)) endWatches((watch) => heldBy(watch) !== watch.held);
   const reviews = [];
   for (const [id, watch] of watches) {
     const isThere = watch.el.isConnected && surfacesOf(watch.el).some(isRendered);
