@@ -8,9 +8,9 @@ use crate::{
         input::{
             Chord, Driver, click, keyboard,
             target::Found,
-            write::{Verdict, Written},
+            write::{self, Verdict, Written},
         },
-        op::Entry,
+        op::{Entry, Write},
         script::answers::{CalendarStep, ControlKind},
     },
     sync::OnDrop,
@@ -20,6 +20,9 @@ use crate::{
 const MAX_TURNS: usize = 130;
 /// So many controls may be tried that bring the day no nearer.
 const MAX_USELESS: usize = 4;
+const NEAR_MONTHS: u32 = 3;
+/// A day that is no month's number.
+const TELLING_DAY: u32 = 15;
 const RANGE_MARKS: [&str; 8] = [" - ", "~", "～", "至", "到", " to ", "–", "→"];
 
 /// One date, or the two of a range.
@@ -31,8 +34,9 @@ fn dates_in(text: &str) -> Option<Vec<Date>> {
     both.next().or_else(|| Some(vec![Date::read(text)?]))
 }
 
-async fn pick(driver: Driver<'_>, written: &Written, date: &Date) -> Result<()> {
-    let (found, (year, month, day)) = (&written.found, date.day());
+/// A field that can be typed in gets there faster that way, and stops turning when the day is over `reach` months away.
+async fn pick(driver: Driver<'_>, written: &Written, (year, month, day): (u32, u32, u32), reach: u32) -> Result<()> {
+    let found = &written.found;
     let stuck = |problem: &str| {
         Code::NotActionable.because(format!("{} takes no such text, and {problem}.", written.field.description))
     };
@@ -46,7 +50,7 @@ async fn pick(driver: Driver<'_>, written: &Written, date: &Date) -> Result<()> 
         let step = driver.call.unless_stalled(found.script.calendar_step(found.id, year, month, day, &useless)).await?;
         let (control, distance) = match step {
             CalendarStep::Closed { opener } => (opener, u32::MAX),
-            CalendarStep::Turn { arrow, months_away } => (arrow, months_away),
+            CalendarStep::Turn { arrow, months_away } => (arrow.filter(|_| months_away <= reach), months_away),
             CalendarStep::Refused => return Err(stuck("its calendar has that day disabled")),
             CalendarStep::Day(id) => return press(id).await,
         };
@@ -79,25 +83,67 @@ async fn type_sections(driver: Driver<'_>, found: &Found, date: &Date) -> Result
     Ok(())
 }
 
-/// A field with a calendar reads a typed date only in its own spelling, and often only as it is left. Where it has not
-/// kept the date by then, the calendar sets it. None for any other field or text.
-pub async fn check_typed(driver: Driver<'_>, written: &mut Written) -> Result<Option<Verdict>> {
-    let (call, found) = (driver.call, written.found.clone());
-    let is_day = Date::read(written.text()).is_some_and(|date| !date.is_ambiguous() && date.time() == [0; 3]);
-    if !is_day || call.unless_left(&found.script, found.script.has_calendar(found.id)).await? != Some(true) {
+/// `date` in the spelling of `sample`, which is the `TELLING_DAY` of some month, in figures.
+fn spelt_like(sample: &str, date: &Date) -> Option<String> {
+    let (year, month, day) = date.day();
+    let runs: Vec<_> = sample.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+    let width = if runs.iter().any(|run| run.len() == 1) { 1 } else { 2 };
+    let is_telling = runs.len() == 3 && Date::read(sample)?.day().2 == TELLING_DAY;
+    let (mut spelt, mut rest) = (String::new(), sample);
+    for run in runs {
+        let (before, after) = rest.split_once(run)?;
+        let number = if run.len() == 4 { year } else if run.parse() == Ok(TELLING_DAY) { day } else { month };
+        (spelt, rest) = (format!("{spelt}{before}{number:0width$}"), after);
+    }
+    is_telling.then(|| spelt + rest)
+}
+
+/// Many a field reads its date only as it is left. Gives whether it still holds `written` then.
+async fn judge_once_left(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> {
+    let (call, Found { script, id, .. }) = (driver.call, written.found.clone());
+    call.unless_left(&script, script.leave_date_field(id)).await?;
+    settle(driver, Some(&script)).await;
+    written.read(driver).await?;
+    let is_refused = call.unless_left(&script, script.is_date_refused(id)).await? == Some(true);
+    let is_emptied = written.readback.as_deref() == Some("");
+    if is_refused || is_emptied { Ok(Verdict::Different) } else { written.judge(driver, Entry::Whole).await }
+}
+
+/// Picks any day to see how the field spells one, and types the date that way.
+async fn type_as_it_spells(driver: Driver<'_>, written: &mut Written, wanted: &Write, date: &Date) -> Result<Verdict> {
+    pick(driver, written, (0, 0, TELLING_DAY), 0).await?;
+    written.read(driver).await?;
+    let Some(text) = written.readback.as_deref().and_then(|sample| spelt_like(sample, date)) else {
+        return fill(driver, written).await;
+    };
+    let respelt = Write { text, target: Some(written.found.as_target(driver).await?), ..wanted.clone() };
+    let mut again = write::open(driver, &respelt).await?;
+    write::send(driver, &again, &respelt).await?;
+    settle(driver, Some(&again.found.script)).await;
+    let verdict = judge_once_left(driver, &mut again).await?;
+    written.readback = again.readback;
+    Ok(if matches!(verdict, Verdict::Holds(_)) { Verdict::Holds(Match::Reformatted) } else { verdict })
+}
+
+/// A field with a calendar reads a typed date only in its own spelling. Where it does not keep the date, the calendar
+/// sets it, or shows that spelling. None for any other field or text.
+pub async fn check_typed(driver: Driver<'_>, written: &mut Written, wanted: &Write) -> Result<Option<Verdict>> {
+    let (call, Found { script, id, .. }) = (driver.call, written.found.clone());
+    let date = Date::read(&wanted.text).filter(|date| !date.is_ambiguous() && date.time() == [0; 3]);
+    let Some(date) = date else { return Ok(None) };
+    if call.unless_left(&script, script.has_calendar(id)).await? != Some(true) {
         return Ok(None);
     }
-    call.unless_left(&found.script, found.script.leave_date_field(found.id)).await?;
-    settle(driver, Some(&found.script)).await;
-    written.read(driver).await?;
-    match written.judge(driver, Entry::Whole).await? {
-        Verdict::Different => fill(driver, written).await.map(Some),
-        verdict => Ok(Some(verdict)),
-    }
+    Ok(Some(match judge_once_left(driver, written).await? {
+        Verdict::Different if pick(driver, written, date.day(), NEAR_MONTHS).await.is_ok() => {
+            read_picked(driver, written, &[date]).await?
+        }
+        Verdict::Different => type_as_it_spells(driver, written, wanted, &date).await?,
+        verdict => verdict,
+    }))
 }
 
 pub async fn fill(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> {
-    let (call, found) = (driver.call, written.found.clone());
     let dates = dates_in(written.text()).filter(|dates| !dates.iter().any(Date::is_ambiguous));
     let dates = dates.ok_or_else(|| {
         Error::invalid(
@@ -107,13 +153,21 @@ pub async fn fill(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> 
     })?;
     for date in &dates {
         match written.field.kind {
-            ControlKind::Sections => type_sections(driver, &found, date).await?,
-            _ => pick(driver, written, date).await?,
+            ControlKind::Sections => type_sections(driver, &written.found, date).await?,
+            _ => pick(driver, written, date.day(), u32::MAX).await?,
         }
     }
+    read_picked(driver, written, &dates).await
+}
+
+async fn read_picked(driver: Driver<'_>, written: &mut Written, dates: &[Date]) -> Result<Verdict> {
+    let (call, found) = (driver.call, written.found.clone());
     if let Some(button) = call.unless_left(&found.script, found.script.calendar_confirmation(found.id)).await?.flatten()
     {
         click::on_part(driver, &found, button, 1).await?;
+        settle(driver, Some(&found.script)).await;
+    }
+    if call.unless_left(&found.script, found.script.close_calendar(found.id)).await? == Some(true) {
         settle(driver, Some(&found.script)).await;
     }
     written.readback = call.unless_left(&found.script, found.script.read_dates(found.id, dates.len())).await?.flatten();
@@ -136,5 +190,19 @@ mod tests {
         assert_eq!(days("2026-03-09 - 2026-04-01"), Some(vec![(2026, 3, 9), (2026, 4, 1)]));
         assert_eq!(days("2026年3月9日"), Some(vec![(2026, 3, 9)]));
         assert_eq!(days("next week"), None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_spelt_like_the_sample() {
+        let like = |sample| spelt_like(sample, &Date::read("1984-03-09").unwrap());
+        assert_eq!(like("1/15/2027").as_deref(), Some("3/9/1984"));
+        assert_eq!(like("15.01.2015").as_deref(), Some("09.03.1984"));
+        assert_eq!(like("2027年11月15日").as_deref(), Some("1984年03月09日"));
+        assert_eq!((like("Jan 15, 2027"), like("01/02/2027")), (None, None));
     }
 }

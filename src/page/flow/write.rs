@@ -129,7 +129,7 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
     }
     let (mut verdict, mut attempts) = (verify(driver, &mut written, wanted.entry).await?, 1);
     if written.may_be_typed(wanted)
-        && let Some(as_date) = calendar::check_typed(driver, &mut written).boxed().await?
+        && let Some(as_date) = calendar::check_typed(driver, &mut written, wanted).boxed().await?
     {
         driver.tab.state.lock().journal.withdraw_note(click::NO_CLICK_EVENT);
         verdict = as_date;

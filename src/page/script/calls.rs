@@ -144,6 +144,8 @@ calls! {
     fn read_beside_text() -> BesideText;
     fn calendar_step(id: ElementId, year: u32, month: u32, day: u32, useless: &[String]) -> CalendarStep;
     fn has_calendar(id: ElementId) -> bool;
+    fn is_date_refused(id: ElementId) -> bool;
+    fn close_calendar(id: ElementId) -> bool;
     fn leave_date_field(id: ElementId) -> ();
     /// Gives the digits that the section is to get.
     fn open_section(id: ElementId, nth: usize, year: u32, month: u32, day: u32) -> String;

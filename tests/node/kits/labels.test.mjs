@@ -48,7 +48,10 @@ async function play(agent, site, kit, seed) {
   // Enter is pressed where the last field is one of a single line.
   const byEnter = ["text", "number", "date"].includes(plan.fields.at(-1).kind) && kit !== "vaadin";
   const opening = opener ? await perform(agent, [{ action: "click", ...opener }]) : [];
-  assert.ok(opening.every(({ success }) => success), `${kit} ${seed}: ${JSON.stringify(opening)}`);
+  assert.ok(
+    opening.every(({ success }) => success),
+    `${kit} ${seed}: ${JSON.stringify(opening)}`,
+  );
   const results = await perform(
     agent,
     plan.fields.map((field) => stepFor(field, field.wanted)),
@@ -94,7 +97,8 @@ for (const mode of process.env.MODES?.split(",") ?? ["private", "bridge"]) {
         played.push(await play(agent, site, kit, seed));
       const sum = (name) => played.reduce((total, page) => total + page[name], 0);
       t.diagnostic(`${kit}, ${mode}: ${sum("fields") - sum("wrong")} of ${sum("fields")} fields`);
-      assert.equal(played.flatMap(({ problems }) => problems).join("\n"), "");
+      const problems = played.flatMap((page) => page.problems);
+      assert.ok(!problems.length, `Not all is right:\n${problems.join("\n")}`);
     });
   }
 }

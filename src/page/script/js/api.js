@@ -93,7 +93,9 @@ import { effectsOfWrite, noteEffectsOfWrites } from "./write/aftermath.js";
 import {
   calendarConfirmation,
   calendarStep,
+  closeCalendar,
   hasCalendar,
+  isDateRefused,
   leaveDateField,
   openSection,
   readDates,
@@ -178,6 +180,8 @@ const methods = {
   handFilesToPicker,
   hasCalendar,
   hasModelContext,
+  closeCalendar,
+  isDateRefused,
   leaveDateField,
   openSection,
   findRows,

@@ -1,12 +1,26 @@
 // Finds where a custom list shows its options, and closes that again.
 
-import { childrenOf, closest, focusedElement, hasFocus, isInside, parentOf, rootOf, styleOf } from "../facts/dom.js";
+import {
+  childrenOf,
+  closest,
+  elementAt,
+  flatText,
+  focusedElement,
+  hasFocus,
+  isInside,
+  parentOf,
+  queryIn,
+  rootOf,
+  shadowOf,
+  styleOf,
+} from "../facts/dom.js";
 import { floats, isBeside } from "../facts/geometry.js";
 import { FIELDS, LIST_ROLES, POPUP_ROLES } from "../facts/kinds.js";
 import { Refusal } from "../facts/refusal.js";
 import { hasBox, isRendered } from "../facts/visible.js";
 import { hangsOutside, isAlwaysOpen } from "../model/list.js";
-import { popupOpenedAround } from "../model/popup.js";
+import { isVeil, popupOpenedAround } from "../model/popup.js";
+import { probe } from "../model/surface.js";
 import { touchedByActions } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
 import { nextFrame } from "../watch/waiting.js";
@@ -81,10 +95,10 @@ export function popupsOfList() {
   const isPart = (/** @type {Element} */ el) =>
     isInside(shell.control, el) || (isInside(el, shell.box) && !hangsOutside(el, shell.box));
   const opened = floatingLayers().filter(
-    (el) => !layersBefore.has(el) && !isPart(el) && (!!el.textContent?.trim() || !!el.querySelector("input")),
+    (el) => !layersBefore.has(el) && !isPart(el) && (!!flatText(el).trim() || queryIn(el, "input").length > 0),
   );
   const near = opened.filter(
-    (el) => isBeside(el, shell.box, DROP.gap) || el.matches(LIST_ROLES) || el.querySelector(LIST_ROLES),
+    (el) => isBeside(el, shell.box, DROP.gap) || el.matches(LIST_ROLES) || queryIn(el, LIST_ROLES).length,
   );
   const all = [
     ...new Set([...opened.filter((el) => near.some((other) => isBeside(el, other))), ...declaredPopups(shell)]),
@@ -123,11 +137,19 @@ export const pressBesideList = () => pressBeside(currentList().shell.box);
 
 /** @param {Element} box */
 export function pressBeside(box) {
-  const beside =
-    closest(
-      parentOf(box),
-      (at) => at.clientHeight > box.clientHeight + ROOM_BESIDE || at.clientWidth > box.clientWidth + ROOM_BESIDE,
-    ) ?? document.body;
+  const hasRoom = (/** @type {Element} */ at) =>
+    (at.clientHeight > box.clientHeight + ROOM_BESIDE || at.clientWidth > box.clientWidth + ROOM_BESIDE) &&
+    at.getRootNode() === document &&
+    !shadowOf(at);
+  // A popup may lay a veil over the page, which then takes every press.
+  const { x, y } = box.getBoundingClientRect();
+  const onTop = elementAt(x - 1, y);
+  const isOwnVeil = !!onTop && isVeil(onTop) && !isInside(box, onTop) && !flatText(onTop).trim() && !probe(box).point;
+  // A press on the field's own wrappers may give it the focus again.
+  const holdsOthers = (/** @type {Element} */ at) =>
+    hasRoom(at) && !at.matches("dialog") && queryIn(at, FIELDS).length > queryIn(box, FIELDS).length + 1;
+  const outer = parentOf(box);
+  const beside = isOwnVeil ? onTop : (closest(outer, holdsOthers) ?? closest(outer, hasRoom) ?? document.body);
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
     if (!beside.closest("label,a,button,tr[onclick]"))
       beside.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));

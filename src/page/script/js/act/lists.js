@@ -1,6 +1,6 @@
 // Custom lists, cascaders and trees. The engine does the clicking and typing; this finds what to click, and reads the result.
 
-import { focusedElement, isInside, precedes, styleOf } from "../facts/dom.js";
+import { elementsIn, focusedElement, isInside, precedes, queryIn, styleOf } from "../facts/dom.js";
 import { isDisabled, looksDisabled } from "../facts/enabled.js";
 import { canScroll, isBeside } from "../facts/geometry.js";
 import { FIELDS, isNativeField } from "../facts/kinds.js";
@@ -17,6 +17,7 @@ import { element, idOf } from "../model/identity.js";
 import { choiceHolders, inputOnShow, isAlwaysOpen, isCarrier, removerOf, textOfChoice } from "../model/list.js";
 import { errorMessages } from "../model/message.js";
 import { branchPartsOf, choicesOf, OPTION_ROWS, optionRows, optionsNamed, optionTexts } from "../model/options.js";
+import { probe } from "../model/surface.js";
 import { MAX_NAME } from "../snapshot/naming.js";
 import { running } from "../watch/operations.js";
 import { nextFrame } from "../watch/waiting.js";
@@ -111,8 +112,8 @@ export function listState() {
   const { shell, search } = currentList();
   const typed = search && search.input.value === search.text && search.text ? search.input : null;
   const input = inputOnShow(shell);
-  const entry = [...shell.box.querySelectorAll("input")].findLast(
-    (el) => hasBox(el) && styleOf(el).pointerEvents !== "none",
+  const entry = queryIn(shell.box, "input").findLast(
+    (el) => hasBox(el) && styleOf(el).pointerEvents !== "none" && !isCarrier(el) && !!probe(el).point,
   );
   const hasTags = choiceHolders(shell).length > 1 || !!shell.box.querySelector(TAG_SELECTOR);
   const own = shell.control.isConnected ? choicesOf(shell, typed) : null;
@@ -159,7 +160,7 @@ function searchBoxOf(popups) {
       : [];
   const inputs = [...popups, currentList().shell.box, ...above].flatMap((part) => [
     part,
-    ...part.querySelectorAll("input,textarea"),
+    ...queryIn(part, "input,textarea"),
   ]);
   return (
     inputs.find(
@@ -177,7 +178,7 @@ function searchBoxOf(popups) {
 /** Scrolls a virtual list until `isFound`. False where the time ran out before its end. @param {Element[]} popups @param {() => boolean} isFound @param {boolean} fromTop */
 async function scrollThrough(popups, isFound, fromTop) {
   const scrolls = (/** @type {Element} */ el) => canScroll(el, false) && el.scrollHeight > el.clientHeight + MIN_SCROLL;
-  const pane = popups.flatMap((popup) => [popup, ...popup.querySelectorAll("*")]).findLast(scrolls);
+  const pane = popups.flatMap((popup) => [popup, ...elementsIn(popup)]).findLast(scrolls);
   if (!pane) return true;
   if (fromTop) pane.scrollTop = 0;
   for (

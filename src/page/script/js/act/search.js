@@ -219,7 +219,9 @@ function byText(text, maybeSelector, wanted, inScope, wantsAll) {
   const items = walk.items.filter((item) => inScope(item.el));
   const takesText = (/** @type {Item} */ { el }) => !(el instanceof HTMLSelectElement);
   const usable = items.filter(
-    (item) => WANTED_ROLES[wanted]?.test(item.role) && (wanted !== "field" || takesText(item)),
+    (item) =>
+      (WANTED_ROLES[wanted]?.test(item.role) && (wanted !== "field" || takesText(item))) ||
+      (wanted === "list" && item.el.ariaHasPopup === "listbox"),
   );
   const controls = items.filter((item) => item.id && item.role !== "iframe");
   const fields = (takesAny ? controls.filter((item) => LABELLED_ROLES.has(item.role)) : usable).slice(

@@ -66,3 +66,11 @@ export function yearFirst(text) {
   const [hour, rest] = parts.slice(-2);
   return `${year}-${padded(month)}-${padded(day)}${hour ? `T${padded(hour)}${rest}` : ""}`;
 }
+
+/** A date that can be read in one way, as a placeholder such as "DD/MM/YYYY" asks for it. Any other text stays. @param {string} text @param {string} placeholder */
+export function inFormat(text, placeholder) {
+  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(yearFirst(text)) ?? [];
+  const format = placeholder.trim().toLowerCase();
+  const isFormat = /^(?:yyyy|mm|dd)(?:[-/.](?:yyyy|mm|dd)){2}$/.test(format);
+  return year && isFormat ? format.replace("yyyy", year).replace("mm", month).replace("dd", day) : text;
+}

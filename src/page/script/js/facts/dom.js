@@ -109,10 +109,34 @@ export function allRoots(root = document) {
   return roots;
 }
 
+/** @param {Element} el */
+export const childElementsOf = (el) => childrenOf(el).filter((child) => child instanceof Element);
+
 /** All that is drawn inside `el`, through slots and shadow roots. @param {Element} el @returns {Element[]} */
 export function elementsIn(el) {
   if (!usesShadowRoots()) return [...el.querySelectorAll("*")];
-  return childrenOf(el).flatMap((child) => (child instanceof Element ? [child, ...elementsIn(child)] : []));
+  return childElementsOf(el).flatMap((child) => [child, ...elementsIn(child)]);
+}
+
+/** @param {Element} el @param {string} selector */
+export const queryIn = (el, selector) =>
+  usesShadowRoots() ? elementsIn(el).filter((inner) => inner.matches(selector)) : [...el.querySelectorAll(selector)];
+
+/** @param {Element} el @param {string} selector */
+export const closestMatch = (el, selector) => closest(el, (at) => at.matches(selector));
+
+/** All of its text, drawn or not. @param {Element} el @returns {string} */
+export function flatText(el) {
+  if (!usesShadowRoots()) return el.textContent ?? "";
+  const textOf = (/** @type {Node} */ child) =>
+    child instanceof Element
+      ? child.localName === "style"
+        ? ""
+        : flatText(child)
+      : child instanceof Text
+        ? child.data
+        : "";
+  return childrenOf(el).map(textOf).join("");
 }
 
 /** @param {string} selector */

@@ -42,6 +42,8 @@ export function boxesOf(el) {
   if (own.length || styleOf(el).overflow !== "visible") return own;
   // `display: contents`, and parents of floats, are drawn only as their children.
   const range = document.createRange();
+  const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : [];
+  if (assigned.length) return assigned.flatMap((node) => (range.selectNode(node), drawn(range.getClientRects())));
   range.selectNodeContents(shadowOf(el) ?? el);
   return drawn(range.getClientRects());
 }

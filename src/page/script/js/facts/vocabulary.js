@@ -142,6 +142,8 @@ export const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "
 /** "3月" and "三月" name a month; "上月" and "下月" are the arrows beside it. */
 export const CHINESE_MONTH = /^(?![上下]).+月$/;
 
+/** The box of a field that has a calendar. */
+export const DATE_FIELD_CLASS = /date-?(?:picker|input|editor|field|box)|calendar/i;
 /** What a date's sections, and the arrows of a calendar, are called. */
 export const DATE_PARTS = {
   year: /\b(?:years?|y{4}|jahr|année|año|ano)\b|год|年|년/i,

@@ -1,9 +1,10 @@
 // Calendars: a month's days under a title that names it.
 
 import { coversMonth, dayOf, hasYear, namesMonth } from "../facts/dates.js";
-import { ancestorsOf, classOf, closest, ownText } from "../facts/dom.js";
+import { ancestorsOf, classOf, closest, elementsIn, flatText, ownText } from "../facts/dom.js";
+import { floats } from "../facts/geometry.js";
 import { shownValue } from "../facts/value.js";
-import { isRendered } from "../facts/visible.js";
+import { clipsAway, isRendered } from "../facts/visible.js";
 import { OTHER_MONTH_CLASS } from "../facts/vocabulary.js";
 
 /** @typedef {{box: Element, title: string, days: Element[], heads: Element[]}} Calendar `heads` hold its title */
@@ -16,14 +17,14 @@ const MAX_CALENDAR_CHARS = 3000;
 
 /** The elements that hold a piece of text of their own, in order. @param {Element} box */
 const textHoldersIn = (box) =>
-  [...box.querySelectorAll("*")].filter((el) => (el.matches("select,input") || ownText(el)) && isRendered(el));
+  elementsIn(box).filter((el) => (el.matches("select,input") || ownText(el)) && isRendered(el) && !clipsAway(el));
 
 /** @param {Element} el */
 const textOfHolder = (el) => (el.matches("select,input") ? (shownValue(el) ?? "") : ownText(el));
 
 /** @param {Element} box @returns {Calendar | null} */
 export function calendarIn(box) {
-  if ((box.textContent ?? "").length > MAX_CALENDAR_CHARS) return null;
+  if (flatText(box).length > MAX_CALENDAR_CHARS) return null;
   const holders = textHoldersIn(box);
   const days = holders.filter((el) => !el.matches("select,input") && dayOf(ownText(el)));
   if (days.length > MAX_DAYS || !coversMonth(days.map((el) => dayOf(ownText(el))))) return null;
@@ -37,11 +38,15 @@ export function calendarIn(box) {
 
 /** The calendar that `el` is a day of. @param {Element} el */
 export function calendarAround(el) {
+  // Its days may each say their date, in a box that lacks the title and its arrows.
+  let untitled = null;
   for (const box of ancestorsOf(el, MAX_CALENDAR_DEPTH)) {
     const calendar = box.matches("body,html") ? null : calendarIn(box);
-    if (calendar) return calendar;
+    if (calendar?.heads.length) return calendar;
+    untitled ??= calendar;
+    if (untitled && floats(box)) break;
   }
-  return null;
+  return untitled;
 }
 
 /** @param {Element} el */

@@ -1,6 +1,20 @@
 // Custom selects: the box that is drawn as one control, and the choices that it shows.
 
-import { ancestorsOf, classOf, closest, isInside, ownText, parentOf, precedes, rootOf, styleOf } from "../facts/dom.js";
+import {
+  ancestorsOf,
+  childElementsOf,
+  classOf,
+  closest,
+  elementsIn,
+  flatText,
+  isInside,
+  ownText,
+  parentOf,
+  precedes,
+  queryIn,
+  rootOf,
+  styleOf,
+} from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { FIELDS, isNativeField, LIST_ROLES, TEXT_FIELDS } from "../facts/kinds.js";
 import { hasBackground, hasFrame, isFaint } from "../facts/paint.js";
@@ -67,8 +81,8 @@ function shellOfHidden(select) {
   const box = select.closest("[role=combobox]") ?? wrapper ?? [select.nextElementSibling, parent].find(isStandIn);
   if (!box) return null;
   const control = box.matches("[role=combobox]")
-    ? ([...box.querySelectorAll("input[role=combobox]")].find(hasBox) ?? box)
-    : [...box.querySelectorAll("[role=combobox],input,button")].find(hasBox);
+    ? (queryIn(box, "input[role=combobox]").find(hasBox) ?? box)
+    : queryIn(box, "[role=combobox],input,button").find(hasBox);
   return { box, control: control ?? box, hiddenSelect: select };
 }
 
@@ -82,10 +96,10 @@ export function frameOf(control) {
     if (styleOf(at).display === "contents" || isOutOfSight(at)) continue;
     const outer = at.getBoundingClientRect();
     const inner = box.getBoundingClientRect();
-    const isOther = (/** @type {Element} */ el) => !el.contains(control) && !control.contains(el) && !isOutOfSight(el);
+    const isOther = (/** @type {Element} */ el) =>
+      !isInside(control, el) && !isInside(el, control) && !isOutOfSight(el);
     const isLarger = outer.width > inner.width + WRAPPER_SLACK || outer.height > inner.height + WRAPPER_SLACK;
-    if (outer.height > MAX_BOX_HEIGHT || (isFramed && isLarger) || [...at.querySelectorAll(FIELDS)].some(isOther))
-      break;
+    if (outer.height > MAX_BOX_HEIGHT || (isFramed && isLarger) || queryIn(at, FIELDS).some(isOther)) break;
     // Without a frame, a box is known by its pointer, or by being no higher than a line.
     if (!isFramed && !hasFrame(at) && styleOf(at).cursor === "auto" && at.querySelector("label")) break;
     isFramed ||= hasFrame(at) || (hasBackground(at) && outer.height < MAX_FILLED_HEIGHT) || at.role === "combobox";
@@ -114,7 +128,7 @@ function isDrawnAsSelect(box) {
   if (height < minHeight || height > maxHeight || width < minWidth) return false;
   if (box.matches("input,select,label,a") || box.querySelector("select,textarea,table,ul:not(:has(input))"))
     return false;
-  const parts = [box, ...box.querySelectorAll("*")].slice(0, maxParts);
+  const parts = [box, ...elementsIn(box)].slice(0, maxParts);
   const inputs = [...box.querySelectorAll("input:not([type=hidden])")];
   const isFrame = (/** @type {Element} */ el) =>
     el.getBoundingClientRect().width >= width - WRAPPER_SLACK - 1 && hasFrame(el);
@@ -151,7 +165,7 @@ export function shellsIn(root) {
     if (SELECT_CLASS.test(classOf(box)) && isNew() && isDrawnAsSelect(box))
       found.push({
         box,
-        control: [...box.querySelectorAll("input")].find((input) => !isOutOfSight(input)) ?? box,
+        control: queryIn(box, "input").find((input) => !isOutOfSight(input)) ?? box,
         hiddenSelect: null,
       });
   }
@@ -176,15 +190,17 @@ function isPlaceholder(el, box) {
 export const hangsOutside = (el, box) =>
   styleOf(el).position !== "static" && el.getBoundingClientRect().height > 0 && !isBeside(el, box, -WRAPPER_SLACK);
 
-/** The elements that show what is chosen: one, or a tag for each. @param {Pick<Shell, "box">} shell */
-export function choiceHolders({ box }) {
+/** The elements that show what is chosen: one, or a tag for each. @param {{box: Element, control?: Element}} shell */
+export function choiceHolders({ box, control }) {
+  // A floating label stands in the box. Some controls are also named by their own choice.
+  const label = control?.ariaLabelledByElements?.find((el) => el !== control && !isInside(el, control));
   /** @type {Element[]} */ const holders = [];
   const search = (/** @type {Element} */ el) => {
     const isAside =
       el.matches(`label,legend,input,select,textarea,style,svg,[aria-live],${LIST_ROLES}`) &&
       !(el.matches(LIST_ROLES) && isBeside(el, box, -LIST_OVERLAP));
     const isDrawn = isRendered(el) && styleOf(el).visibility === "visible";
-    if (el !== box && (isAside || !isDrawn || hangsOutside(el, box))) return;
+    if (el !== box && (isAside || el === label || !isDrawn || hangsOutside(el, box))) return;
     if (REMOVES.test(el.getAttribute("aria-label") ?? "") && el.matches("button,a,[role=button]")) return;
     if (
       hasWords(ownText(el)) &&
@@ -193,7 +209,7 @@ export function choiceHolders({ box }) {
       !ICON_FONT.test(styleOf(el).fontFamily)
     )
       holders.push(el);
-    else [...el.children].forEach(search);
+    else childElementsOf(el).forEach(search);
   };
   search(box);
   return holders;
@@ -205,11 +221,11 @@ export const isAlwaysOpen = ({ control }) =>
 
 /** @param {Element} holder */
 export const textOfChoice = (holder) =>
-  squeeze(holder.querySelector("button,a") ? ownText(holder) : (holder.textContent ?? "")).replace(/^× ?| ?×$/g, "");
+  squeeze(holder.querySelector("button,a") ? ownText(holder) : flatText(holder)).replace(/^× ?| ?×$/g, "");
 
 /** @param {Element} el */
 function isRemover(el) {
-  const names = ["class", "aria-label", "title", "data-testid"].map((name) => el.getAttribute(name) ?? "");
+  const names = ["class", "aria-label", "title", "data-testid", "part"].map((name) => el.getAttribute(name) ?? "");
   return REMOVES.test(names.join(" ")) || /^[×✕✖⨯]$/.test(el.textContent?.trim() ?? "");
 }
 
@@ -217,7 +233,7 @@ function isRemover(el) {
 function tagAround(holder, box) {
   const text = textOfChoice(holder);
   const isTag = (/** @type {Element} */ el) =>
-    (hasBackground(el) || hasFrame(el) || [...el.children].some(isRemover)) &&
+    (hasBackground(el) || hasFrame(el) || childElementsOf(el).some(isRemover)) &&
     el.getBoundingClientRect().width < box.getBoundingClientRect().width - WRAPPER_SLACK;
   let tag = null;
   for (
@@ -240,9 +256,8 @@ function tagAround(holder, box) {
 
 /** What takes a tag away: what says so, or else its only icon. @param {Element} holder @param {Element} box */
 export function removerOf(holder, box) {
-  const parts = [...(tagAround(holder, box)?.querySelectorAll("*") ?? [])].filter(
-    (el) => !el.contains(holder) && hasBox(el),
-  );
+  const tag = tagAround(holder, box);
+  const parts = (tag ? elementsIn(tag) : []).filter((el) => !isInside(holder, el) && hasBox(el));
   const icons = parts.filter((el) => el.matches("svg,i,button,a") && !hasWords(el.textContent ?? ""));
   return parts.find(isRemover) ?? icons.findLast((icon) => precedes(holder, icon)) ?? null;
 }
@@ -251,7 +266,9 @@ export function removerOf(holder, box) {
 export const removesChoice = (hit, shell) =>
   hit !== shell.box &&
   isInside(hit, shell.box) &&
-  choiceHolders(shell).some((holder) => removerOf(holder, shell.box)?.contains(hit));
+  choiceHolders(shell)
+    .flatMap((holder) => removerOf(holder, shell.box) ?? [])
+    .some((remover) => isInside(hit, remover));
 
 /** The choices that can be taken away one by one. Other text beside an input is its prefix or its unit. @param {Shell} shell */
 export const tagsOf = (shell) =>
@@ -261,8 +278,12 @@ export const tagsOf = (shell) =>
 
 /** The input whose text the control shows. @param {Shell} shell */
 export function inputOnShow({ box, control }) {
-  const input = [control, ...box.querySelectorAll("input")].find(
-    (el) => isNativeField(el) && el.value && hasBox(el) && (el === control || !isOutOfSight(el)),
+  const input = [control, ...queryIn(box, "input")].find(
+    (el) =>
+      isNativeField(el) &&
+      el.value &&
+      hasBox(el) &&
+      !(isOutOfSight(el) && (el !== control || choiceHolders({ box, control }).length)),
   );
   return isNativeField(input) ? input : null;
 }

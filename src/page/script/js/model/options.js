@@ -1,6 +1,6 @@
 // The options of an open list, whatever it is made of.
 
-import { classOf, closest, elementsIn, innermost, styleOf } from "../facts/dom.js";
+import { classOf, closest, closestMatch, elementsIn, innermost, parentOf, queryIn, styleOf } from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { matchersFor, piecesOf } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
@@ -9,6 +9,7 @@ import { lineOf, textOf } from "../facts/text.js";
 import { hasBox } from "../facts/visible.js";
 import { BRANCH_ARROW_CLASS, CHECKBOX_CLASS, TREE_NODE_SELECTOR, VALUE_ATTRIBUTE } from "../facts/vocabulary.js";
 import { pointerListeners } from "../watch/listeners.js";
+import { usesShadowRoots } from "../watch/mutations.js";
 import { isChosen } from "./chosen.js";
 import { isReadable } from "./hover.js";
 import { isAlwaysOpen, shownChoices } from "./list.js";
@@ -77,21 +78,24 @@ export function optionTexts(popups) {
  */
 export function optionsNamed(label, popups, isEligible) {
   const { exact, loose } = matchersFor(label);
+  // What is slotted into a popup, or stands in a shadow root there, is no child of it.
+  const isApart = (/** @type {Element} */ el) => el.parentElement !== parentOf(el);
+  const roots = popups.flatMap((popup) => [popup, ...(usesShadowRoots() ? elementsIn(popup).filter(isApart) : [])]);
+  const holdersOf = (/** @type {Matcher} */ matches) => innermost(holdersOfText(label, matches, roots));
   const hasValue = (/** @type {Element} */ el) =>
     !el.matches("input") && [...el.attributes].some(({ name, value }) => VALUE_ATTRIBUTE.test(name) && value === label);
   const byText = (/** @type {Matcher} */ matches) => () =>
-    holdersOfText(label, matches, popups).filter((el) => !isHighlight(el, rowOfOption(el, popups)));
-  const byValue = () =>
-    popups.flatMap((popup) => [...popup.querySelectorAll("*")]).filter((el) => hasValue(el) && isReadable(el));
+    holdersOf(matches).filter((el) => !isHighlight(el, rowOfOption(el, popups)));
+  const byValue = () => popups.flatMap((popup) => elementsIn(popup)).filter((el) => hasValue(el) && isReadable(el));
   const byPiece = () => {
-    const rows = holdersOfText(label, () => true, popups).map((el) => rowOfOption(el, popups));
+    const rows = holdersOf(() => true).map((el) => rowOfOption(el, popups));
     return [...new Set(rows)].filter((row) => piecesOf(textOf(row)).some(loose));
   };
   for (const search of [byText(exact), byText(loose), byValue, byPiece]) {
     const found = search().filter(
-      (el) => isEligible(el) && (!!el.closest(OPTION_ROWS) || !el.closest("[aria-live],[role=status]")),
+      (el) => isEligible(el) && (!!closestMatch(el, OPTION_ROWS) || !closestMatch(el, "[aria-live],[role=status]")),
     );
-    const inRows = found.filter((el) => el.closest(OPTION_ROWS));
+    const inRows = found.filter((el) => closestMatch(el, OPTION_ROWS));
     const options = (inRows.length ? inRows : found).map((holder) => ({ holder, row: rowOfOption(holder, popups) }));
     const whole = options.filter(({ row }) => loose(lineOf(row)));
     if (options.length) return { options: whole.length ? whole : options, isPartial: search === byPiece };
@@ -107,9 +111,7 @@ export function branchPartsOf({ holder, row }) {
     hasBox(el) &&
     isBeside(el, holder, BRANCH_PARTS.gap) &&
     Math.abs(el.getBoundingClientRect().top - label.top) < BRANCH_PARTS.rise;
-  const parts = [...(node ?? row).querySelectorAll("*")].filter(
-    (el) => !hasWords(el.textContent ?? "") && isOnLine(el),
-  );
+  const parts = elementsIn(node ?? row).filter((el) => !hasWords(el.textContent ?? "") && isOnLine(el));
   const checkbox = parts.find(
     (el) => (CHECKBOX_CLASS.test(classOf(el)) || el.role === "checkbox") && !el.matches("input"),
   );
@@ -125,7 +127,5 @@ export function branchPartsOf({ holder, row }) {
 /** What a custom list shows as chosen. @param {Shell} shell @param {Element | null} ignored an input whose text is no choice */
 export function choicesOf(shell, ignored = null) {
   if (!isAlwaysOpen(shell)) return shownChoices(shell, ignored);
-  return innermost([...shell.control.querySelectorAll(OPTION_ROWS)].filter(isChosen)).map((row) =>
-    squeeze(contentText(row, row)),
-  );
+  return innermost(queryIn(shell.control, OPTION_ROWS).filter(isChosen)).map((row) => squeeze(contentText(row, row)));
 }

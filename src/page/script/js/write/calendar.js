@@ -5,20 +5,34 @@ import { guardKeys } from "../act/guard.js";
 import { writtenElement } from "../act/ladder.js";
 import { pressBeside } from "../act/list-popups.js";
 import { dayOf, monthIn, MONTHS_A_YEAR, placeOfDay } from "../facts/dates.js";
-import { ancestorsOf, classOf, closest, elementsIn, hasFocus, ownText, queryAll, styleOf } from "../facts/dom.js";
+import {
+  ancestorsOf,
+  classOf,
+  closest,
+  elementsIn,
+  hasFocus,
+  isInside,
+  ownText,
+  queryAll,
+  queryIn,
+  styleOf,
+} from "../facts/dom.js";
 import { looksDisabled } from "../facts/enabled.js";
 import { floats, isBeside } from "../facts/geometry.js";
 import { isNativeField, TEXT_FIELDS } from "../facts/kinds.js";
 import { Refusal } from "../facts/refusal.js";
 import { hasWords } from "../facts/strings.js";
 import { hasBox, isSeen } from "../facts/visible.js";
-import { CONFIRMS_DATE, DATE_PARTS, REMOVES, TURNS } from "../facts/vocabulary.js";
+import { CONFIRMS_DATE, DATE_FIELD_CLASS, DATE_PARTS, REMOVES, TURNS } from "../facts/vocabulary.js";
 import { calendarAround } from "../model/calendar.js";
 import { dateSectionsOf, shownDate } from "../model/date-field.js";
 import { element, idOf } from "../model/identity.js";
 import { frameOf } from "../model/list.js";
+import { probe } from "../model/surface.js";
 import { pointerListeners } from "../watch/listeners.js";
 import { beginAction } from "../watch/mutations.js";
+import { nextFrame } from "../watch/waiting.js";
+import { leaveAndReturn } from "./watching.js";
 
 /** @import {Calendar} from "../model/calendar.js" */
 
@@ -48,7 +62,7 @@ function calendarsNear(field) {
 /** What holds the calendars and their buttons, and nothing of the page. @param {Calendar[]} calendars @param {Element} field */
 function popupOf(calendars, field) {
   const around = [calendars[0].box, ...ancestorsOf(calendars[0].box, SHARED_LEVELS * 2)].filter(
-    (at) => !at.contains(field),
+    (at) => !isInside(field, at),
   );
   return around.findLast(floats) ?? around.at(-1) ?? calendars[0].box;
 }
@@ -64,7 +78,7 @@ function arrowsOf(popup, { heads }) {
       el.matches("button,a,[role=button]") || styleOf(el).cursor === "pointer" || pointerListeners.has(el);
     return isOnLine && takesPress && isSeen(el) && !heads.some((head) => el.contains(head) || head.contains(el));
   };
-  const all = [...popup.querySelectorAll("*")].filter(isArrow);
+  const all = elementsIn(popup).filter(isArrow);
   const outermost = all.filter((el) => !all.some((other) => other !== el && other.contains(el)));
   // The steppers of a year's input lie over it.
   const apart = outermost.filter((el) => !heads.some((head) => head.matches("input") && isBeside(el, head, -1)));
@@ -108,20 +122,39 @@ function openersOf(field) {
 export function hasCalendar({ id }) {
   const field = writtenElement(id);
   if (!field) return false;
-  const opensDialog = (/** @type {Element} */ el) => /dialog|grid/.test(el.getAttribute("aria-haspopup") ?? "");
-  return openersOf(field).some(opensDialog) || calendarsNear(field).length > 0;
-}
-
-/** Leaves a field as a click beside it would, which is when many read their date. @param {{id: number}} request */
-export function leaveDateField({ id }) {
-  const field = writtenElement(id);
-  beginAction();
-  if (field instanceof HTMLElement) field.blur();
-  if (field && calendarsNear(field).length) pressBeside(frameOf(field));
+  const saysSo = (/** @type {Element} */ el) => el.hasAttribute("aria-haspopup") || DATE_FIELD_CLASS.test(classOf(el));
+  const boxes = ancestorsOf(field, OPENER_LEVELS).filter((box) => queryIn(box, TEXT_FIELDS).length === 1);
+  return [...openersOf(field), ...boxes].some(saysSo) || calendarsNear(field).length > 0;
 }
 
 /**
- * `useless` are the places of the controls that were clicked and brought the day no nearer.
+ * Leaves a field as a click beside it would, which is when many read their date. One that shows no calendar gets the
+ * focus back, for an Enter that may follow.
+ * @param {{id: number}} request
+ */
+export async function leaveDateField({ id }) {
+  const field = writtenElement(id);
+  if (!(field instanceof HTMLInputElement)) return;
+  beginAction();
+  if (!calendarsNear(field).length && hasFocus(field)) await leaveAndReturn(field);
+  await closeCalendar({ id });
+}
+
+/** True where one was open. @param {{id: number}} request */
+export async function closeCalendar({ id }) {
+  const field = writtenElement(id);
+  if (!(field instanceof HTMLElement) || !calendarsNear(field).length) return false;
+  field.blur();
+  await nextFrame();
+  if (calendarsNear(field).length) pressBeside(frameOf(field));
+  return true;
+}
+
+/** Whether the page marks a field's text as no date. @param {{id: number}} request */
+export const isDateRefused = ({ id }) => writtenElement(id)?.ariaInvalid === "true";
+
+/**
+ * `useless` are the places of the controls that were clicked and brought the day no nearer. The year 0 is any month on show.
  * @param {{id: number, year: number, month: number, day: number, useless: string[]}} request
  */
 export function calendarStep({ id, year, month, day, useless }) {
@@ -134,7 +167,9 @@ export function calendarStep({ id, year, month, day, useless }) {
   if (!calendars.length)
     return { closed: { opener: untried(openersOf(field).map((el, nth) => ({ el, place: `opener ${nth}` }))) } };
   const distances = calendars.map(({ title }) => year * MONTHS_A_YEAR + month - 1 - (monthIn(title) ?? 0));
-  const shown = calendars[distances.indexOf(0)];
+  const shown = year
+    ? calendars[distances.indexOf(0)]
+    : (calendars.find(({ days }) => probe(days[days.length >> 1]).point) ?? calendars[0]);
   if (shown) {
     const el =
       shown.days[
@@ -163,7 +198,7 @@ export function calendarConfirmation({ id }) {
 export function readDates({ id, count }) {
   const field = writtenElement(id);
   if (!isNativeField(field) || dateSectionsOf(field).length) return field ? shownDate(field) : null;
-  const inputsIn = (/** @type {Element} */ box) => [...box.querySelectorAll("input")].filter(hasBox);
+  const inputsIn = (/** @type {Element} */ box) => queryIn(box, "input").filter(hasBox);
   const pair =
     count > 1
       ? ancestorsOf(field, SHARED_LEVELS)

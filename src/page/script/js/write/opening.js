@@ -3,7 +3,7 @@
 import { ring } from "../act/align.js";
 import { requireUncovered, requireUsable } from "../act/cover.js";
 import { takeFocus } from "../act/focus.js";
-import { hasYear } from "../facts/dates.js";
+import { hasYear, inFormat } from "../facts/dates.js";
 import { focusedElement, hasFocus } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
 import { isEditable, TEXT_FIELDS } from "../facts/kinds.js";
@@ -147,6 +147,7 @@ function fitToControl(control, place, text) {
   if (kind === "slider") return { control, place: whole, text: requireSliderValue(el, text) };
   if (el instanceof HTMLInputElement && (kind === "valued" || (el.type === "number" && place === "replace")))
     return { control, place: whole, text: requireFormat(el, text) };
+  if (el instanceof HTMLInputElement && place === "replace") text = inFormat(text, el.placeholder);
   const boxes = kind === "native" && text.length > capacityOf(el) ? boxesOfCode(el) : [];
   if (!boxes.length) return { control, place, text };
   const code = text.length > boxes.length * capacityOf(el) ? text.replace(/[ -]/g, "") : text;
