@@ -27,9 +27,9 @@ export async function startAgent(mode) {
     folder,
     warnings: [],
     close: server.close,
-    async signIn({ address, fields, button }) {
+    async signIn({ address, fields, button, steps }) {
       await agent.open(address);
-      await agent.batch(...fields.map((field) => fill(...field)), click(button));
+      await agent.batch(...(steps ?? [...fields.map((field) => fill(...field)), click(button)]));
     },
     async call(tool, given = {}) {
       const step = { action: tool, ...given };

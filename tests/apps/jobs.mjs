@@ -3,11 +3,12 @@
 import * as data from "./data.mjs";
 import * as forms from "./forms.mjs";
 import * as office from "./office.mjs";
+import * as repeated from "./repeated.mjs";
 import * as servers from "./servers.mjs";
 import { eventually } from "./stored.mjs";
 import * as workbenches from "./workbenches.mjs";
 
-export const jobs = [forms, servers, workbenches, data, office].flatMap((file) => file.jobs);
+export const jobs = [forms, servers, workbenches, data, office, repeated].flatMap((file) => file.jobs);
 
 /** Gives what the job cost. The agent's browser is running already. */
 export async function doJob(job, agent, route = job.run) {

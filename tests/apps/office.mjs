@@ -15,9 +15,9 @@ const signIn = (address, user, [name, password, button]) => ({
   ],
   button,
 });
-const REDMINE = signIn("8301/login", "admin", ["#username", "#password", "#login-submit"]);
-const ROUNDCUBE = signIn("8302/", "tester", ["#rcmloginuser", "#rcmloginpwd", "#rcmloginsubmit"]);
-const DJANGO = signIn("8303/admin/", "admin", ["#id_username", "#id_password", "[type=submit]"]);
+export const REDMINE = signIn("8301/login", "admin", ["#username", "#password", "#login-submit"]);
+export const ROUNDCUBE = signIn("8302/", "tester", ["#rcmloginuser", "#rcmloginpwd", "#rcmloginsubmit"]);
+export const DJANGO = signIn("8303/admin/", "admin", ["#id_username", "#id_password", "[type=submit]"]);
 
 const open = (address) => ({ action: "navigate", url: `http://127.0.0.1:${address}` });
 const upload = (target, agent) => ({ action: "upload", target, files: [join(agent.folder, "receipt.txt")] });

@@ -6,7 +6,7 @@ import { eventually, PASSWORD, sql, wikitext } from "./stored.mjs";
 const stamp = () => Date.now().toString(36);
 
 /** Each gives an address, the selectors of its fields with their values, and that of its button. */
-const WORDPRESS = {
+export const WORDPRESS = {
   address: "8101/wp-login.php",
   fields: [
     ["#user_login", "admin"],

@@ -26,3 +26,6 @@ export async function eventually(check) {
     }
   }
 }
+
+export const erpSql = (query) =>
+  execFileSync("sqlite3", [`${process.env.APPS}/erp/run/tryton/erp.sqlite`, query], { encoding: "utf8" }).trim();

@@ -28,6 +28,7 @@ const DATE_FORMATS: [&str; 16] = [
     "%b %-d, %Y",
     "%B %-d, %Y",
 ];
+const SEPARATORS: [&str; 8] = [";", "；", ",", "，", "、", "|", "\n", "/"];
 /// A shorter cell inside a longer text is taken for chance.
 const MIN_PART_CHARS: usize = 2;
 
@@ -174,6 +175,23 @@ impl Example {
         step.extend(self.choose(fitting, label).map(|placeholder| ("checked".into(), json!(placeholder))));
     }
 
+    /// Several choices may be one cell, with a sign between them.
+    fn split(&mut self, step: &mut Map<String, Value>, label: &str) -> Option<()> {
+        let name = ["option", "files"].into_iter().find(|name| step.get(*name).is_some_and(Value::is_array))?;
+        let mut chosen: Vec<_> = step[name].as_array()?.iter().filter_map(Value::as_str).collect();
+        chosen.sort_unstable();
+        let is_cut_by = |cell: &str, separator: &str| {
+            let mut pieces: Vec<_> = cell.split(separator).map(str::trim).collect();
+            pieces.sort_unstable();
+            pieces.len() > 1 && pieces == chosen
+        };
+        let separator = SEPARATORS.iter().find(|sign| self.cells.iter().any(|(_, cell)| is_cut_by(cell, sign)))?;
+        let fitting = self.cells.iter().filter(|(_, cell)| is_cut_by(cell, separator));
+        let written = self.choose(fitting.map(|(column, _)| (column.clone(), placeholder(column))).collect(), label)?;
+        step.extend([(name.into(), json!(written)), ("split".into(), json!(separator))]);
+        Some(())
+    }
+
     pub fn generalise(&mut self, PastAction { step, rows, .. }: &PastAction) -> Map<String, Value> {
         let (mut step, action) = (step.clone(), step["action"].as_str().unwrap_or_default());
         let is_cell =
@@ -181,6 +199,9 @@ impl Example {
         step.extend(rows.iter().find(is_cell).map(|row| ("within".into(), json!(row))));
         let label =
             ["target", "name", "css"].iter().find_map(|name| step.get(*name)?.as_str()).unwrap_or_default().to_owned();
+        if self.split(&mut step, &label).is_some() {
+            return step;
+        }
         // A field's label stays, even where a cell happens to read like it.
         let names_field =
             step.keys().any(|name| matches!(Role::of(action, name), Role::Value | Role::Choices)) || action == "select";

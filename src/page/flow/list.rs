@@ -306,7 +306,11 @@ impl Chooser<'_> {
                 Err(error) if error.code == Code::StaleRef && tries < CLICK_TRIES => {}
                 Ok(()) if step.is_last => {
                     self.rest().await;
-                    if tries == CLICK_TRIES || !self.was_redrawn_under_press(&choices, &picked).await? {
+                    // A list of one choice may also give it up at a second click.
+                    let was_given_up = is_shown && tries == 1 && self.shown().await?.is_some_and(|now| now.is_empty());
+                    if was_given_up {
+                        self.open().await?;
+                    } else if tries == CLICK_TRIES || !self.was_redrawn_under_press(&choices, &picked).await? {
                         return Ok(option);
                     }
                 }

@@ -12,9 +12,10 @@ const ROWS = [
   ["K-1", "Ann", "5550101"],
   ["K-2", "Bo", "5550102"],
 ];
+const WORKER = `onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))`;
 const STORED = ["K-1|Ann|5550101", "K-2|Bo|5550102"];
 
-async function start(t, script, fields = FIELDS) {
+async function startSite(t, script, fields = FIELDS) {
   const stored = [];
   const page = `<form id=form>${fields}<p><button>Save</button></form><p id=out></p><script>
     const values = () => Object.fromEntries(new FormData(form));
@@ -26,22 +27,22 @@ async function start(t, script, fields = FIELDS) {
   const url = await serve(t, async ({ url, body }) => {
     if (url.pathname === "/slow") await delay(Number(url.search.slice(1)));
     if (url.pathname === "/api") stored.push(Object.values(JSON.parse(body)).join("|"));
+    if (url.pathname === "/worker.js") return { body: WORKER, headers: { "content-type": "text/javascript" } };
     return url.pathname === "/" ? page : { body: {} };
   });
-  const clerk = await startClerk(t);
   const job = {
     key: ["Code"],
     prepare: [go(url), ...ROWS[0].map((column) => fill(column))],
     commit: [click("Save")],
     confirm: [waitFor("Saved")],
   };
-  return {
-    clerk,
-    stored,
-    job,
-    url,
-    run: async (more, rows = ROWS) => (await clerk.save({ ...job, ...more }), clerk.run(rows)),
-  };
+  return { stored, job, url };
+}
+
+async function start(t, script, fields) {
+  const [site, clerk] = [await startSite(t, script, fields), await startClerk(t)];
+  const run = async (more, rows = ROWS) => (await clerk.save({ ...site.job, ...more }), clerk.run(rows));
+  return { ...site, clerk, run };
 }
 
 for (const [kind, script, fields] of [
@@ -203,4 +204,57 @@ test("a date in figures, a field with a twin and a field that suggests records a
     rows,
   );
   assert.deepEqual([statuses, stored], ["done not_sent", ["K-1|2026-03-09|2|[N1] Nordlys"]], JSON.stringify(problems));
+});
+
+const THIRD_IS_WRONG = [...ROWS, ["K-3", "Cy", "5550103"], ["K-4", "Di", "5550104"]];
+const LOSES_NAME = `const record = () => ({ ...values(), ...(Code.value === "K-3" && { name: "" }) });`;
+
+for (const mode of ["private", "bridge"]) {
+  test(`a request is held in a frame of another site (${mode})`, async (t) => {
+    const { url, job, stored } = await startSite(t, `${LOSES_NAME} save = () => send(record()).then(saved)`);
+    const outer = await serve(
+      t,
+      () => `<iframe width=600 height=400 src=${url.replace("127.0.0.1", "localhost")}></iframe>`,
+    );
+    const clerk = await startClerk(t, mode);
+    await clerk.save({ ...job, prepare: [go(outer), ...job.prepare.slice(1)] });
+    const { statuses, unchecked } = await clerk.run(THIRD_IS_WRONG);
+    assert.deepEqual([statuses, unchecked, stored], ["done done not_sent done", [], [...STORED, "K-4|Di|5550104"]]);
+  });
+}
+
+test("a socket's message is not held, and one that differs is not called done", async (t) => {
+  const { run } = await start(
+    t,
+    `${LOSES_NAME} const socket = new WebSocket("ws://" + location.host);
+    const opened = new Promise((resolve) => (socket.onopen = resolve));
+    save = () => opened.then(() => socket.send(JSON.stringify(record()))).then(saved)`,
+  );
+  const { statuses, unchecked } = await run({}, THIRD_IS_WRONG);
+  assert.deepEqual([statuses, unchecked], ["done done unknown done", ROWS[0]]);
+});
+
+test("what goes through a service worker is never both stored wrong and called done or not sent", async (t) => {
+  const { run, job, stored } = await start(
+    t,
+    `${LOSES_NAME} save = () => send(record()).then(saved);
+    const tell = () => navigator.serviceWorker.controller && out.append("Ready");
+    navigator.serviceWorker.register("/worker.js"); navigator.serviceWorker.oncontrollerchange = tell; tell()`,
+  );
+  const { statuses, unchecked } = await run({ prepare: job.prepare.toSpliced(1, 0, waitFor("Ready")) }, THIRD_IS_WRONG);
+  assert.deepEqual([statuses, unchecked, stored.length], ["done done unknown done", ROWS[0], 4]);
+});
+
+test("a search with one hit finds its record, and one that only repeats the search does not", async (t) => {
+  const { run, stored } = await start(t, `save = () => Code.value === "K-1" ? send().then(saved) : saved()`);
+  const list = await serve(t, ({ url }) => {
+    const code = url.searchParams.get("q");
+    const card = `<div><div><a href=/1>${code}</a> <span>Open</span></div><div>Added today</div></div>`;
+    const echo = `<div><a href="?q=${code}">${code}</a> <span>Remove this filter</span></div><p>Add <a href=/new>${code}</a> now</p>`;
+    return `<h1>Tickets</h1>${echo}<div>${stored.some((record) => record.startsWith(code)) ? card : ""}</div>`;
+  });
+  assert.equal(
+    (await run({ lookup: { steps: [go(`${list}/?q={{Code}}`)], row: ["{{Code}}"] } })).statuses,
+    "done unknown",
+  );
 });

@@ -1,5 +1,6 @@
 // What the tests of jobs share: a seeded chance, an application on loopback, and a client that runs a job on it.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -34,6 +35,19 @@ export async function serve(t, answer) {
     const type = typeof body === "string" ? "text/html; charset=utf-8" : "application/json";
     response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*", ...headers });
     response.end(typeof body === "string" ? body : JSON.stringify(body));
+  });
+  // It takes a socket, and reads nothing from it.
+  server.on("upgrade", ({ headers }, socket) => {
+    const accept = createHash("sha1")
+      .update(`${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
+      .digest("base64");
+    socket
+      .on("error", () => {})
+      .unref()
+      .resume();
+    socket.write(
+      `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    );
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   t.after(() => (server.closeAllConnections(), server.close()));

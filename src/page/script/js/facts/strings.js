@@ -42,6 +42,10 @@ export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 /** Icon fonts draw private-use characters, which say nothing. @param {string} text */
 export const withoutGlyphs = (text) => text.replace(/\p{Co}/gu, "");
 
+/** An option may begin with a flag or another emoji. @param {string} text */
+export const withoutPictures = (text) =>
+  squeeze(text.replace(/[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Co}]|\ufe0f/gu, ""));
+
 /** A label without a required field's star, its closing colon, and the spaces that pad Chinese words. @param {string} text */
 export const bareLabel = (text) =>
   squeeze(text)

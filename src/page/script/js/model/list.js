@@ -221,7 +221,7 @@ export const isAlwaysOpen = ({ control }) =>
 
 /** @param {Element} holder */
 export const textOfChoice = (holder) =>
-  squeeze(holder.querySelector("button,a") ? ownText(holder) : flatText(holder)).replace(/^× ?| ?×$/g, "");
+  squeeze(holder.querySelector("button,a") ? ownText(holder) : flatText(holder)).replace(/^× ?| ?×$|[,，、;；]$/g, "");
 
 /** @param {Element} el */
 function isRemover(el) {

@@ -4,7 +4,7 @@ import { classOf, closest, closestMatch, elementsIn, innermost, parentOf, queryI
 import { isBeside } from "../facts/geometry.js";
 import { matchersFor, piecesOf } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
-import { hasWords, squeeze } from "../facts/strings.js";
+import { hasWords, squeeze, withoutPictures } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { hasBox } from "../facts/visible.js";
 import { BRANCH_ARROW_CLASS, CHECKBOX_CLASS, TREE_NODE_SELECTOR, VALUE_ATTRIBUTE } from "../facts/vocabulary.js";
@@ -91,7 +91,13 @@ export function optionsNamed(label, popups, isEligible) {
     const rows = holdersOf(() => true).map((el) => rowOfOption(el, popups));
     return [...new Set(rows)].filter((row) => piecesOf(textOf(row)).some(loose));
   };
-  for (const search of [byText(exact), byText(loose), byValue, byPiece]) {
+  for (const search of [
+    byText(exact),
+    byText(loose),
+    byText((text) => loose(withoutPictures(text))),
+    byValue,
+    byPiece,
+  ]) {
     const found = search().filter(
       (el) => isEligible(el) && (!!closestMatch(el, OPTION_ROWS) || !closestMatch(el, "[aria-live],[role=status]")),
     );
