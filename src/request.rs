@@ -104,6 +104,7 @@ pub enum JobRequest {
     Draft { example: Vec<Map<String, Value>> },
     Save { name: String, job: Map<String, Value> },
     Run { name: String, rows: RowSource, options: RunOptions, wait: Duration },
+    Record { name: String, rows: String, sheet: Option<String>, from_row: Option<usize>, url: Url, wait: Duration },
     Status { name: String, wait: Duration },
     Stop { name: String, wait: Duration },
     List,

@@ -13,7 +13,7 @@ use futures::FutureExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::print::{self, Exit, Printer};
+use super::{print::{self, Exit, Printer}, record::{self, RecordFlags}};
 use crate::{
     client::Client,
     error::Result,
@@ -34,6 +34,8 @@ const LAST_SHEET_ROW: usize = 1 << 20;
 pub enum JobCommand {
     /// Run a job for each row of a spreadsheet. Ctrl+C lets the row in hand finish
     Run(RunFlags),
+    /// Enter the first row by hand in a window, and get a job for the others
+    Record(RecordFlags),
     /// List the saved jobs
     List,
     /// Show how a job's latest run stands
@@ -212,6 +214,11 @@ pub async fn run(command: JobCommand, client: Arc<Client>, printer: Printer) -> 
     let (manager, is_run) = (JobManager::new(client), matches!(command, JobCommand::Run(_)));
     let output = match command {
         JobCommand::Run(flags) => run_rows(&manager, flags).await.map(JobOutput::Summary),
+        JobCommand::Record(flags) => {
+            let exit = record::record(&manager, flags, printer).await;
+            manager.finish().await;
+            return exit;
+        }
         JobCommand::List => manager.job(JobRequest::List).await,
         JobCommand::Status { name } => manager.job(JobRequest::Status { name, wait: Duration::ZERO }).await,
     };

@@ -5,6 +5,7 @@ mod grammar;
 mod job;
 mod mirror;
 mod print;
+mod record;
 mod research;
 mod secret;
 mod serve;

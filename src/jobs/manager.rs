@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{
-    authoring::{self, history::History},
+    authoring::{self, history::History, recorder::{self, RecordOrder, Recording}},
     definition::{job::Job, step::Setting},
     execute::{self, Order, RunHandle},
     input::sheet::Sheet,
@@ -29,7 +29,7 @@ use crate::{
     html::Language,
     output::{
         Body, CallResult,
-        job::{JobOutput, Summary},
+        job::{JobOutput, Recorded, Summary},
     },
     progress::CALL_LIMIT,
     request::{JobRequest, Request, RowSource, RunOptions},
@@ -46,11 +46,22 @@ pub struct JobManager {
     history: History,
     /// Those that are running, and the latest of each job.
     runs: Shared<Vec<Arc<RunHandle>>>,
+    /// The one that is running or was the last, until its job is run.
+    recording: Shared<Option<Arc<Recording>>>,
+}
+
+async fn recorded_within(recording: &Recording, wait: Duration) -> Result<JobOutput> {
+    let (columns, unused) = Default::default();
+    let notes = vec![format!("The user is to enter row {} in the window, save it and press Finish.", recording.row)];
+    Ok(JobOutput::Recorded(match timeout(wait, recording.ended()).await {
+        Ok(outcome) => outcome?.recorded,
+        Err(_) => Recorded { running: true, path: None, columns, unused, notes },
+    }))
 }
 
 impl JobManager {
     pub fn new(client: Arc<Client>) -> Arc<Self> {
-        Arc::new(Self { client, history: History::default(), runs: Shared::default() })
+        Arc::new(Self { client, history: History::default(), runs: Shared::default(), recording: Shared::default() })
     }
 
     /// `caller` is the MCP client's name, where there is one.
@@ -104,6 +115,7 @@ impl JobManager {
             return Err(Code::JobRunning.because(format!("{MAX_RUNNING} jobs are running. Wait for one, or stop it.")));
         }
         let handle = execute::start(&self.client, order).await?;
+        self.recording.lock().take_if(|recording| !recording.is_running() && recording.order.name == handle.name);
         self.runs.update(|runs| {
             runs.retain(|run| run.is_running() || run.name != handle.name);
             runs.push(handle.clone());
@@ -125,6 +137,19 @@ impl JobManager {
             self.client.open_window().await?;
         }
         self.start(Order { file, job, sheet, options }).await
+    }
+
+    pub async fn record(&self, order: RecordOrder) -> Result<Arc<Recording>> {
+        if self.recording.lock().as_ref().is_some_and(|recording| recording.is_running()) {
+            return Err(Code::JobRunning.because("A job is being recorded. Finish that first."));
+        }
+        self.client.load_secrets().await?;
+        let recording = recorder::start(&self.client, order).await?;
+        Ok(self.recording.lock().insert(recording).clone())
+    }
+
+    fn recording_of(&self, name: &str) -> Option<Arc<Recording>> {
+        self.recording.lock().clone().filter(|recording| recording.order.name == name)
     }
 
     fn runs_of(&self, name: &str) -> Vec<Arc<RunHandle>> {
@@ -174,6 +199,17 @@ impl JobManager {
             }
             JobRequest::Save { name, job } => JobOutput::Saved(jobs.save(&name, job, self.setting())?),
             JobRequest::List => JobOutput::List { jobs: jobs.list(self.setting()) },
+            JobRequest::Record { name, rows, sheet, from_row, url, wait } => {
+                let order = RecordOrder { name, rows: self.confined(&rows).await?, sheet, from_row, url };
+                recorded_within(&*self.record(order).await?, wait).await?
+            }
+            JobRequest::Status { name, wait } if let Some(recording) = self.recording_of(&name) => {
+                recorded_within(&recording, wait).await?
+            }
+            JobRequest::Stop { name, wait } if let Some(recording) = self.recording_of(&name) => {
+                recording.finish();
+                recorded_within(&recording, wait.max(CALL_LIMIT)).await?
+            }
             JobRequest::Status { name, wait } => JobOutput::Summary(self.status(&jobs, &name, wait).await?),
             JobRequest::Stop { name, wait } => JobOutput::Summary(self.stop(&jobs, &name, wait).await?),
             JobRequest::Run { name, rows, options, wait } => {
@@ -195,6 +231,11 @@ impl JobManager {
     async fn halt_all(&self) {
         let runs = self.runs.lock().clone();
         runs.iter().for_each(|run| run.halt());
+        let recording = self.recording.lock().clone();
+        if let Some(recording) = recording {
+            recording.finish();
+            timeout(CALL_LIMIT, recording.ended()).await.ok();
+        }
         for run in runs {
             timeout(CALL_LIMIT, run.ended()).await.ok();
         }

@@ -13,5 +13,7 @@ mod report;
 mod state;
 mod store;
 
+pub use authoring::recorder::{Outcome as RecordingOutcome, RecordOrder};
 pub use execute::RunHandle;
 pub use manager::JobManager;
+pub use report::notes::Note;

@@ -128,9 +128,20 @@ pub struct Draft {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recorded {
+    pub running: bool,
+    /// Null until the person has finished.
+    pub path: Option<String>,
+    pub columns: Vec<String>,
+    pub unused: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum JobOutput {
     Summary(Summary),
+    Recorded(Recorded),
     Saved(SavedJob),
     Draft(Draft),
     List { jobs: Vec<ListedJob> },

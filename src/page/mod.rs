@@ -10,6 +10,7 @@ mod input;
 pub mod op;
 pub mod question;
 mod read;
+pub mod recording;
 pub mod report;
 mod script;
 mod watch;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     op::{Condition, Target},
+    recording::{Happening, Panel},
     report::Undone,
     wire::{Guard, SeenRequest},
 };
@@ -74,6 +75,8 @@ questions! {
     GuardedRequests { known: Option<u64>, patience: Duration } -> SeenRequests;
     /// The tab's logged requests, each with its id, as the guard would have seen them.
     PastRequests { guard: Guard } -> Vec<(u64, SeenRequest)>;
+    /// Records the tab under this panel, or with None no longer. Gives what has happened in any of the client's tabs.
+    Record { panel: Option<Panel>, patience: Duration } -> Vec<Happening>;
     /// Shows a text to the person at the browser, or with None takes it away.
     ShowNotice { text: Option<String>, raises_window: bool } -> ();
 }

@@ -27,16 +27,18 @@ existing: \"skip\" or {prepare, commit, confirm} to update from the lookup's pag
 Steps are batch steps with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" makes what text gave {{Name}}, split: \";\" makes a cell a list, {{Column|%d/%m/%Y}} formats a date. \
 Rows with one key are lines: {for_each: \"line\", between: [add a line], steps: [{target: column header, nth: \"{{#}}\", ...}]}. \
 {action: \"ask\", text, until: {text}} waits for a person. \
-4) run, with from_row past your record; then status until running is false. Tell the user of problems; retry only if they ask.";
+4) run, with from_row past your record; then status until running is false. Tell the user of problems; retry only if they ask. \
+Or record (name, rows, url): the user enters the first row in a window, and presses Finish.";
 const MAX_TABS: u64 = 8;
 
 pub const TOOLS: &[Tool] =
     &[tool(Destructive, ABOUT, job).private("job").bridge_without_command("edge_job").never_a_step().taking(&[&[
-        param("do", Choice(&["draft", "save", "run", "status", "stop", "list"]), "").required(),
+        param("do", Choice(&["draft", "save", "run", "status", "stop", "list", "record"]), "").required(),
         param("name", SHORT_TEXT, ""),
         param("example", RowOrRows, ""),
         param("job", Object(&[param("about", SHORT_TEXT, "")]), ""),
         param("rows", SHORT_TEXT, "In the upload or download folder"),
+        param("url", SHORT_TEXT, ""),
         param("values", Rows, ""),
         param("sheet", SHORT_TEXT, ""),
         param("from_row", COUNT, ""),
@@ -61,6 +63,14 @@ fn job(args: &Args) -> Result<Request> {
         "status" => JobRequest::Status { name: name?, wait },
         "stop" => JobRequest::Stop { name: name?, wait },
         "list" => JobRequest::List,
+        "record" => JobRequest::Record {
+            name: name?,
+            rows: args.text("rows").ok_or_else(|| needed("rows"))?,
+            sheet: args.text("sheet"),
+            from_row: args.optional("from_row"),
+            url: crate::web_url::parse("url", &args.text("url").ok_or_else(|| needed("url"))?)?,
+            wait,
+        },
         _ => {
             let rows = match (args.text("rows"), args.optional("values")) {
                 (Some(file), None) => RowSource::File(file),

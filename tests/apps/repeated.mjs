@@ -1,10 +1,12 @@
-// Saved jobs: one row is entered and drafted, and the job learns its request from the others.
+// Saved jobs: one row is entered and drafted, and the job learns its request from the others. Or it is shown by hand.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { beginRecording, doByHand, finishRecording, runRecorded } from "./person.mjs";
 import { forms, rowsOf } from "./records.mjs";
 
 const LEAST_CHECKED = 0.8;
 
-export const jobs = forms.map((form) => ({
+const draftedJobs = forms.map((form) => ({
   name: `${form.name}: a saved job learns its request`,
   login: form.login,
   prepare: () => rowsOf(form, 5),
@@ -20,3 +22,20 @@ export const jobs = forms.map((form) => ({
   },
   check: (rows) => assert.deepEqual(rows.map(form.stored), rows.map(Object.values)),
 }));
+
+const shownJobs = forms.map((form) => ({
+  name: `${form.name}: a row that is shown once`,
+  modes: ["bridge"],
+  login: form.login,
+  prepare: () => rowsOf(form, 11),
+  async run(agent, rows) {
+    await beginRecording(agent, "add", rows, `http://127.0.0.1:${form.address}`);
+    await doByHand(agent, form.steps(rows[0]));
+    const { path, notes } = await finishRecording(agent, "add");
+    const { counts, problems } = await runRecorded(agent, "add").catch((error) => ({ problems: [error.message] }));
+    assert.equal(counts?.done, rows.length - 1, JSON.stringify([notes, problems[0]]) + readFileSync(path, "utf8"));
+  },
+  check: (rows) => assert.deepEqual(rows.map(form.stored), rows.map(Object.values)),
+}));
+
+export const jobs = [...draftedJobs, ...shownJobs];

@@ -11,7 +11,7 @@ const chosen = jobs.filter(({ name }) => name.match(words[0] ?? ""));
 
 console.log("| Job | Mode | Calls | Characters | Seconds |\n|---|---|---|---|---|");
 for (const mode of modes) {
-  for (const job of chosen) {
+  for (const job of chosen.filter(({ modes = MODES }) => modes.includes(mode))) {
     const [{ name, budget }, agent] = [job, await startAgent(mode)];
     try {
       const { calls, chars, seconds } = await doJob(job, agent);
@@ -20,7 +20,7 @@ for (const mode of modes) {
       assert.deepEqual(errors, job.errors ?? [], `wrong errors: ${errors}`);
       if (budget && mode === "private") assert.ok(calls <= budget.calls && chars <= budget.chars, "over budget");
     } catch (error) {
-      console.log(`FAILED ${name}, ${mode}: ${error.message.slice(0, 900)}`);
+      console.log(`FAILED ${name}, ${mode}: ${error.message.slice(0, 2500)}`);
       process.exitCode = 1;
     }
     await agent.close();

@@ -10,7 +10,7 @@ use crate::support::fixture;
 const MODULES: &str = "cli mcp setup jobs client action_log tools controller bridge runner output request research page launch ipc log \
     secrets settings html decode cdp progress files platform sites web_url error surrogates sync text";
 const JOB_MODULES: &str = "manager authoring execute report store state input definition";
-const PAGE_MODULES: &str = "flow input read script watch report op wire compare ids";
+const PAGE_MODULES: &str = "flow input read script watch report op recording wire compare ids";
 
 fn sources(path: &Path) -> Vec<String> {
     if path.is_dir() {
@@ -62,7 +62,7 @@ fn modules_import_only_what_is_below_them() {
 }
 
 /// The page script's folders. Each may import from its own line, or those after it.
-const SCRIPT_LAYERS: [&str; 5] = ["api.js", "act write table snapshot", "model", "facts", "watch"];
+const SCRIPT_LAYERS: [&str; 6] = ["api.js", "record", "act write table snapshot", "model", "facts", "watch"];
 
 /// Each module's source, by its path in `js/`.
 fn script_modules() -> BTreeMap<String, String> {

@@ -1,16 +1,19 @@
 //! The row that was entered, by which an action becomes a step for any row: placeholders go where its cells were.
 
+use std::cmp::Reverse;
+
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 use super::history::PastAction;
 use crate::{
-    jobs::definition::{template::placeholder, value},
+    jobs::{definition::{template::placeholder, value}, report::notes::Note},
+    page::compare::{self, Spelling},
     text,
     tools::Role,
 };
 
-const DATE_FORMATS: [&str; 16] = [
+pub const DATE_FORMATS: [&str; 16] = [
     "%Y-%m-%d",
     "%d/%m/%Y",
     "%m/%d/%Y",
@@ -28,9 +31,11 @@ const DATE_FORMATS: [&str; 16] = [
     "%b %-d, %Y",
     "%B %-d, %Y",
 ];
-const SEPARATORS: [&str; 8] = [";", "；", ",", "，", "、", "|", "\n", "/"];
+pub const SEPARATORS: [&str; 8] = [";", "；", ",", "，", "、", "|", "\n", "/"];
 /// A shorter cell inside a longer text is taken for chance.
 const MIN_PART_CHARS: usize = 2;
+/// Names that are about as like a label count as equally like it.
+const LIKENESS_STEPS: f64 = 5.0;
 
 #[derive(Clone, Default)]
 pub struct Example {
@@ -38,7 +43,7 @@ pub struct Example {
     pub cells: Vec<(String, String)>,
     /// In the order of their first use.
     pub used: Vec<String>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 pub fn is_about(column: &str, label: &str) -> bool {
@@ -47,7 +52,7 @@ pub fn is_about(column: &str, label: &str) -> bool {
 }
 
 /// Where `text` has `cell` as whole words or numbers.
-fn position_of(cell: &str, text: &str) -> Option<usize> {
+pub fn position_of(cell: &str, text: &str) -> Option<usize> {
     let joins = |a: Option<char>, b: Option<char>| {
         a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
     };
@@ -68,7 +73,7 @@ impl Example {
             }
         };
         let mut cells: Vec<_> = row.iter().map(|(column, value)| (text::squeeze(column), cell(value))).collect();
-        cells.sort_by_key(|(_, cell)| std::cmp::Reverse(cell.len()));
+        cells.sort_by_key(|(_, cell)| Reverse(cell.len()));
         Self { cells, ..Self::default() }
     }
 
@@ -76,17 +81,29 @@ impl Example {
         self.cells.iter().find(|(other, _)| other == column).map_or("", |(_, cell)| cell)
     }
 
+    /// The cell that `text` is, in any spelling.
+    pub fn cell_spelt(&self, text: &str) -> Option<&str> {
+        let spellings = [false, true].map(|decimal_comma| Spelling::Value { decimal_comma, is_number: false });
+        let is_like = |cell: &&str| spellings.iter().any(|&each| compare::compare(cell, text, each).is_some());
+        let mut cells = self.cells.iter().map(|(_, cell)| cell.as_str()).filter(|cell| !cell.is_empty());
+        cells.clone().find(|cell| *cell == text.trim()).or_else(|| cells.find(is_like))
+    }
+
     pub fn unused(&self) -> Vec<String> {
         self.cells.iter().map(|(column, _)| column.clone()).filter(|column| !self.used.contains(column)).collect()
     }
 
-    /// Of several columns that fit, the one called like the field, or else one that is not used yet.
+    /// Of several columns that fit, the one called most like the field, or else one that is not used yet.
     fn choose(&mut self, fitting: Vec<(String, String)>, label: &str) -> Option<String> {
-        let (column, written) =
-            fitting.iter().min_by_key(|(column, _)| (!is_about(column, label), self.used.contains(column)))?;
-        if fitting.len() > 1 && !is_about(column, label) {
-            let all: Vec<_> = fitting.iter().map(|(column, _)| column.as_str()).collect();
-            self.notes.push(format!("{} are alike in the example, so check each use of {written}.", all.join(" and ")));
+        let rank = |(column, _): &&(String, String)| {
+            let likeness = strsim::sorensen_dice(&value::folded(column), &value::folded(label));
+            (Reverse((is_about(column, label), (likeness * LIKENESS_STEPS) as u32)), self.used.contains(column))
+        };
+        let (column, written) = fitting.iter().min_by_key(rank)?;
+        if fitting.len() > 1 {
+            let columns = fitting.iter().map(|(column, _)| column.clone()).collect();
+            let is_named = is_about(column, label);
+            self.notes.push(Note::Alike { columns, taken: column.clone(), label: label.into(), is_named });
         }
         self.used.push(column.clone());
         Some(written.clone())
@@ -108,7 +125,7 @@ impl Example {
         let dates: Vec<_> = self.cells.iter().filter_map(as_date).collect();
         self.choose(equal, label).or_else(|| {
             let unsure = dates.iter().filter(|(.., has_day_like_month)| *has_day_like_month);
-            self.notes.extend(unsure.map(|(_, written, _)| format!("Check the order of day and month in {written}.")));
+            self.notes.extend(unsure.map(|(column, ..)| Note::DayLikeMonth { column: column.clone() }));
             self.choose(dates.into_iter().map(|(column, written, _)| (column, written)).collect(), label)
         })
     }
@@ -147,10 +164,7 @@ impl Example {
             return written;
         }
         if written != name {
-            self.notes.push(format!(
-                "The target {} holds a cell. Where it differs from row to row, write it as {written}.",
-                text::quote(name)
-            ));
+            self.notes.push(Note::TargetHoldsCell { name: name.into(), written });
         }
         name.into()
     }
@@ -192,13 +206,19 @@ impl Example {
         Some(())
     }
 
-    pub fn generalise(&mut self, PastAction { step, rows, .. }: &PastAction) -> Map<String, Value> {
+    pub fn generalise(&mut self, PastAction { step, rows, label, column, .. }: &PastAction) -> Map<String, Value> {
         let (mut step, action) = (step.clone(), step["action"].as_str().unwrap_or_default());
         let is_cell =
             |row: &&String| self.cells.iter().any(|(_, cell)| cell == *row || position_of(cell, row).is_some());
         step.extend(rows.iter().find(is_cell).map(|row| ("within".into(), json!(row))));
-        let label =
-            ["target", "name", "css"].iter().find_map(|name| step.get(*name)?.as_str()).unwrap_or_default().to_owned();
+        let named = ["target", "name", "css"].iter().find_map(|name| step.get(*name)?.as_str());
+        let label = label.as_deref().or(named).unwrap_or_default().to_owned();
+        if let Some(column) = column {
+            let given = ["value", "option", "checked", "files"].into_iter().find(|name| step.contains_key(*name));
+            step.insert(given.unwrap_or("target").into(), json!(placeholder(column)));
+            self.used.push(column.clone());
+            return step;
+        }
         if self.split(&mut step, &label).is_some() {
             return step;
         }

@@ -45,12 +45,14 @@ pub struct PastAction {
     /// The ids of the requests that it started.
     pub sent: Vec<u64>,
     pub is_password: bool,
+    /// The column that it gives, where its value does not show that.
+    pub column: Option<String>,
 }
 
 #[derive(Default)]
 pub struct History(Shared<VecDeque<PastAction>>);
 
-fn parameters_for(locator: &Locator) -> Vec<(&'static str, Value)> {
+pub fn parameters_for(locator: &Locator) -> Vec<(&'static str, Value)> {
     match locator {
         Locator::Css(css) => vec![("css", json!(css))],
         Locator::Role { role, name } => vec![("role", json!(role)), ("name", json!(name))],

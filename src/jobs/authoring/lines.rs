@@ -7,7 +7,7 @@ use super::{
     example::Example,
     history::{PastAction, take_aim},
 };
-use crate::tools::Role;
+use crate::{jobs::report::notes::Note, tools::Role};
 
 /// What two lines' actions have in common: the tool, and the control but for its row.
 fn kind_of(past: &PastAction) -> (&str, String) {
@@ -60,7 +60,7 @@ fn line_step(of_lines: &[&PastAction], examples: &mut [Example]) -> Map<String, 
         step.insert("nth".into(), json!("{{#}}"));
     } else if aims.iter().any(|aim| *aim != aims[0]) || of_lines.iter().any(|past| past.note.is_some()) {
         let label = of_lines[0].label.clone().or(examples[0].used.last().cloned()).unwrap_or_default();
-        examples[0].notes.push(format!("Each line had its own target for {label}, so it is now taken by the line's number. Check that with dry_run."));
+        examples[0].notes.push(Note::OwnTargets { label: label.clone() });
         take_aim(&mut step);
         step.extend([("target".into(), json!(label)), ("nth".into(), json!("{{#}}"))]);
     }
@@ -74,9 +74,7 @@ fn each<'a>(actions: &'a [PastAction], example: &mut Example) -> Vec<Drafted<'a>
 pub(super) fn fold<'a>(actions: &'a [PastAction], examples: &mut [Example]) -> Vec<Drafted<'a>> {
     let Some(anchors) = anchors(actions, examples) else {
         if examples.len() > 1 {
-            examples[0]
-                .notes
-                .push("No steps were repeated for each of the example's rows, so there is no for_each.".into());
+            examples[0].notes.push(Note::NoLines);
         }
         return each(actions, &mut examples[0]);
     };

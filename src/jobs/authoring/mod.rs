@@ -1,15 +1,22 @@
 //! From what was done for one record to a job for any.
 
+mod cells;
+mod confirmation;
+mod demonstration;
 mod example;
 pub mod history;
 mod lines;
 mod parts;
+mod recorded;
+pub mod recorder;
 mod request;
+mod shown_row;
+mod sign_in;
 
 use serde_json::{Map, Value};
 
 use self::{example::Example, history::PastAction};
-use crate::{client::Client, output::job::Draft, page::question::PastRequests};
+use crate::{client::Client, output::job::Draft, page::{question::PastRequests, wire::SeenRequest}};
 
 /// A step of the draft, and the actions that it stands for.
 struct Drafted<'a> {
@@ -28,8 +35,13 @@ pub async fn draft(client: &Client, actions: Vec<PastAction>, rows: &[Map<String
     } else {
         Vec::new()
     };
-    let carrying = request::carrying(&past, &actions);
-    let drafted = lines::fold(&actions, &mut examples);
+    draft_from(&actions, &past, &mut examples)
+}
+
+/// The one way from actions to a job, whoever did them. The first example is left with the columns used, and the notes.
+fn draft_from(actions: &[PastAction], past: &[(u64, SeenRequest)], examples: &mut [Example]) -> Draft {
+    let carrying = request::carrying(past, actions);
+    let drafted = lines::fold(actions, examples);
     let mut notes: Vec<_> = drafted
         .iter()
         .enumerate()
@@ -38,10 +50,10 @@ pub async fn draft(client: &Client, actions: Vec<PastAction>, rows: &[Map<String
         })
         .collect();
     let request = carrying.map(|(_, seen)| {
-        request::describe(seen, &examples, drafted.iter().any(|each| each.step.contains_key("for_each")))
+        request::describe(seen, examples, drafted.iter().any(|each| each.step.contains_key("for_each")))
     });
     let unused = examples[0].unused();
-    notes.append(&mut examples[0].notes);
+    notes.extend(examples[0].notes.iter().filter_map(|note| note.for_model()));
     if drafted.is_empty() {
         notes.push("This client has done nothing yet. Enter one row first.".into());
     } else if !unused.is_empty() {

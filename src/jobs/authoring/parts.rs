@@ -46,7 +46,7 @@ impl Drafted<'_> {
     }
 }
 
-fn names_key(column: &str) -> bool {
+pub fn names_key(column: &str) -> bool {
     let column = folded(column);
     let last = column.rsplit([' ', '_', '-']).next().unwrap_or_default().trim_end_matches('.');
     KEY_WORDS.contains(&last) || CHINESE_KEY_WORDS.iter().any(|word| column.ends_with(word))
@@ -130,7 +130,12 @@ pub(super) fn sort(
     let mut job =
         Map::from_iter(key_of(&drafted[start..commit], example, notes).map(|key| ("key".into(), json!([key]))));
     job.extend(has_secret.then(|| ("setup".into(), json!(setup))));
-    job.insert("prepare".into(), json!(opening.into_iter().chain(steps(&drafted[start..commit])).collect::<Vec<_>>()));
+    let mut prepare: Vec<_> = opening.into_iter().chain(steps(&drafted[start..commit])).collect();
+    // Going to another route of the same page would leave all that the last row did in place.
+    if prepare.first().and_then(|step| step.get("url")?.as_str()?.split_once('#')).is_some_and(|(_, at)| at.contains('/')) {
+        prepare.insert(1, Map::from_iter([("action".into(), json!("navigate")), ("history".into(), json!("reload"))]));
+    }
+    job.insert("prepare".into(), json!(prepare));
     job.extend([("commit".into(), json!([drafted[commit].step])), ("confirm".into(), json!(confirm))]);
     job.extend(request.map(|request| ("request".into(), json!(request))));
     Some(job)

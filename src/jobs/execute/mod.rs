@@ -14,4 +14,5 @@ mod tab;
 mod worker;
 
 pub use handle::RunHandle;
-pub use run::{Order, start};
+pub use run::{Order, settle, start};
+pub use tab::JobTab;

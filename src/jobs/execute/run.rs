@@ -18,11 +18,12 @@ use super::{
 };
 use crate::{
     client::Client,
-    error::{Error, Result},
+    error::{Code, Error, Result},
+    html::Language,
     jobs::{
         definition::{job::Job, step::Setting},
         input::sheet::Sheet,
-        report::{Ended, summary::Board},
+        report::{Ended, summary::Board, wording},
         state::{
             machine::{self, Action},
             plan::{self, Planned},
@@ -174,14 +175,13 @@ async fn run_to_its_end(run: Run, left_out: Vec<Planned>, files_folder: PathBuf)
     handle.summary.update(|shown| *shown = summary);
 }
 
-/// Returns once the ledger is this run's, and every record has been checked.
-pub async fn start(client: &Arc<Client>, Order { file, job, sheet, options }: Order) -> Result<Arc<RunHandle>> {
+/// Takes the ledger, and checks every record. Also gives the records that are left out.
+async fn open(client: &Arc<Client>, Order { file, job, sheet, options }: Order) -> Result<(Run, Vec<Planned>)> {
     let (jobs, name) = (JobsFolder::of(&client.settings)?, folder::name_of(&file));
     options.ledger.iter().try_for_each(|name| folder::require_name("ledger", name))?;
     let ledger_name = options.ledger.clone().unwrap_or(name.clone());
-    let (download_dir, cache_dir) = client.folders().await?;
     let (job, sheet, client) = (Arc::new(job), Arc::new(sheet), client.clone());
-    let (run, left_out) = off_thread(move || {
+    off_thread(move || {
         jobs.create()?;
         let (folder, ledger_path) = (jobs.place_of(&file), jobs.ledger(&ledger_name));
         let claim = Claim {
@@ -210,14 +210,27 @@ pub async fn start(client: &Arc<Client>, Order { file, job, sheet, options }: Or
             is_dry: options.dry_run,
             in_hand: Default::default(),
         };
-        log.status(log.board.summary(), None).write(&log.status_path);
         let (screenshots, sign_in, queue) = (jobs.screenshots(&ledger_name), SignIn::default(), Shared::default());
         Ok::<_, Error>((
             Run { client, job, sheet, options, handle, log: Mutex::new(log), screenshots, sign_in, queue },
             left_out,
         ))
     })
-    .await?;
+    .await
+}
+
+/// Writes what the options settle by hand into the ledger, and sends nothing.
+pub async fn settle(client: &Arc<Client>, order: Order) -> Result<()> {
+    let (run, left_out) = open(client, order).await?;
+    let recorded = run.log.into_inner().record_plan(&left_out, false).await;
+    recorded.map_err(|reason| Code::IoError.because(wording::of_stop(&reason, Language::English)))
+}
+
+/// Returns once the ledger is this run's, and every record has been checked.
+pub async fn start(client: &Arc<Client>, order: Order) -> Result<Arc<RunHandle>> {
+    let (download_dir, cache_dir) = client.folders().await?;
+    let (mut run, left_out) = open(client, order).await?;
+    run.log.get_mut().post().await;
     let handle = run.handle.clone();
     tokio::spawn(run_to_its_end(run, left_out, download_dir.unwrap_or(cache_dir)));
     Ok(handle)

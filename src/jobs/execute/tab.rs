@@ -76,8 +76,12 @@ fn is_fatal(error: &Error) -> bool {
 
 impl JobTab {
     pub async fn open(client: &Client) -> Result<Self> {
+        Self::open_at(client, Placement::default()).await
+    }
+
+    pub async fn open_at(client: &Client, placement: Placement) -> Result<Self> {
         let client = client.aside().await?;
-        let opened = client.run(Request::NewTab { url: None, placement: Placement::default() }).await;
+        let opened = client.run(Request::NewTab { url: None, placement }).await;
         let home = opened_by(&opened.map_err(|failure| failure.error)?)?;
         let (current, lasting) = (home.clone(), vec![home.clone()]);
         let (popups, observations, opened, page, guarded) = Default::default();
@@ -135,6 +139,23 @@ impl JobTab {
             Err(error) if self.popups.has_closed(tab, &error) => Ok(None),
             Err(error) => Err(self.noting_loss(error.into()).error),
         }
+    }
+
+    /// Its own tab, and those that the pages have opened.
+    pub fn with_popups(&self) -> Vec<TabId> {
+        [&self.home].into_iter().chain(&self.opened).cloned().collect()
+    }
+
+    /// For tabs that a person works in. None where there is no answer now. One that has been closed is asked no more.
+    pub async fn ask_while_open<Q: Ask>(&mut self, tab: &TabId, question: Q) -> Option<Q::Answer> {
+        let lost = self.lost.clone();
+        let answer = self.ask(tab, question).await;
+        let is_gone = self.lost.as_ref().is_some_and(|error| ![Code::TabBusy, Code::DeadlineExceeded].contains(&error.code));
+        if *tab != self.home || !is_gone {
+            self.opened.retain(|opened| opened != tab || !is_gone);
+            self.lost = lost;
+        }
+        answer.ok()?
     }
 
     /// The answer of each tab in play.

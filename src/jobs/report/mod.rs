@@ -1,6 +1,7 @@
 //! What people are told of a run. This is the only place where a state becomes a sentence.
 
 mod html;
+pub mod notes;
 mod results;
 pub mod summary;
 pub mod wording;

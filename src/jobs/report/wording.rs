@@ -31,10 +31,11 @@ const MAX_URL_CHARS: usize = 100;
 static REF: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r" ?\[(?:f[0-9]+)?e[0-9]+\]").ok());
 
 macro_rules! say {
-    ($language:expr, $english:literal, $chinese:literal) => {
+    ($language:expr, $english:literal, $chinese:literal $(,)?) => {
         if $language == Language::Chinese { format!($chinese) } else { format!($english) }
     };
 }
+pub(super) use say;
 
 pub struct Heading {
     pub label: &'static str,
@@ -197,7 +198,12 @@ fn of_step_error(StepError { code, target, cells, detail }: &StepError, language
     let cells: String = cells.iter().map(cell).collect();
     let detail = REF.as_ref().map_or(detail.into(), |reference| reference.replace_all(detail, ""));
     match language {
-        Language::Chinese => cells + &step_error_in_chinese(*code, target),
+        Language::Chinese => {
+            // The names and options that were there are the page's own words.
+            let there = ["The nearest are: ", "it shows ", "a search for it showed ", "; it has "];
+            let there = there.iter().find_map(|lead| Some(format!("网页上有：{}", detail.split_once(lead)?.1)));
+            cells + &step_error_in_chinese(*code, target) + &there.unwrap_or_default()
+        }
         Language::English
             if *code == Code::TargetNotFound && !target.is_empty() && !detail.contains(target.as_str()) =>
         {

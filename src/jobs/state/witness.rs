@@ -81,6 +81,10 @@ fn is_match(pattern: &Option<Regex>, text: &str) -> bool {
     pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
 }
 
+pub fn is_sign_in_address(url: &str) -> bool {
+    is_match(&SIGN_IN_ADDRESS, url.split('?').next().unwrap_or_default())
+}
+
 /// Whether an answer says in so many words that it failed.
 fn tells_failure(answer: &[Field]) -> bool {
     answer.iter().any(|Field { path, value, .. }| {
@@ -329,10 +333,8 @@ impl<'a> Witness<'a> {
 
     fn fault_of(&self, request: &SeenRequest) -> Option<RequestFault> {
         let answer = request.answer.as_deref().unwrap_or_default();
-        let is_sent_on = request.redirected_to.as_ref().is_some_and(|to| {
-            is_match(&SIGN_IN_ADDRESS, to.split('?').next().unwrap_or_default())
-                && !is_match(&SIGN_IN_ADDRESS, &request.url)
-        });
+        let is_sent_on =
+            request.redirected_to.as_ref().is_some_and(|to| is_sign_in_address(to) && !is_sign_in_address(&request.url));
         let has_password = request.shape.iter().any(|path| fields::names_password(path));
         let is_sign_in_page =
             answer.trim_start().starts_with('<') && is_match(&PASSWORD_FIELD, answer) && !has_password;

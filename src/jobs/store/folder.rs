@@ -116,18 +116,40 @@ impl JobsFolder {
         })
     }
 
-    pub fn save(&self, name: &str, job: Map<String, Value>, setting: Setting) -> Result<SavedJob> {
+    /// A ledger that is left of an earlier job takes its name too.
+    pub fn require_free(&self, name: &str) -> Result<()> {
         require_name("name", name)?;
-        let columns = Job::checked(&job.clone().into(), setting)?.columns;
+        match [self.job_file(name), self.ledger(name)].iter().find(|path| path.exists()) {
+            Some(path) => Err(Error::invalid("name", format!("{name} is taken, by {}. Give another.", path.display()))),
+            None => Ok(()),
+        }
+    }
+
+    fn write_to(&self, path: PathBuf, job: &Map<String, Value>) -> Result<PathBuf> {
         let mut parts = Map::from_iter([("format".into(), json!(job::FORMAT))]);
         parts.extend(job::PARTS.iter().filter_map(|part| Some((part.to_string(), job.get(*part)?.clone()))));
-        let (path, text) = (self.job_file(name), laid_out(&parts.into(), "") + "\n");
+        let text = laid_out(&parts.into(), "") + "\n";
         if text.len() as u64 > job::MAX_BYTES {
             return Err(Error::invalid("job", format!("is over {} bytes.", job::MAX_BYTES)));
         }
         self.create()?;
-        files::write_atomically(&path, text.as_bytes())?;
-        Ok(SavedJob { path: path.to_string_lossy().into_owned(), columns })
+        files::write_atomically(&path, text.as_bytes()).map(|()| path)
+    }
+
+    /// Whether it can be run or not.
+    pub fn write(&self, name: &str, job: &Map<String, Value>) -> Result<PathBuf> {
+        self.write_to(self.job_file(name), job)
+    }
+
+    /// Steps that store nothing yet. Under a job's name, they would be run as a job that only reads.
+    pub fn write_unfinished(&self, name: &str, job: &Map<String, Value>) -> Result<PathBuf> {
+        self.write_to(self.0.join(format!("{name}.unfinished.txt")), job)
+    }
+
+    pub fn save(&self, name: &str, job: Map<String, Value>, setting: Setting) -> Result<SavedJob> {
+        require_name("name", name)?;
+        let columns = Job::checked(&job.clone().into(), setting)?.columns;
+        Ok(SavedJob { path: self.write(name, &job)?.to_string_lossy().into_owned(), columns })
     }
 
     pub fn list(&self, setting: Setting) -> Vec<ListedJob> {

@@ -1,4 +1,5 @@
-//! Keeps stored secrets out of pictures and PDFs: for their moment, what shows one is drawn as dots.
+//! Keeps stored secrets out of pictures and PDFs: for their moment, what shows one is drawn as dots. The recording
+//! panel is left out too.
 
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ const NOTE: &str = "Text that shows a stored secret is drawn as dots.";
 pub struct Concealed {
     scripts: Vec<Arc<FrameScript>>,
     elements: usize,
+    /// The script whose recording panel is hidden.
+    panel: Option<Arc<FrameScript>>,
 }
 
 impl Concealed {
@@ -29,11 +32,16 @@ impl Concealed {
 impl Drop for Concealed {
     fn drop(&mut self) {
         self.scripts.iter().for_each(|script| drop(script.reveal()));
+        self.panel.iter().for_each(|script| drop(script.hide_panel(false)));
     }
 }
 
 pub async fn conceal(driver: Driver<'_>) -> Result<Concealed> {
     let mut concealed = Concealed::default();
+    if driver.tab.state.lock().recorded.is_some() {
+        let script = concealed.panel.insert(driver.call.main_script().await?);
+        driver.call.unless_stalled(script.hide_panel(true)).await?;
+    }
     if !driver.tab.secrets().has_stored() {
         return Ok(concealed);
     }

@@ -22,6 +22,7 @@ mod polling;
 mod question;
 mod reading;
 mod record;
+mod recording;
 mod save;
 mod seek;
 mod settle;

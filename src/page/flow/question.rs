@@ -246,6 +246,7 @@ pub async fn answer(driver: Driver<'_>, sightings: &Sightings, question: &Questi
         Question::PastRequests(PastRequests { guard }) => {
             Reply::PastRequests(network::as_guarded(driver.call, guard).await)
         }
+        Question::Record(asked) => Reply::Record(super::recording::record(driver, asked).await?),
         Question::ShowNotice(notice) => Reply::ShowNotice(show_notice(driver, notice).await?),
     };
     // These are asked between a model's steps, and the next is to tell the news.

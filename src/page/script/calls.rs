@@ -83,6 +83,9 @@ calls! {
     fn value_of(id: ElementId, wanted: Wanted) -> Option<String>;
     /// In milliseconds.
     fn until_latest_timer() -> u64;
+    fn record(binding: &str, content: &crate::page::recording::Panel) -> ();
+    fn stop_recording() -> ();
+    fn hide_panel(is_hidden: bool) -> ();
     fn show_notice(text: Option<&str>) -> ();
 
     /// From now on, what the page does counts as an action's doing.

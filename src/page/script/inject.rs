@@ -57,14 +57,27 @@ pub(super) async fn in_page_world(session: &Session, object: String) -> Result<S
     object.object_id.ok_or_else(element_gone)
 }
 
+/// A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
+fn world_of_frame(document: DocumentId) -> String {
+    format!("{WORLD_NAME} {}", document.0)
+}
+
+impl FrameScript {
+    /// Gives the script a function that raises an event in the browser. No page has it.
+    pub fn add_binding(&self, name: &str) {
+        for world in [WORLD_NAME.into(), world_of_frame(self.document)] {
+            drop(self.session.tell("Runtime.addBinding", json!({"name": name, "executionContextName": world})));
+        }
+    }
+}
+
 async fn create_context(tab: &TabWatch, session: &Session, frame: &str, document: DocumentId) -> Result<i64> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Created {
         execution_context_id: i64,
     }
-    // A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
-    let name = if frame == tab.main_frame { WORLD_NAME.into() } else { format!("{WORLD_NAME} {}", document.0) };
+    let name = if frame == tab.main_frame { WORLD_NAME.into() } else { world_of_frame(document) };
     let request =
         CreateIsolatedWorldParams { world_name: Some(name), ..CreateIsolatedWorldParams::new(frame.to_owned()) };
     Ok(session.ask::<Created>(request).await?.execution_context_id)

@@ -109,6 +109,7 @@ fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
         ("Page", "fileChooserOpened") => input_events::on_file_chooser(tab, event),
 
         ("Input", "dragIntercepted") => input_events::on_drag(tab, event),
+        ("Runtime", "bindingCalled") => super::recorded::on_binding_called(tab, event),
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => console::on_event(tab, session, event),
         ("Inspector", "targetCrashed") if is_root => tab.state.update(|state| {
             state.life.has_crashed = true;

@@ -17,6 +17,7 @@ use crate::{
     sync::Shared,
     text,
 };
+use crate::page::recording::{Message, What};
 
 /// This many dialogs with no action between them, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
 const LOOP_LENGTH: u32 = 50;
@@ -134,6 +135,10 @@ pub fn on_opening(tab: &TabWatch, session: &Session, event: &Event) {
     let is_forbidden = tab.check_site(&dialog.url).is_err();
     let message = if is_forbidden { FORBIDDEN } else { text::prefix(&dialog.message, 10 * MAX_MESSAGE_CHARS) };
     dialog.message = text::shorten(&tab.secrets().mask(message), MAX_MESSAGE_CHARS);
+    if dialog.r#type == "alert" {
+        let message = Message { text: dialog.message.clone(), is_marked: true, ..Message::default() };
+        super::recorded::note(tab, What::Said(vec![message]));
+    }
     tab.state.update(|state| {
         let dialogs = &mut state.dialogs;
         let in_a_row = dialogs.run.filter(|(_, at)| dialogs.acting_calls > 0 || at.elapsed() < LOOP_GAP).map_or(1, |(count, _)| count + 1);

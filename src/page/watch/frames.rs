@@ -59,6 +59,11 @@ impl FrameTree {
         self.by_id.contains_key(id)
     }
 
+    /// Rises whenever any frame gets a new document.
+    pub fn latest_document(&self) -> u64 {
+        self.last_document
+    }
+
     pub fn has_children(&self) -> bool {
         self.by_id.keys().any(|id| *id != self.main)
     }

@@ -18,6 +18,7 @@ pub struct ClientMemory {
     pub secrets: Secrets,
     pub standing: Arc<Shared<Standing>>,
     pub outgoing: SharedOutgoing,
+    pub happenings: super::recorded::Happenings,
 }
 
 /// What the client's user has set up. It goes with each call to the process that runs the client's tabs.

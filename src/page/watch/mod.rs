@@ -18,6 +18,7 @@ mod origins;
 mod outgoing;
 mod page_tools;
 mod prompts;
+pub mod recorded;
 pub mod remote;
 pub mod request_log;
 mod requests;

@@ -72,6 +72,10 @@ impl Outgoing {
         self.guard.is_some()
     }
 
+    pub fn count(&self) -> usize {
+        self.requests.len()
+    }
+
     pub fn version(&self) -> u64 {
         self.version
     }

@@ -55,6 +55,8 @@ import {
 import { Refusal } from "./facts/refusal.js";
 import { isAtRest, isStarting } from "./model/activity.js";
 import { hiddenInMainPane } from "./model/scroller.js";
+import { hidePanel } from "./record/panel.js";
+import { noteChangesWhileRecording, record, stopRecording } from "./record/recorder.js";
 import {
   downloadAddress,
   drawnHtml,
@@ -180,6 +182,9 @@ const methods = {
   handFilesToPicker,
   hasCalendar,
   hasModelContext,
+  hidePanel,
+  record,
+  stopRecording,
   closeCalendar,
   isDateRefused,
   leaveDateField,
@@ -278,6 +283,7 @@ export function startEngine(signal) {
   onMutations(noteSignsOfWork);
   onMutations(noteEffectsOfWrites);
   onMutations(reviewSigns);
+  onMutations(noteChangesWhileRecording);
   onMutations(notePassingErrors);
   return {
     /** @param {string} method @param {unknown} request @param {Node[]} nodes */

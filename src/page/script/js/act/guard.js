@@ -80,7 +80,7 @@ export function nextLanding() {
 export const guardPress = ({ id }) => watchPress(id ?? 0, false);
 
 /** @param {MouseEvent} event */
-function hitBy(event) {
+export function hitBy(event) {
   const first = /** @type {Element} */ (event.composedPath()[0]);
   return closedRoots.has(first) ? elementAt(event.clientX, event.clientY) : first;
 }

@@ -1,6 +1,7 @@
 // The page's tree as it is drawn: through slots and shadow roots, closed ones too.
 
 import { usesShadowRoots } from "../watch/mutations.js";
+import { recorder } from "../watch/recording.js";
 import { closedRoots } from "../watch/shadow-roots.js";
 import { squeeze } from "./strings.js";
 
@@ -37,8 +38,9 @@ export const styleOf = (el, pseudo = "") => (el[STYLE_KEYS[pseudo]] ??= getCompu
 /** @param {Element} el */
 export const classOf = (el) => el.getAttribute("class") ?? "";
 
-/** @param {Element} el */
-export const shadowOf = (el) => (el instanceof HTMLFormElement ? null : (el.shadowRoot ?? closedRoots.get(el) ?? null));
+/** Our own panel is no part of the page. @param {Element} el */
+export const shadowOf = (el) =>
+  el instanceof HTMLFormElement || el === recorder.panel?.host ? null : (el.shadowRoot ?? closedRoots.get(el) ?? null);
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {

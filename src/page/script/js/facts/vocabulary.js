@@ -38,6 +38,10 @@ export const TOGGLE_CLASS = /check(?:box|ed|mark)?(?:$|[^a-z])|switch|toggle(?!r
 export const LONE_TOGGLE_CLASS = /checkbox|switch(?!er)|radio(?!-?group)/i;
 /** The words in a switch are its state ("ON"), and not its label. */
 export const SWITCH_CLASS = /switch/i;
+/** Of such toggles, the one of a group. */
+export const RADIO_CLASS = /radio/i;
+/** The box of a list that takes several choices. */
+export const MULTIPLE_CLASS = /multi(?:ple|-?select)/i;
 /** In a tree, only the checkbox may choose a branch. */
 export const CHECKBOX_CLASS = /checkbox/i;
 /** What is drawn next to a hidden select, in its place. */
@@ -102,6 +106,12 @@ export const ERROR_WORDS =
 /** Words that tell of a refusal even in plain black. A hint, a question and a count of none ("0 failed") do not have them. */
 export const REFUSAL =
   /(?<!\b(?:0|no|none) )\bfailed(?: to\b|[.!:,]|$)|\b(?:could not|couldn.t|unable to|error occurred|went wrong|(?:is|was) (?:invalid|incorrect|rejected|denied|not valid)|already (?:exists|taken|in use))\b|\p{Script=Han}{2}失败(?![:： ]*\d|[\p{Script=Han}])|不能为空|已存在|不正确|不合法|有误/iu;
+/** How a page tells that it has stored something. */
+export const SUCCESS_WORDS =
+  /\b(?:success\w*|saved|stored|added|created|updated|submitted|sent|inserted|registered|recorded|received|issued|booked|placed|posted|complete[d]?|done|thank(?:s| you)|gespeichert|erfolgreich|enregistrée?|guardad[oa]|salv[oa])(?!\p{L})|成功|已(?:保存|提交|添加|创建|新增|更新|发送|受理|登记|完成|儲存)|しました|сохран\p{L}+|저장되었/iu;
+/** The label of a code that is good for one sign-in. */
+export const ONE_TIME_CODE =
+  /\b(?:(?:one.time|verification|security|authentication|sms) (?:code|password)|otp|2fa|captcha)\b|验证码|驗證碼|动态[码口]/i;
 /** What an empty field says. */
 export const ASKS_FOR_VALUE =
   /\b(?:required|please (?:enter|fill|select|choose)|be (?:blank|empty)|obligatoire|obligatorio)\b|必[填须]|不能为空|请(?:输入|填写|选择)/i;

@@ -90,7 +90,7 @@ function messageIn(el, boxes, tied) {
 }
 
 /** The element whose line a piece of text is in: a message may have a bold word or a link. @param {Element} holder */
-function lineAround(holder) {
+export function lineAround(holder) {
   let el = holder;
   while (
     styleOf(el).display === "inline" &&

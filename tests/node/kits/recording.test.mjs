@@ -1,0 +1,30 @@
+// Shows one row of a generated form in each kit, runs the job for the others, and compares what the page has sent.
+// SHOWN_ROWS=11 runs more rows, and KIT_SEEDS other forms.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { startAgent } from "../../apps/agent.mjs";
+import { beginRecording, doByHand, finishRecording, runRecorded } from "../../apps/person.mjs";
+import { seeds } from "../jobs/support.mjs";
+import { KITS, serveKits } from "./pages.mjs";
+import { sheetFor } from "./shown.mjs";
+
+for (const kit of KITS) {
+  for (const seed of seeds("KIT_SEEDS", 1)) {
+    test(`${kit} ${seed}: a row that is shown once becomes a job for the others`, async (t) => {
+      const [site, agent] = [await serveKits(t), await startAgent("bridge")];
+      t.after(agent.close);
+      const { rows, steps, judge } = sheetFor(kit, seed, Number(process.env.SHOWN_ROWS ?? 2));
+      await beginRecording(agent, "add", rows, site.addressOf(kit, seed));
+      await doByHand(agent, steps);
+      const { path, notes, unused } = await finishRecording(agent, "add");
+      const summary = await runRecorded(agent, "add").catch((error) => ({ problems: [error.message] }));
+      const told = JSON.stringify([judge(site.stored), rows[0], notes, summary.problems]) + readFileSync(path, "utf8");
+      assert.deepEqual(
+        [judge(site.stored), unused, summary.counts?.done],
+        [{ right: rows.length, wrong: 0 }, [], rows.length - 1],
+        told,
+      );
+    });
+  }
+}
