@@ -112,9 +112,9 @@ async fn judge_once_left(driver: Driver<'_>, written: &mut Written) -> Result<Ve
 /// Picks any day to see how the field spells one, and types the date that way.
 async fn type_as_it_spells(driver: Driver<'_>, written: &mut Written, wanted: &Write, date: &Date) -> Result<Verdict> {
     pick(driver, written, (0, 0, TELLING_DAY), 0).await?;
-    written.read(driver).await?;
+    read_picked(driver, written, &[]).await?;
     let Some(text) = written.readback.as_deref().and_then(|sample| spelt_like(sample, date)) else {
-        return fill(driver, written).await;
+        return Ok(Verdict::Different);
     };
     let respelt = Write { text, target: Some(written.found.as_target(driver).await?), ..wanted.clone() };
     let mut again = write::open(driver, &respelt).await?;
@@ -134,13 +134,17 @@ pub async fn check_typed(driver: Driver<'_>, written: &mut Written, wanted: &Wri
     if call.unless_left(&script, script.has_calendar(id)).await? != Some(true) {
         return Ok(None);
     }
-    Ok(Some(match judge_once_left(driver, written).await? {
-        Verdict::Different if pick(driver, written, date.day(), NEAR_MONTHS).await.is_ok() => {
-            read_picked(driver, written, &[date]).await?
+    let verdict = judge_once_left(driver, written).await?;
+    if verdict != Verdict::Different {
+        return Ok(Some(verdict));
+    }
+    if pick(driver, written, date.day(), NEAR_MONTHS).await.is_err() {
+        match type_as_it_spells(driver, written, wanted, &date).await? {
+            Verdict::Different => pick(driver, written, date.day(), u32::MAX).await?,
+            verdict => return Ok(Some(verdict)),
         }
-        Verdict::Different => type_as_it_spells(driver, written, wanted, &date).await?,
-        verdict => verdict,
-    }))
+    }
+    read_picked(driver, written, &[date]).await.map(Some)
 }
 
 pub async fn fill(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> {

@@ -49,7 +49,8 @@ struct Chooser<'a> {
 #[derive(Clone, Copy)]
 struct Step<'a> {
     label: &'a str,
-    is_first: bool,
+    /// From 0.
+    depth: usize,
     is_last: bool,
 }
 
@@ -261,7 +262,7 @@ impl Chooser<'_> {
             return self.click(remover).await.map(|()| true);
         }
         self.open().await?;
-        match self.look(Step { label, is_first: true, is_last: true }, Some(ListScroll::Start)).await? {
+        match self.look(Step { label, depth: 0, is_last: true }, Some(ListScroll::Start)).await? {
             OptionSearch::Found(FoundOption { click: Some(id), is_chosen: true, .. }) => {
                 self.click(id).await.map(|()| true)
             }
@@ -271,7 +272,7 @@ impl Chooser<'_> {
 
     async fn pick(&self, option: &str) -> Result<FoundOption> {
         self.open().await?;
-        let whole = Step { label: option, is_first: true, is_last: true };
+        let whole = Step { label: option, depth: 0, is_last: true };
         let mut path: Vec<_> = match self.paths.iter().find(|path| Choice::label_of(path) == option) {
             Some(path) => path.iter().map(String::as_str).collect(),
             None => option.split('>').map(str::trim).collect(),
@@ -280,11 +281,25 @@ impl Chooser<'_> {
         if path.len() == 1 || path.contains(&"") || matches!(self.look(whole, None).await?, OptionSearch::Found(_)) {
             path = vec![option];
         }
-        let last = path.pop().unwrap_or(option);
-        for (nth, label) in path.iter().enumerate() {
-            self.take(Step { label, is_first: nth == 0, is_last: false }).await?;
+        let step_at = |at: usize| Step { label: path[at], depth: at, is_last: at + 1 == path.len() };
+        for at in 0..path.len() - 1 {
+            self.open_branch(step_at(at), step_at(at + 1)).await?;
         }
-        self.take(Step { label: last, is_first: path.is_empty(), is_last: true }).await
+        self.take(step_at(path.len() - 1)).await
+    }
+
+    /// A branch that was open already may close at a click, and is then clicked again.
+    async fn open_branch(&self, branch: Step<'_>, next: Step<'_>) -> Result<()> {
+        let clicked = self.take(branch).await?;
+        match (clicked.click, self.look(next, None).await?) {
+            (Some(id), OptionSearch::Missing(now)) if now.on_show.len() <= clicked.others.len() && now.on_show.contains(&clicked.label) => {
+                if let OptionSearch::Missing(_) = self.await_option(next, POPUP_WAIT).await? {
+                    self.click(id).await?;
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn take(&self, step: Step<'_>) -> Result<FoundOption> {
@@ -331,7 +346,7 @@ impl Chooser<'_> {
     async fn look(&self, step: Step<'_>, scroll: Option<ListScroll>) -> Result<OptionSearch> {
         self.driver
             .call
-            .unless_stalled(self.script.find_option(step.label, step.is_first, !step.is_last, self.exact, scroll))
+            .unless_stalled(self.script.find_option(step.label, step.depth, !step.is_last, self.exact, scroll))
             .await
     }
 
@@ -355,7 +370,7 @@ impl Chooser<'_> {
             OptionSearch::Missing(missing) => missing,
         };
         let mut search_found = None;
-        if let Some(search_box) = search_box.filter(|_| step.is_first && step.is_last) {
+        if let Some(search_box) = search_box.filter(|_| step.depth == 0 && step.is_last) {
             // A label may be made of a code and a name, of which a server searches each alone.
             let words = step.label.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.chars().count());
             let word = words.filter(|word| word.len() > 1 && step.label.contains(['[', '(', ':', '（', '【']));

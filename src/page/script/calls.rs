@@ -202,7 +202,7 @@ calls! {
     fn ready_option() -> ();
     fn restore_search() -> ();
     /// A step that `opens` is a branch on the way to another.
-    fn find_option(label: &str, is_first: bool, opens: bool, exact: bool, scroll: Option<ListScroll>) -> OptionSearch;
+    fn find_option(label: &str, depth: usize, opens: bool, exact: bool, scroll: Option<ListScroll>) -> OptionSearch;
     fn find_tag_remover(label: &str) -> Option<ElementId>;
     /// True where Escape may be tried next.
     fn leave_list() -> bool;

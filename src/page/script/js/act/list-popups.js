@@ -37,7 +37,9 @@ import { listFor } from "./select.js";
  * @property {Set<Element>} layersBefore what floated on the page before it was opened
  * @property {string[]} besideBefore the texts that stood beside it before it was opened
  * @property {Map<string, boolean>} seen the options that it has shown, and whether each was marked as chosen at first
- * @property {Element | null} parent the option of the last step of a path
+ * @property {number} step which step of a path was last looked for
+ * @property {Element | null} found the option that was last found
+ * @property {Element | null} parent that of the step before, in a path
  * @property {{input: NativeField, text: string} | null} search what we typed, until the page writes there itself
  */
 

@@ -60,6 +60,8 @@ function beginList(shell, choice) {
     layersBefore: layersOfOthers(shell),
     besideBefore: textsBeside(box, []),
     seen: new Map(),
+    step: 0,
+    found: null,
     parent: null,
     search: null,
   };
@@ -208,11 +210,15 @@ function partToClick(option, popups, opens) {
 
 /**
  * Looks for one option in the open list. A step that `opens` is a branch on the way to another.
- * @param {{label: string, isFirst: boolean, opens: boolean, exact: boolean, scroll?: "start" | "on" | null}} request
+ * @param {{label: string, depth: number, opens: boolean, exact: boolean, scroll?: "start" | "on" | null}} request
  */
-export async function findOption({ label, isFirst, opens, exact, scroll }) {
+export async function findOption({ label, depth, opens, exact, scroll }) {
   const list = currentList();
+  // A step that is looked for again has the same branch above it.
+  if (depth !== list.step) list.parent = list.found;
+  const isFirst = depth === 0;
   if (isFirst) list.parent = null;
+  list.step = depth;
   const { parent } = list;
   const popups = popupsOfList();
   const find = () => {
@@ -247,7 +253,7 @@ export async function findOption({ label, isFirst, opens, exact, scroll }) {
   const { holder, row } = option;
   if (!opens && (looksDisabled(holder) || looksDisabled(row)))
     throw new Refusal("not_actionable", `The option ${quoteBriefly(label)} is disabled.`);
-  list.parent = holder;
+  list.found = holder;
   const target = partToClick(option, popups, opens);
   const lines = row.querySelector(OPTION_ROWS) ? [] : textOf(row).split("\n").map(squeeze);
   const own = [lineOf(holder), lineOf(row), ...(row.matches(OPTION_ROWS) ? [] : lines)];

@@ -48,7 +48,7 @@ export const CHECKBOX_CLASS = /checkbox/i;
 export const LIST_CLASS = /select|dropdown|chosen|choice|combo|picker/i;
 /** A select that has neither a role nor a native list behind it. The selector finds the candidates quickly. */
 export const SELECT_CLASS =
-  /(?:^|[\s_-])(?:multi|tree-?)?(?:select|cascader)(?:$|\s|[_-]+(?:wrap|box|container|control))/i;
+  /(?:^|[\s_-])(?:multi|tree-?)?(?:select|cascader)(?:$|\s|[_-]+(?:wrap|box|container|control|trigger|view(?=$|\s)))/i;
 export const SELECT_CANDIDATES = "[class*=select],[class*=Select],[class*=cascader]";
 /** The items of a list whose wrapper takes the presses for them. */
 export const OPTION_CLASS = /(?:item|option|opt|tab|choice|node|day)(?=$|[\s_-])/i;

@@ -3,6 +3,7 @@
 import { coversMonth, dayOf, hasYear, namesMonth } from "../facts/dates.js";
 import { ancestorsOf, classOf, closest, elementsIn, flatText, ownText } from "../facts/dom.js";
 import { floats } from "../facts/geometry.js";
+import { hasWords } from "../facts/strings.js";
 import { shownValue } from "../facts/value.js";
 import { clipsAway, isRendered } from "../facts/visible.js";
 import { OTHER_MONTH_CLASS } from "../facts/vocabulary.js";
@@ -26,9 +27,14 @@ const textOfHolder = (el) => (el.matches("select,input") ? (shownValue(el) ?? ""
 export function calendarIn(box) {
   if (flatText(box).length > MAX_CALENDAR_CHARS) return null;
   const holders = textHoldersIn(box);
-  const days = holders.filter((el) => !el.matches("select,input") && dayOf(ownText(el)));
+  // In a title such as 2026 - 09, the month looks like a day.
+  const worded = holders.filter((el) => hasWords(textOfHolder(el)));
+  const afterYear = worded.findIndex((el) => /^\d{4}$/.test(textOfHolder(el))) + 1;
+  const isDay = (/** @type {Element | undefined} */ el) => !!el && !el.matches("select,input") && !!dayOf(ownText(el));
+  const month = afterYear && isDay(worded[afterYear]) && !isDay(worded[afterYear + 1]) ? worded[afterYear] : null;
+  const days = holders.filter((el) => el !== month && isDay(el));
   if (days.length > MAX_DAYS || !coversMonth(days.map((el) => dayOf(ownText(el))))) return null;
-  const heads = holders.slice(0, holders.indexOf(days[0])).filter((el) => namesMonth(textOfHolder(el)));
+  const heads = holders.slice(0, holders.indexOf(days[0])).filter((el) => el === month || namesMonth(textOfHolder(el)));
   const named = heads.map(textOfHolder);
   const middle = days[days.length >> 1].closest("[title],[aria-label]");
   const dated = [middle?.getAttribute("title"), middle?.ariaLabel].find((text) => text && hasYear(text));

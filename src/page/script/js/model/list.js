@@ -96,8 +96,12 @@ export function frameOf(control) {
     if (styleOf(at).display === "contents" || isOutOfSight(at)) continue;
     const outer = at.getBoundingClientRect();
     const inner = box.getBoundingClientRect();
+    // A search box may lie over the control.
     const isOther = (/** @type {Element} */ el) =>
-      !isInside(control, el) && !isInside(el, control) && !isOutOfSight(el);
+      !isInside(control, el) &&
+      !isInside(el, control) &&
+      !(control.role === "combobox" && !isNativeField(control) && isBeside(el, control, -LIST_OVERLAP)) &&
+      !isOutOfSight(el);
     const isLarger = outer.width > inner.width + WRAPPER_SLACK || outer.height > inner.height + WRAPPER_SLACK;
     if (outer.height > MAX_BOX_HEIGHT || (isFramed && isLarger) || queryIn(at, FIELDS).some(isOther)) break;
     // Without a frame, a box is known by its pointer, or by being no higher than a line.
@@ -131,7 +135,7 @@ function isDrawnAsSelect(box) {
   const parts = [box, ...elementsIn(box)].slice(0, maxParts);
   const inputs = [...box.querySelectorAll("input:not([type=hidden])")];
   const isFrame = (/** @type {Element} */ el) =>
-    el.getBoundingClientRect().width >= width - WRAPPER_SLACK - 1 && hasFrame(el);
+    el.getBoundingClientRect().width >= width - WRAPPER_SLACK - 1 && (hasFrame(el) || hasBackground(el));
   return (
     inputs.length < 2 &&
     inputs.every((input) => isNativeField(input)) &&
@@ -190,6 +194,19 @@ function isPlaceholder(el, box) {
 export const hangsOutside = (el, box) =>
   styleOf(el).position !== "static" && el.getBoundingClientRect().height > 0 && !isBeside(el, box, -WRAPPER_SLACK);
 
+/** Whether its children are the steps of one choice, with a sign between them. @param {Element} el */
+const isPath = (el) =>
+  el.childElementCount > 2 &&
+  /^[/>›→]$/.test(el.children[1].textContent?.trim() ?? "") &&
+  hasWords(el.textContent ?? "");
+
+/** A badge after the choices may count them. @param {string[]} texts */
+function withoutCount(texts) {
+  const others = texts.slice(0, -1);
+  const isCount = texts.at(-1) === String(others.length) && others.every((text) => !/^\d+$/.test(text));
+  return others.length && isCount ? others : texts;
+}
+
 /** The elements that show what is chosen: one, or a tag for each. @param {{box: Element, control?: Element}} shell */
 export function choiceHolders({ box, control }) {
   // A floating label stands in the box. Some controls are also named by their own choice.
@@ -203,7 +220,7 @@ export function choiceHolders({ box, control }) {
     if (el !== box && (isAside || el === label || !isDrawn || hangsOutside(el, box))) return;
     if (REMOVES.test(el.getAttribute("aria-label") ?? "") && el.matches("button,a,[role=button]")) return;
     if (
-      hasWords(ownText(el)) &&
+      (hasWords(ownText(el)) || isPath(el)) &&
       !isOutOfSight(el) &&
       !isPlaceholder(el, box) &&
       !ICON_FONT.test(styleOf(el).fontFamily)
@@ -291,7 +308,7 @@ export function inputOnShow({ box, control }) {
 /** @param {Shell} shell @param {Element | null} ignored an input whose text is no choice @returns {string[]} */
 export function shownChoices(shell, ignored = null) {
   const input = inputOnShow(shell);
-  if (!input || input === ignored) return choiceHolders(shell).map(textOfChoice);
+  if (!input || input === ignored) return withoutCount(choiceHolders(shell).map(textOfChoice));
   const tags = tagsOf(shell);
   const text = isPassword(input) ? MASK : input.value;
   // An input may hold all of the tags again, for its form.

@@ -2,7 +2,7 @@
 
 import { closest, elementAt, isInside, styleOf } from "../facts/dom.js";
 import { boxesOf, clippersOf, overlap, viewportBox } from "../facts/geometry.js";
-import { NESTED_CONTROLS, isEditable, isFileInput, isToggleInput } from "../facts/kinds.js";
+import { isEditable, isFileInput, isNativeField, isToggleInput, NESTED_CONTROLS } from "../facts/kinds.js";
 import { indexOfWords } from "../facts/matching.js";
 import { labelsOf } from "../facts/name.js";
 import { CONTROL_ROLES, roleOf } from "../facts/role.js";
@@ -47,6 +47,7 @@ export function howReached(hit, el) {
   if (shell && hit && removesChoice(hit, shell)) return null;
   const control = closest(hit, (at) => at === surface || at === el || at.matches(NESTED_CONTROLS));
   if (control === surface || control === el || (control && control === shellAround(el)?.control)) return "direct";
+  if (shell && isNativeField(control)) return "direct";
   return surface === el ? "nested" : null;
 }
 
