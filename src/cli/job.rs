@@ -13,7 +13,10 @@ use futures::FutureExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{print::{self, Exit, Printer}, record::{self, RecordFlags}};
+use super::{
+    print::{self, Exit, Printer},
+    record::{self, RecordFlags},
+};
 use crate::{
     client::Client,
     error::Result,

@@ -67,7 +67,14 @@ impl RecordFlags {
     /// Fills in the next row, and sends nothing.
     async fn rehearse(&self, manager: &JobManager, shown_row: usize) -> Result<Summary> {
         let (sheet, hidden) = (self.sheet.clone(), Some(HiddenRows::Skip));
-        let options = RunOptions { sheet, hidden, from_row: Some(shown_row), limit: Some(1), dry_run: true, ..RunOptions::default() };
+        let options = RunOptions {
+            sheet,
+            hidden,
+            from_row: Some(shown_row),
+            limit: Some(1),
+            dry_run: true,
+            ..RunOptions::default()
+        };
         let run = manager.run_files(&self.name, &self.rows, options).await?;
         tokio::select! {
             () = run.ended() => {}
@@ -79,7 +86,12 @@ impl RecordFlags {
 }
 
 /// Asks what shows that a row was saved, and saves the job with the answer.
-async fn ask_for_sign(manager: &JobManager, name: &str, outcome: &mut RecordingOutcome, lines: &mut mpsc::Receiver<String>) -> Result<()> {
+async fn ask_for_sign(
+    manager: &JobManager,
+    name: &str,
+    outcome: &mut RecordingOutcome,
+    lines: &mut mpsc::Receiver<String>,
+) -> Result<()> {
     let question = Note::NoSign.for_clerk(Language::of_system());
     print::remark(&question);
     let Some(sign) = lines.recv().await.filter(|sign| !sign.trim().is_empty()) else { return Ok(()) };
@@ -93,7 +105,13 @@ async fn ask_for_sign(manager: &JobManager, name: &str, outcome: &mut RecordingO
 pub async fn record(manager: &JobManager, flags: RecordFlags, printer: Printer) -> Result<Exit> {
     let language = Language::of_system();
     let RecordFlags { name, rows, url, sheet, from_row } = &flags;
-    let order = RecordOrder { name: name.clone(), rows: rows.clone(), sheet: sheet.clone(), from_row: *from_row, url: web_url::parse("url", url)? };
+    let order = RecordOrder {
+        name: name.clone(),
+        rows: rows.clone(),
+        sheet: sheet.clone(),
+        from_row: *from_row,
+        url: web_url::parse("url", url)?,
+    };
     let (stop, recording) = (platform::stop_signal(), manager.record(order).await?);
     print::remark(language.pick(
         "Enter the row that the panel shows, and save it. Then press Finish there, or Enter here.",
@@ -117,15 +135,26 @@ pub async fn record(manager: &JobManager, flags: RecordFlags, printer: Printer) 
     };
     let failure = rehearsal.as_ref().and_then(|rehearsal| match rehearsal {
         Ok(summary) if summary.rehearsed > Some(0) => None,
-        Ok(summary) => summary.problems.first().map(|each| format!("{} {}: {}", language.pick("Row", "行"), each.row, each.message)).or(summary.stopped.clone()),
+        Ok(summary) => summary
+            .problems
+            .first()
+            .map(|each| format!("{} {}: {}", language.pick("Row", "行"), each.row, each.message))
+            .or(summary.stopped.clone()),
         Err(error) => Some(error.message.clone()),
     });
     let was_tried = matches!(rehearsal, Some(Ok(Summary { rehearsed: Some(1..), .. })));
     let verdict = match () {
         () if !can_run => language.pick("The job is not ready.", "任务还不能运行。"),
-        () if failure.is_some() => language.pick("The job is saved, but the next row could not be filled in. Once that is mended:", "任务已保存，但下一行没能试填。解决之后运行："),
-        () if was_tried => language.pick("The next row was filled in, and not sent. The job is ready. To run it:", "已试填下一行，没有提交。任务已就绪。运行："),
-        () => language.pick("The job is saved. No further row was tried. To run it:", "任务已保存，没有试填其他行。运行："),
+        () if failure.is_some() => language.pick(
+            "The job is saved, but the next row could not be filled in. Once that is mended:",
+            "任务已保存，但下一行没能试填。解决之后运行：",
+        ),
+        () if was_tried => language.pick(
+            "The next row was filled in, and not sent. The job is ready. To run it:",
+            "已试填下一行，没有提交。任务已就绪。运行：",
+        ),
+        () => language
+            .pick("The job is saved. No further row was tried. To run it:", "任务已保存，没有试填其他行。运行："),
     };
     let is_ready = can_run && failure.is_none();
     let mut recorded = outcome.recorded;

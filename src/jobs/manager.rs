@@ -10,7 +10,11 @@ use serde_json::{Map, Value};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{
-    authoring::{self, history::History, recorder::{self, RecordOrder, Recording}},
+    authoring::{
+        self,
+        history::History,
+        recorder::{self, RecordOrder, Recording},
+    },
     definition::{job::Job, step::Setting},
     execute::{self, Order, RunHandle},
     input::sheet::Sheet,

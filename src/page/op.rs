@@ -189,7 +189,8 @@ pub struct Click {
 }
 
 impl Click {
-    pub const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO, is_verified: false };
+    pub const PLAIN: Self =
+        Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO, is_verified: false };
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -276,8 +276,24 @@ macro_rules! files {
 }
 
 files!(
-    snapshots, forms, targets, lists, tables, reaching, timing, writing, controls, refs, gestures, dialogs, passwords,
-    hostile, widgets, claims, office, applications
+    snapshots,
+    forms,
+    targets,
+    lists,
+    tables,
+    reaching,
+    timing,
+    writing,
+    controls,
+    refs,
+    gestures,
+    dialogs,
+    passwords,
+    hostile,
+    widgets,
+    claims,
+    office,
+    applications
 );
 
 #[tokio::test]

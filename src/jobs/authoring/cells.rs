@@ -29,8 +29,10 @@ pub struct Cells<'a> {
 
 /// Without the flags and other pictures that a list may put before its options.
 fn plain(option: &str) -> String {
-    text::squeeze(option.trim_matches(|c: char| c.is_whitespace() || ('\u{2190}'..'\u{2c00}').contains(&c) || c >= '\u{1f000}' && c < '\u{20000}'))
-        .to_lowercase()
+    text::squeeze(option.trim_matches(|c: char| {
+        c.is_whitespace() || ('\u{2190}'..'\u{2c00}').contains(&c) || c >= '\u{1f000}' && c < '\u{20000}'
+    }))
+    .to_lowercase()
 }
 
 fn pieces<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
@@ -42,7 +44,11 @@ pub fn aimed(action: &str, aim: Option<&Aim>) -> PastAction {
     let Some(aim) = aim else { return PastAction { step, ..PastAction::default() } };
     let parameters = aim.target.as_ref().map_or(vec![("target", json!(aim.label))], |found| {
         let within = found.rows.first().map(|row| ("within", json!(row)));
-        parameters_for(&found.locator).into_iter().chain(within).chain(found.nth.map(|nth| ("nth", json!(nth)))).collect()
+        parameters_for(&found.locator)
+            .into_iter()
+            .chain(within)
+            .chain(found.nth.map(|nth| ("nth", json!(nth))))
+            .collect()
     });
     step.extend(parameters.into_iter().map(|(name, value)| (name.into(), value)));
     let rows = aim.target.as_ref().map(|found| found.rows.clone()).unwrap_or_default();
@@ -62,7 +68,9 @@ impl<'a> Cells<'a> {
     fn typed(&self, field: &FieldValue) -> Option<String> {
         let text = field.values.first()?;
         let cell = self.all.cell_spelt(text)?;
-        let Some(date) = value::date(cell).ok().filter(|_| Date::read(text).is_some()) else { return Some(cell.into()) };
+        let Some(date) = value::date(cell).ok().filter(|_| Date::read(text).is_some()) else {
+            return Some(cell.into());
+        };
         let mut spellings = DATE_FORMATS.iter().filter_map(|format| value::format_date(date, format));
         let is_day = date.time() == chrono::NaiveTime::MIN;
         match field.kind {
@@ -79,19 +87,28 @@ impl<'a> Cells<'a> {
     fn chosen(&self, field: &FieldValue) -> Option<Value> {
         let shown = field.values.join(", ");
         let leaf = shown.rsplit(PATH_MARKS).next().unwrap_or_default();
-        if field.values.len() == 1 && field.path.len() > 1 && field.path.last().map(|last| plain(last)) == Some(plain(leaf)) {
+        if field.values.len() == 1
+            && field.path.len() > 1
+            && field.path.last().map(|last| plain(last)) == Some(plain(leaf))
+        {
             let steps: Vec<_> = field.path.iter().map(|step| self.option(step).unwrap_or(step)).collect();
             return self.option(leaf).map(|_| json!(steps.join(" > ")));
         }
         let is_shown = |piece: &&str| {
-            let is_held = SEPARATORS.iter().any(|sign| pieces(&shown, sign).iter().any(|each| plain(each) == plain(piece)));
-            is_held || field.values.iter().any(|each| plain(each) == plain(piece)) || (shown.contains('+') && field.picked.iter().any(|each| each == piece))
+            let is_held =
+                SEPARATORS.iter().any(|sign| pieces(&shown, sign).iter().any(|each| plain(each) == plain(piece)));
+            is_held
+                || field.values.iter().any(|each| plain(each) == plain(piece))
+                || (shown.contains('+') && field.picked.iter().any(|each| each == piece))
         };
         let cuts = self.texts().flat_map(|cell| SEPARATORS.map(|sign| pieces(cell, sign)));
         let several = cuts.filter(|cut| cut.len() > 1 && cut.iter().all(is_shown)).max_by_key(Vec::len);
         // A control may show another line of the option that was pressed.
         let last_picked = field.picked.iter().rev().take(2).filter(|_| field.values.len() == 1 && !field.takes_several);
-        self.option(&shown).map(|cell| json!(cell)).or(several.map(|cut| json!(cut))).or_else(|| last_picked.filter_map(|option| self.option(option)).next().map(|cell| json!(cell)))
+        self.option(&shown)
+            .map(|cell| json!(cell))
+            .or(several.map(|cut| json!(cut)))
+            .or_else(|| last_picked.filter_map(|option| self.option(option)).next().map(|cell| json!(cell)))
     }
 
     /// The step's action, the parameter that it gives, and that as a cell if it is one.
@@ -101,12 +118,22 @@ impl<'a> Cells<'a> {
             FieldKind::Choice => ("select", "option", self.chosen(field)),
             FieldKind::Radio => ("check", "target", self.option(first).map(|cell| json!(cell))),
             FieldKind::Toggle => {
-                let says_so = |(column, cell): &(String, String)| is_about(column, &field.aim.label) && value::yes_or_no(cell) == Ok(first == "true");
+                let says_so = |(column, cell): &(String, String)| {
+                    is_about(column, &field.aim.label) && value::yes_or_no(cell) == Ok(first == "true")
+                };
                 ("check", "checked", self.all.cells.iter().any(says_so).then(|| json!(first == "true")))
             }
             FieldKind::Files => {
-                let path_of = |name: &String| self.texts().flat_map(|cell| pieces(cell, ";")).find(|path| path.rsplit(['/', '\\']).next() == Some(name));
-                ("upload", "files", field.values.iter().map(path_of).collect::<Option<Vec<_>>>().map(|paths| json!(paths)))
+                let path_of = |name: &String| {
+                    self.texts()
+                        .flat_map(|cell| pieces(cell, ";"))
+                        .find(|path| path.rsplit(['/', '\\']).next() == Some(name))
+                };
+                (
+                    "upload",
+                    "files",
+                    field.values.iter().map(path_of).collect::<Option<Vec<_>>>().map(|paths| json!(paths)),
+                )
             }
             _ => ("fill", "value", self.typed(field).map(|text| json!(text))),
         }
@@ -129,8 +156,10 @@ impl<'a> Cells<'a> {
             FieldKind::Choice | FieldKind::Files if field.values.len() != 1 => json!(field.values),
             _ => json!(field.values.concat()),
         };
-        let is_blank = |(column, cell): &&(String, String)| cell.is_empty() && value::folded(column) == value::folded(&label);
-        let blank = self.row.lines[0].iter().find(is_blank).filter(|_| cell.is_none() && field.kind != FieldKind::Radio);
+        let is_blank =
+            |(column, cell): &&(String, String)| cell.is_empty() && value::folded(column) == value::folded(&label);
+        let blank =
+            self.row.lines[0].iter().find(is_blank).filter(|_| cell.is_none() && field.kind != FieldKind::Radio);
         if field.values == field.before && cell.is_none() && blank.is_none() {
             return None;
         }
@@ -157,7 +186,12 @@ impl<'a> Cells<'a> {
                 What::Hover(aim) => aimed("hover", Some(aim)),
                 What::Said(_) | What::Finish => return None,
             };
-            notes.extend(deed.what.aim().filter(|aim| aim.target.is_none()).map(|aim| Note::NoTarget { label: aim.label.clone() }));
+            notes.extend(
+                deed.what
+                    .aim()
+                    .filter(|aim| aim.target.is_none())
+                    .map(|aim| Note::NoTarget { label: aim.label.clone() }),
+            );
             (past.url, past.sent) = (deed.url.clone(), deed.requests.clone().map(|at| at as u64).collect());
             Some(past)
         };
@@ -174,20 +208,24 @@ impl<'a> Cells<'a> {
     /// Ticks whose names are the pieces of one cell become one step.
     fn join_ticks(&self, done: &mut Vec<(Deed, PastAction)>) {
         let is_tick = |(deed, past): &(Deed, PastAction), name: &str| {
-            deed.value().is_some_and(|field| field.kind == FieldKind::Toggle && field.values == ["true"] && plain(&field.aim.label) == plain(name))
-                && past.step.contains_key("target")
+            deed.value().is_some_and(|field| {
+                field.kind == FieldKind::Toggle && field.values == ["true"] && plain(&field.aim.label) == plain(name)
+            }) && past.step.contains_key("target")
         };
         for (column, cell) in &self.row.lines[0] {
             let separator = self.row.separator_in(column).unwrap_or(";");
             let names = pieces(cell, separator);
-            let places: Option<Vec<_>> = names.iter().map(|name| done.iter().position(|each| is_tick(each, name))).collect();
+            let places: Option<Vec<_>> =
+                names.iter().map(|name| done.iter().position(|each| is_tick(each, name))).collect();
             let Some(first) = places.as_ref().and_then(|places| places.iter().min().copied()) else { continue };
             let past = &mut done[first].1;
             past.step.shift_remove("checked");
             past.step.insert("split".into(), json!(separator));
             past.column = Some(column.clone());
             let mut at = 0..;
-            done.retain(|_| at.next().is_none_or(|at| at == first || !places.iter().flatten().any(|place| *place == at)));
+            done.retain(|_| {
+                at.next().is_none_or(|at| at == first || !places.iter().flatten().any(|place| *place == at))
+            });
         }
     }
 
@@ -204,18 +242,27 @@ impl<'a> Cells<'a> {
                 continue;
             };
             let (label, entered) = (field.aim.label.clone(), field.values.join(", "));
-            let is_own = |column: &String| !used.contains(column) && (field.kind == FieldKind::Radio || is_about(column, &label));
+            let is_own = |column: &String| {
+                !used.contains(column) && (field.kind == FieldKind::Radio || is_about(column, &label))
+            };
             if is_untouched(&deed) && !columns.iter().any(is_own) {
                 continue;
             }
             let mut free = self.row.lines[0].iter().filter(|(column, _)| !used.contains(column));
             if columns.is_empty() && field.kind == FieldKind::Toggle {
-                let fitting: Vec<_> = free.filter(|(_, cell)| !cell.is_empty() && value::yes_or_no(cell) == Ok(entered == "true")).collect();
+                let fitting: Vec<_> = free
+                    .filter(|(_, cell)| !cell.is_empty() && value::yes_or_no(cell) == Ok(entered == "true"))
+                    .collect();
                 past.column = (fitting.len() == 1).then(|| fitting[0].0.clone());
-                notes.push(past.column.clone().map_or(Note::Fixed { label: label.clone(), value: entered }, |column| Note::TakenFor { column, label }));
+                notes
+                    .push(past.column.clone().map_or(Note::Fixed { label: label.clone(), value: entered }, |column| {
+                        Note::TakenFor { column, label }
+                    }));
             } else if columns.is_empty() {
                 let is_part = self.texts().any(|cell| position_of(cell, &entered).is_some());
-                past.column = free.find(|(column, _)| !is_part && field.kind != FieldKind::Radio && is_about(column, &label)).map(|(column, _)| column.clone());
+                past.column = free
+                    .find(|(column, _)| !is_part && field.kind != FieldKind::Radio && is_about(column, &label))
+                    .map(|(column, _)| column.clone());
                 notes.push(match past.column.clone() {
                     Some(column) => Note::Differs { column, label, entered },
                     None => Note::Fixed { label, value: entered },

@@ -19,12 +19,14 @@ fn fixed_clauses(text: &str, cells: &[&str]) -> Vec<String> {
         }
     }
     let is_of_number = |c: char| c.is_ascii_alphanumeric() || "#-_/".contains(c);
-    let without_numbers = text.split_inclusive(|c| !is_of_number(c)).map(|word| match word.contains(|c: char| c.is_ascii_digit()) {
-        true => format!("\0{}", word.trim_start_matches(is_of_number)),
-        false => word.into(),
-    });
+    let without_numbers =
+        text.split_inclusive(|c| !is_of_number(c)).map(|word| match word.contains(|c: char| c.is_ascii_digit()) {
+            true => format!("\0{}", word.trim_start_matches(is_of_number)),
+            false => word.into(),
+        });
     let text: String = without_numbers.collect();
-    let clauses = text.split(|c| CLAUSE_ENDS.contains(c)).map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric()));
+    let clauses =
+        text.split(|c| CLAUSE_ENDS.contains(c)).map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric()));
     clauses.filter(|clause| clause.chars().count() >= MIN_SIGN_CHARS).map(Into::into).collect()
 }
 
@@ -39,7 +41,13 @@ fn words_of(message: &Message, cells: &[&str]) -> Option<String> {
 /// The path that saving led to, with any text for its numbers and cells. None where the form's own address fits it.
 fn address_pattern(form: &str, after: &str, cells: &[&str]) -> Option<String> {
     let (form, after) = (Url::parse(form).ok()?, Url::parse(after).ok()?);
-    let route = |url: &Url| format!("{}{}", url.path(), url.fragment().filter(|at| at.contains('/')).map_or(String::new(), |at| format!("#{at}")));
+    let route = |url: &Url| {
+        format!(
+            "{}{}",
+            url.path(),
+            url.fragment().filter(|at| at.contains('/')).map_or(String::new(), |at| format!("#{at}"))
+        )
+    };
     let part = |part: &str| match () {
         () if part.contains('%') || cells.iter().any(|cell| part.eq_ignore_ascii_case(cell)) => "[^/]+".into(),
         () if part.contains(|c: char| c.is_ascii_digit()) => "[^/]*[0-9][^/]*".into(),
@@ -57,7 +65,8 @@ pub fn wait_for(answers: &[Message], form: &str, after: &str, cells: &[&str]) ->
     told.sort_by_key(|message| (message.success.is_none(), !message.is_marked));
     let was_refused = answers.iter().any(|message| message.is_error) && told.iter().all(|each| each.success.is_none());
     // The record may only have joined a list. Its longest cell is the likeliest to be its own.
-    let listed = || cells.iter().find(|cell| cell.len() > 2 && told.iter().any(|each| position_of(cell, &each.text).is_some()));
+    let listed =
+        || cells.iter().find(|cell| cell.len() > 2 && told.iter().any(|each| position_of(cell, &each.text).is_some()));
     let (name, sign) = (told.iter().find_map(|message| words_of(message, cells)).map(|words| ("text", words)))
         .or_else(|| address_pattern(form, after, cells).map(|pattern| ("url", pattern)))
         .or_else(|| listed().map(|cell| ("text", (*cell).into())))

@@ -84,7 +84,8 @@ fn without_helpers(deeds: Vec<Deed>) -> Vec<Deed> {
         if let Some(FieldValue { key, kind, is_untouched: false, .. }) = deed.value() {
             let helps = |press: &Press| press.helps.as_ref() == Some(key);
             // Any button may open the file chooser.
-            let opened_chooser = *kind == FieldKind::Files && kept.last().is_some_and(|last| last.view() == deed.view());
+            let opened_chooser =
+                *kind == FieldKind::Files && kept.last().is_some_and(|last| last.view() == deed.view());
             kept.pop_if(|last| opened_chooser && last.press().is_some());
             while let Some(at) = kept.iter().rposition(|each| !each.value().is_some_and(|value| value.is_untouched))
                 && kept[at].press().is_some_and(helps)

@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 
 use super::history::PastAction;
 use crate::{
-    jobs::{definition::{template::placeholder, value}, report::notes::Note},
+    jobs::{
+        definition::{template::placeholder, value},
+        report::notes::Note,
+    },
     page::compare::{self, Spelling},
     text,
     tools::Role,

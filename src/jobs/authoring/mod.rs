@@ -16,7 +16,11 @@ mod sign_in;
 use serde_json::{Map, Value};
 
 use self::{example::Example, history::PastAction};
-use crate::{client::Client, output::job::Draft, page::{question::PastRequests, wire::SeenRequest}};
+use crate::{
+    client::Client,
+    output::job::Draft,
+    page::{question::PastRequests, wire::SeenRequest},
+};
 
 /// A step of the draft, and the actions that it stands for.
 struct Drafted<'a> {

@@ -132,7 +132,11 @@ pub(super) fn sort(
     job.extend(has_secret.then(|| ("setup".into(), json!(setup))));
     let mut prepare: Vec<_> = opening.into_iter().chain(steps(&drafted[start..commit])).collect();
     // Going to another route of the same page would leave all that the last row did in place.
-    if prepare.first().and_then(|step| step.get("url")?.as_str()?.split_once('#')).is_some_and(|(_, at)| at.contains('/')) {
+    if prepare
+        .first()
+        .and_then(|step| step.get("url")?.as_str()?.split_once('#'))
+        .is_some_and(|(_, at)| at.contains('/'))
+    {
         prepare.insert(1, Map::from_iter([("action".into(), json!("navigate")), ("history".into(), json!("reload"))]));
     }
     job.insert("prepare".into(), json!(prepare));

@@ -115,7 +115,9 @@ impl Recorder {
         if let Some(seen) = self.tab.ask_while_open(&home, all).await {
             (self.shown.requests, self.shown.last_url) = (seen.requests, self.tab.page.clone());
         }
-        if self.shown.happenings.iter().all(|each| matches!(each.what, What::Said(_))) && self.shown.first_url.is_empty() {
+        if self.shown.happenings.iter().all(|each| matches!(each.what, What::Said(_)))
+            && self.shown.first_url.is_empty()
+        {
             self.shown.first_url.clone_from(&self.shown.last_url);
         }
         self.shown.happenings.len() > known
@@ -149,9 +151,11 @@ impl Recorder {
     /// The ledger gets the row even where the job cannot run yet, since it will once it has its `confirm`.
     async fn mark_row_as_entered(&self, file: PathBuf, mut job: Map<String, Value>) -> Result<()> {
         job.insert("confirm".into(), json!([{"action": "wait", "text": "Saved"}]));
-        let (order, job) = (&self.handle.order, Job::parse(&job.into()).map_err(|problem| Error::invalid("job", problem))?);
+        let (order, job) =
+            (&self.handle.order, Job::parse(&job.into()).map_err(|problem| Error::invalid("job", problem))?);
         let sheet = Sheet::read(&order.rows, order.sheet.clone(), job.columns.clone()).await?;
-        let options = RunOptions { skip: vec![self.row.number], hidden: Some(HiddenRows::Skip), ..RunOptions::default() };
+        let options =
+            RunOptions { skip: vec![self.row.number], hidden: Some(HiddenRows::Skip), ..RunOptions::default() };
         execute::settle(&self.client, Order { file, job, sheet, options }).await
     }
 
@@ -174,7 +178,8 @@ impl Recorder {
             _ => job,
         };
         let (jobs, name) = (JobsFolder::of(&self.client.settings)?, &self.handle.order.name);
-        let path = if job.contains_key("commit") { jobs.write(name, &job)? } else { jobs.write_unfinished(name, &job)? };
+        let path =
+            if job.contains_key("commit") { jobs.write(name, &job)? } else { jobs.write_unfinished(name, &job)? };
         let row = self.row.number;
         if job.contains_key("commit") {
             let marked = self.mark_row_as_entered(path.clone(), job.clone()).await;
@@ -182,16 +187,23 @@ impl Recorder {
             notes.extend(self.row.has_rows_above.then_some(Note::RowsAbove { row }));
         }
         let (columns, unused): (Vec<_>, Vec<_>) = self.row.columns().cloned().partition(|column| used.contains(column));
-        let first = was_closed.then_some(Note::WindowClosed).into_iter().chain(unused.iter().map(|column| Note::Unused { column: column.clone() }));
+        let first = was_closed
+            .then_some(Note::WindowClosed)
+            .into_iter()
+            .chain(unused.iter().map(|column| Note::Unused { column: column.clone() }));
         let mut all = Vec::new();
         for note in first.chain(notes) {
             all.extend((!all.contains(&note)).then_some(note));
         }
         let setting = Setting { mode: self.client.mode(), settings: &self.client.settings };
-        let flaw = Job::checked(&job.clone().into(), setting).err().filter(|_| !all.contains(&Note::NoSign) && !all.contains(&Note::NotSaved));
-        let told = all.iter().map(|note| note.for_clerk(self.language)).chain(flaw.map(|error| error.message)).collect();
+        let flaw = Job::checked(&job.clone().into(), setting)
+            .err()
+            .filter(|_| !all.contains(&Note::NoSign) && !all.contains(&Note::NotSaved));
+        let told =
+            all.iter().map(|note| note.for_clerk(self.language)).chain(flaw.map(|error| error.message)).collect();
         self.tab.close().await;
-        let recorded = Recorded { running: false, path: Some(path.to_string_lossy().into_owned()), columns, unused, notes: told };
+        let recorded =
+            Recorded { running: false, path: Some(path.to_string_lossy().into_owned()), columns, unused, notes: told };
         Ok(Outcome { recorded, job, notes: all })
     }
 }
@@ -212,12 +224,22 @@ pub async fn start(client: &Arc<Client>, order: RecordOrder) -> Result<Arc<Recor
     }
     let language = Language::of_system();
     let panel = Panel { words: notes::panel_words(row.number, language), cells: row.cells(), used: Vec::new() };
-    let handle = Arc::new(Recording { order, row: row.number, is_finishing: Shared::new(false), result: Shared::new(None) });
-    let mut recorder = Recorder { client: client.clone(), handle: handle.clone(), row, tab, shown: Demonstration::default(), panel, language };
+    let handle =
+        Arc::new(Recording { order, row: row.number, is_finishing: Shared::new(false), result: Shared::new(None) });
+    let mut recorder = Recorder {
+        client: client.clone(),
+        handle: handle.clone(),
+        row,
+        tab,
+        shown: Demonstration::default(),
+        panel,
+        language,
+    };
     recorder.listen(Some(recorder.panel.clone())).await;
     let ended = handle.clone();
     tokio::spawn(async move {
-        let outcome = tokio::spawn(recorder.run()).await.unwrap_or_else(|_| Err(Code::Internal.because("The recording failed.")));
+        let outcome =
+            tokio::spawn(recorder.run()).await.unwrap_or_else(|_| Err(Code::Internal.because("The recording failed.")));
         ended.result.update(|result| *result = Some(outcome));
     });
     Ok(handle)

@@ -8,10 +8,7 @@ use crate::{
     html::Language,
     jobs::{report::notes, state::witness::is_sign_in_address},
     page::recording::{FieldKind, FieldValue},
-    secrets::{
-        MASK,
-        Kind, StoredSecret,
-    },
+    secrets::{Kind, MASK, StoredSecret},
 };
 
 fn is_secret(field: &FieldValue) -> bool {
@@ -40,7 +37,11 @@ fn fitting<'a>(stored: &'a [StoredSecret], deeds: &[Deed], url: &str, kind: Fiel
 }
 
 /// None where a password or a code has no secret, or there was neither.
-pub fn with_secrets(deeds: &[Deed], actions: Vec<Option<PastAction>>, stored: &[StoredSecret]) -> Option<Vec<PastAction>> {
+pub fn with_secrets(
+    deeds: &[Deed],
+    actions: Vec<Option<PastAction>>,
+    stored: &[StoredSecret],
+) -> Option<Vec<PastAction>> {
     let mut all = Vec::new();
     for (deed, action) in deeds.iter().zip(actions) {
         let Some(field) = deed.value().filter(|field| is_secret(field)) else {

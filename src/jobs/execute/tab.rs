@@ -150,7 +150,8 @@ impl JobTab {
     pub async fn ask_while_open<Q: Ask>(&mut self, tab: &TabId, question: Q) -> Option<Q::Answer> {
         let lost = self.lost.clone();
         let answer = self.ask(tab, question).await;
-        let is_gone = self.lost.as_ref().is_some_and(|error| ![Code::TabBusy, Code::DeadlineExceeded].contains(&error.code));
+        let is_gone =
+            self.lost.as_ref().is_some_and(|error| ![Code::TabBusy, Code::DeadlineExceeded].contains(&error.code));
         if *tab != self.home || !is_gone {
             self.opened.retain(|opened| opened != tab || !is_gone);
             self.lost = lost;

@@ -333,8 +333,10 @@ impl<'a> Witness<'a> {
 
     fn fault_of(&self, request: &SeenRequest) -> Option<RequestFault> {
         let answer = request.answer.as_deref().unwrap_or_default();
-        let is_sent_on =
-            request.redirected_to.as_ref().is_some_and(|to| is_sign_in_address(to) && !is_sign_in_address(&request.url));
+        let is_sent_on = request
+            .redirected_to
+            .as_ref()
+            .is_some_and(|to| is_sign_in_address(to) && !is_sign_in_address(&request.url));
         let has_password = request.shape.iter().any(|path| fields::names_password(path));
         let is_sign_in_page =
             answer.trim_start().starts_with('<') && is_match(&PASSWORD_FIELD, answer) && !has_password;

@@ -92,7 +92,13 @@ fn spelt_like(sample: &str, date: &Date) -> Option<String> {
     let (mut spelt, mut rest) = (String::new(), sample);
     for run in runs {
         let (before, after) = rest.split_once(run)?;
-        let number = if run.len() == 4 { year } else if run.parse() == Ok(TELLING_DAY) { day } else { month };
+        let number = if run.len() == 4 {
+            year
+        } else if run.parse() == Ok(TELLING_DAY) {
+            day
+        } else {
+            month
+        };
         (spelt, rest) = (format!("{spelt}{before}{number:0width$}"), after);
     }
     is_telling.then(|| spelt + rest)

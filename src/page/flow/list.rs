@@ -292,7 +292,9 @@ impl Chooser<'_> {
     async fn open_branch(&self, branch: Step<'_>, next: Step<'_>) -> Result<()> {
         let clicked = self.take(branch).await?;
         match (clicked.click, self.look(next, None).await?) {
-            (Some(id), OptionSearch::Missing(now)) if now.on_show.len() <= clicked.others.len() && now.on_show.contains(&clicked.label) => {
+            (Some(id), OptionSearch::Missing(now))
+                if now.on_show.len() <= clicked.others.len() && now.on_show.contains(&clicked.label) =>
+            {
                 if let OptionSearch::Missing(_) = self.await_option(next, POPUP_WAIT).await? {
                     self.click(id).await?;
                 }

@@ -11,7 +11,10 @@ use crate::{
         input::Driver,
         question::Record,
         recording::{Happening, Panel},
-        watch::{Phase, recorded::{BINDING, Recorded}},
+        watch::{
+            Phase,
+            recorded::{BINDING, Recorded},
+        },
     },
 };
 
@@ -24,9 +27,8 @@ async fn keep_running(driver: Driver<'_>, panel: &Panel) -> Result<()> {
         let state = &mut *driver.tab.state.lock();
         let (documents, happenings) = (state.frames.latest_document(), state.client.happenings.clone());
         let recorded = state.recorded.get_or_insert(Recorded { happenings, last_look: None });
-        let is_stale = |(at, seen): (Instant, u64)| {
-            seen != documents || (state.frames.has_children() && at.elapsed() > LOOK_GAP)
-        };
+        let is_stale =
+            |(at, seen): (Instant, u64)| seen != documents || (state.frames.has_children() && at.elapsed() > LOOK_GAP);
         (recorded.last_look.is_none_or(is_stale), documents)
     };
     let main = driver.call.main_script().await?;

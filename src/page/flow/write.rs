@@ -142,7 +142,9 @@ pub async fn write(driver: Driver<'_>, wanted: &Write) -> Result<SentInput> {
         return Err(written.mismatch(attempts));
     }
     let is_readable = !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Boxes);
-    if let (Verdict::Holds(_) | Verdict::Searches, Some(watched)) = (verdict, written.to_watch().filter(|_| is_readable)) {
+    if let (Verdict::Holds(_) | Verdict::Searches, Some(watched)) =
+        (verdict, written.to_watch().filter(|_| is_readable))
+    {
         driver.writes.watch(driver.call, watched).await;
     }
     let mut may_submit = false;

@@ -15,7 +15,7 @@ use crate::{
         report::{ActionResult, Detail, Pixels},
         script::{
             FrameScript,
-            answers::{PaneScroll, FramePoint, Intent, Pointed},
+            answers::{FramePoint, Intent, PaneScroll, Pointed},
         },
     },
     progress::InputEvent,

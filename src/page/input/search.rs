@@ -170,7 +170,9 @@ pub async fn nearest(driver: Driver<'_>, target: &Target) -> Vec<String> {
     let gather = async {
         for script in driver.reader.snapshots.scripts() {
             for text in row.into_iter().chain([name]) {
-                if let Ok(lines) = script.nearest_matches(text, if text == name { target.wanted } else { Wanted::Any }).await {
+                if let Ok(lines) =
+                    script.nearest_matches(text, if text == name { target.wanted } else { Wanted::Any }).await
+                {
                     nearest.extend(decoded(driver, &script, &lines).await);
                 }
             }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{BrowserKind, TabState, TabWatch};
+use crate::page::recording::{Message, What};
 use crate::{
     cdp::{Event, Pending, Session},
     error::{Code, Error},
@@ -17,7 +18,6 @@ use crate::{
     sync::Shared,
     text,
 };
-use crate::page::recording::{Message, What};
 
 /// This many dialogs with no action between them, each within `LOOP_GAP` of the last, are a loop that answering cannot end.
 const LOOP_LENGTH: u32 = 50;
