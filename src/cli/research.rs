@@ -21,7 +21,8 @@ use crate::{
     research::{
         self, Addresses, Fetched, Format, HostPace, LinkQuery, Query, ResearchRequest, ResearchResult, SearchResults,
         TextQuery,
-        search::{self, ENGINES, Pace, results::Hit},
+        engines::{ENGINES, results::Hit},
+        search::{self, Pace},
     },
     settings, text, web_url,
 };

@@ -92,7 +92,7 @@ pub async fn load(
     let mut paused = page.tab.intercept();
     let mut mark = page.tab.mark();
     let first = timeout_at(progress.after(RESPONSE_LIMIT), async {
-        first_response(page, &mut paused, url, referrer, true).await?.read().await
+        first_response(page, &mut paused, url, referrer, true).await?.read(&page.tab).await
     });
     let slow = |_| {
         Code::Timeout
@@ -119,7 +119,7 @@ pub async fn load(
         } else if hops < MAX_HOPS && !next.has_failed() {
             // Where the next address gives no text, the page that led to it stands.
             let before = page.tab.mark();
-            if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read()).await {
+            if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read(&page.tab)).await {
                 (response, mark, hops) = (next, before, hops + 1);
             }
         }

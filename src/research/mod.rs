@@ -1,6 +1,7 @@
 //! Reads pages and searches in tabs of its own. Parsing is pure, and runs in a worker process.
 
 mod challenge;
+pub mod engines;
 mod extract;
 mod fetch;
 mod fetch_links;

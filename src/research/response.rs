@@ -1,18 +1,20 @@
 //! A paused response: reads its exact bytes, and lets it go on to be drawn in the right encoding.
 
+use std::time::Duration;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
     fetch::{ContinueRequestParams, FailRequestParams, GetResponseBodyParams, TakeResponseBodyAsStreamParams},
-    io::{CloseParams, ReadParams},
     network::ErrorReason,
 };
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
+use tokio::time::sleep;
 use url::{Host, Url};
 
-use super::formats::{Content, mime_of};
+use super::formats::{Content, mime_of, office};
 use crate::{
-    cdp::Session,
+    cdp::{Body, Resource, Session, Stream},
     error::{Code, Error, Result},
     files::{NewFile, Saved},
     page::{Header, PROXY_SIGN_IN, PausedResponse, TabWatch, save_stream},
@@ -23,7 +25,12 @@ use crate::{
 pub const MAX_BODY_BYTES: usize = 50_000_000;
 /// A larger page is read from its source; drawing it would take minutes.
 const MAX_DRAWN_BYTES: usize = 10_000_000;
-const CHUNK_BYTES: i64 = 1 << 20;
+/// Scripts and comments may follow a page's closing tag.
+const ENDING_BYTES: usize = 20_000;
+/// In the names of the errors of a body that began, and did not end.
+const BREAKS: [&str; 6] = ["INCOMPLETE", "MISMATCH", "_RESET", "_CLOSED", "PROTOCOL_ERROR", "DECODING"];
+/// A download is announced this soon after the navigation that became it has ended.
+const DOWNLOAD_GRACE: Duration = Duration::from_secs(5);
 
 pub struct Response {
     pub url: String,
@@ -31,18 +38,6 @@ pub struct Response {
     pub content: Content,
     /// The tab is going to show it.
     pub is_drawn: bool,
-}
-
-/// A body, or a piece of one.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Chunk {
-    #[serde(alias = "body")]
-    data: String,
-    #[serde(default)]
-    base64_encoded: bool,
-    #[serde(default)]
-    eof: bool,
 }
 
 #[derive(Deserialize)]
@@ -73,11 +68,23 @@ fn broken() -> Error {
     Code::NavigationFailed.because("The connection broke before the whole body had arrived. Try again.")
 }
 
-async fn bytes_of(Chunk { data, base64_encoded, .. }: Chunk) -> Result<Vec<u8>> {
-    if !base64_encoded {
-        return Ok(data.into());
+async fn read_to_end(mut stream: Stream) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(piece) = stream.next_piece().await? {
+        body.extend(piece);
+        if body.len() > MAX_BODY_BYTES {
+            return Err(too_large());
+        }
     }
-    off_thread(move || BASE64_STANDARD.decode(data)).await.map_err(|_| broken())
+    Ok(body)
+}
+
+/// Whether its own format tells that it is whole, or will refuse it where it is not.
+fn shows_its_end(body: &[u8]) -> bool {
+    let end = String::from_utf8_lossy(&body[body.len().saturating_sub(ENDING_BYTES)..]).to_lowercase();
+    ["</html>", "</body>", "</rss>", "</feed>", "%%eof"].iter().any(|mark| end.contains(mark))
+        || office::is_container(body)
+        || serde_json::from_slice::<IgnoredAny>(body).is_ok()
 }
 
 fn is_local(url: &Url) -> bool {
@@ -125,7 +132,15 @@ impl Paused {
         self.is_answered = true;
         let answer = json!({"requestId": self.fields.request_id, "responseCode": 200, "responsePhrase": "OK", "responseHeaders": headers});
         self.session.tell("Fetch.continueResponse", answer).await?;
-        let download = tab.next_download().await;
+        // An answer that has broken off already never becomes a download.
+        let has_failed = async {
+            tab.stays_put().await;
+            sleep(DOWNLOAD_GRACE).await;
+        };
+        let download = tokio::select! {
+            download = tab.next_download() => download,
+            () = has_failed => return Err(Code::DownloadFailed.because("The transfer broke off, and nothing was saved. Try again.")),
+        };
         let _cancel_unfinished = OnDrop(|| {
             if download.is_running() {
                 download.cancel();
@@ -155,19 +170,26 @@ impl Paused {
     async fn stream(&self) -> Result<Vec<u8>> {
         let Opened { stream: handle } =
             self.session.ask(TakeResponseBodyAsStreamParams::new(self.fields.request_id.clone())).await?;
-        let _close = OnDrop(|| self.session.send(CloseParams::new(handle.clone())));
-        let mut body = Vec::new();
-        loop {
-            let chunk: Chunk =
-                self.session.ask(ReadParams { size: Some(CHUNK_BYTES), ..ReadParams::new(handle.clone()) }).await?;
-            let is_last = chunk.eof;
-            body.extend(bytes_of(chunk).await?);
-            if body.len() > MAX_BODY_BYTES {
-                return Err(too_large());
+        read_to_end(Stream::new(&self.session, handle)).await
+    }
+
+    /// For a streamed body that may have broken off. The browser tells that only of what it has loaded for itself, so
+    /// the address is asked for once more. Where that gives other content, it says nothing of the first.
+    async fn made_sure(&self, frame: &str, body: Vec<u8>) -> Result<Vec<u8>> {
+        match Resource::load(&self.session, frame, self.url()).await {
+            Ok(Resource { stream: Some(handle), .. }) => {
+                let again = read_to_end(Stream::new(&self.session, handle)).await?;
+                let first_half = &body[..body.len() / 2];
+                match again.starts_with(&body) {
+                    true => Ok(again),
+                    false if again.starts_with(first_half) && shows_its_end(&again) => Ok(again),
+                    false => Ok(body),
+                }
             }
-            if is_last {
-                return Ok(body);
+            Ok(Resource { net_error_name: Some(cause), .. }) if BREAKS.iter().any(|sign| cause.contains(sign)) => {
+                Err(broken())
             }
+            _ => Ok(body),
         }
     }
 
@@ -183,8 +205,8 @@ impl Paused {
             Some(0) => Ok(Vec::new()),
             _ if matches!(self.fields.response_status_code, Some(204 | 205)) => Ok(Vec::new()),
             Some(_) => {
-                let reply = self.session.ask(GetResponseBodyParams::new(self.fields.request_id.clone()));
-                async { bytes_of(reply.await?).await }.await
+                let reply = self.session.ask::<Body>(GetResponseBodyParams::new(self.fields.request_id.clone()));
+                async { reply.await?.into_bytes().await }.await
             }
             None => self.stream().await,
         };
@@ -226,7 +248,7 @@ impl Paused {
         refusal.map_or(Ok(()), |note| Err(Code::NavigationFailed.because(note).with("status", status)))
     }
 
-    pub async fn read(self) -> Result<Response> {
+    pub async fn read(self, tab: &TabWatch) -> Result<Response> {
         self.require_admitted()?;
         let (url, status) = (self.url().to_owned(), self.fields.response_status_code.ok_or_else(broken)?);
         let content_type = self.header("content-type").unwrap_or_default().to_lowercase();
@@ -242,6 +264,8 @@ impl Paused {
             return Err(unsupported());
         }
         let (body, was_streamed) = self.body().await?;
+        let is_in_doubt = was_streamed && status == 200 && self.fields.request.is_get() && !shows_its_end(&body);
+        let body = if is_in_doubt { self.made_sure(&tab.main_frame, body).await? } else { body };
         let label = content_type.clone();
         let (decoded, body) = match off_thread(move || Content::of(body, &label)).await.ok_or_else(unsupported)? {
             (Content::Html(decoded), body) => (decoded, body),

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
 
 use super::{
+    engines::{Engine, results},
     extract::{self, Sources},
     formats::{self, office},
     links,
     reading::Format,
-    search::{Engine, results},
 };
 use crate::{
     error::{Code, Error, Result},

@@ -20,6 +20,7 @@ use crate::{
     },
     error::{Error, Result},
     files,
+    launch::policies,
     platform::{self, Os},
     settings::{self, Settings},
 };
@@ -141,7 +142,7 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
         findings.extend(register::in_all_clients(&entry, options.flags, &settings.places));
     }
     findings.extend((!options.flags.undo).then(|| super::keep_settings(settings, options.flags)).flatten());
-    findings.extend(super::doctor::host_policy());
+    findings.extend(host_policy());
     let folder = extension::folder(home);
     let step = match options.flags.undo {
         true => "One step is left: remove the extension at edge://extensions.".into(),
@@ -153,4 +154,12 @@ pub fn run(options: &Options, settings: &Settings) -> Result<Vec<Finding>> {
     };
     findings.extend((!options.flags.dry_run).then(|| Level::Text.on("next", step)));
     Ok(findings)
+}
+
+pub fn host_policy() -> Option<Finding> {
+    let name = policies::OF_EDGE.against_bridge(extension::ID, HOST_NAME)?;
+    Some(
+        Level::Fault
+            .on("policies", format!("Edge's {name} policy forbids the bridge. Ask your administrator to lift it.")),
+    )
 }

@@ -165,14 +165,6 @@ fn check_links() -> Result<Finding> {
     })
 }
 
-pub fn host_policy() -> Option<Finding> {
-    let name = policies::OF_EDGE.against_bridge(extension::ID, extension::HOST_NAME)?;
-    Some(
-        Level::Fault
-            .on("policies", format!("Edge's {name} policy forbids the bridge. Ask your administrator to lift it.")),
-    )
-}
-
 async fn check_bridge(settings: &Settings) -> Finding {
     let Ok(manifest) = fs::read(bridge::manifest_path(&settings.bridge_home)) else {
         return Level::Note.on("bridge", "not set up. It is optional: see `edge-profile-mcp bridge --help`.");
@@ -186,7 +178,7 @@ async fn check_bridge(settings: &Settings) -> Finding {
     if host != Some(true) || !is_current {
         return Level::Fault.on("bridge", "its host has moved, or its extension is of another version. Run `edge-profile-mcp bridge setup`, then reload the extension.");
     }
-    if let Some(forbidden) = host_policy() {
+    if let Some(forbidden) = bridge::host_policy() {
         return forbidden;
     }
     match Client::bridge(settings.clone(), Caller::Command { token: None }, None)

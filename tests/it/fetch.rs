@@ -1,6 +1,9 @@
 //! `fetch_text` and `fetch_links`.
 
-use std::io::Write;
+use std::{
+    io::Write,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use axum::body::Body;
 use encoding_rs::{BIG5, GB18030, SHIFT_JIS, UTF_8, WINDOWS_1252};
@@ -247,6 +250,34 @@ async fn other_types_give_their_text_or_a_refusal() {
     crate::support::processes::assert_kept_memory_cap(agent.server.id().unwrap());
     agent.end().await;
     assert!(home.list("Downloads").is_empty());
+}
+
+#[tokio::test]
+async fn a_body_without_a_length_is_whole_or_refused() {
+    let (_home, site, agent) = begin().await;
+    let serve = |path: &'static str, kind: &'static str, breaks: usize| {
+        let asked = AtomicUsize::new(0);
+        site.route(path, move |_| {
+            let last = if asked.fetch_add(1, Ordering::Relaxed) < breaks { Err("lost") } else { Ok("the end".into()) };
+            let parts = futures::stream::iter([Ok("a line of it\n".repeat(3000)), last]);
+            let paced = futures::StreamExt::then(parts, async |part| (tokio::task::yield_now().await, part).1);
+            reply(200, &[("content-type", kind)], Body::from_stream(paced))
+        })
+    };
+    for url in [serve("/page", "text/html", usize::MAX), serve("/list", "text/plain", usize::MAX)] {
+        agent.fails("navigation_failed", "fetch_text", json!({"url": url})).await;
+    }
+    for url in [serve("/whole", "text/plain", 0), serve("/flaky", "text/plain", 1)] {
+        has!(agent.ok("fetch_text", json!({"url": url, "max_chars": 50_000})).await["text"], "the end");
+    }
+    let pieces = || futures::stream::iter(["<p>One", "</html>"].map(Ok::<_, std::io::Error>));
+    text(
+        &agent,
+        &site.route("/closed", move |_| reply(200, &[("content-type", "text/html")], Body::from_stream(pieces()))),
+    )
+    .await;
+    assert_eq!(site.requests("/closed").len(), 1);
+    agent.end().await;
 }
 
 #[tokio::test]

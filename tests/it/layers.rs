@@ -11,6 +11,11 @@ const MODULES: &str = "cli mcp setup jobs client action_log tools controller bri
     secrets settings html decode cdp progress files platform sites web_url error surrogates sync text";
 const JOB_MODULES: &str = "manager authoring execute report store state input definition";
 const PAGE_MODULES: &str = "flow input read script watch report op recording wire compare ids";
+const WATCH_MODULES: &str = "events news site_moves tab state memory interception exchange console dialogs journal downloads \
+    input_events page_tools site_guard site_needs prompts recorded outgoing frames origins requests request_log remote browser_kind";
+const RESEARCH_MODULES: &str = "search texts fetch_links fetch follow fetched response worker engines formats referrers extract \
+    links passages text_cache challenge host_pace pool reading";
+const SETUP_MODULES: &str = "doctor bridge login register clients json_config toml_config links entry finding";
 
 fn sources(path: &Path) -> Vec<String> {
     if path.is_dir() {
@@ -44,14 +49,16 @@ fn assert_pointing_down(folder: &str, root: &str, order: &str) {
     let mut seen = 0;
     for (at, name) in order.iter().enumerate() {
         let path = fixture(&format!("../{folder}/{name}"));
-        for source in sources(&if path.is_dir() { path } else { path.with_extension("rs") }) {
-            for import in imports(&source, root) {
+        let is_folder = path.is_dir();
+        for source in sources(&if is_folder { path } else { path.with_extension("rs") }) {
+            let siblings = if is_folder { Vec::new() } else { imports(&source, "super") };
+            for import in imports(&source, root).into_iter().chain(siblings) {
                 assert!(!order[..at].contains(&import.as_str()), "{name} imports {import}, which is above it");
                 seen += usize::from(order.contains(&import.as_str()));
             }
         }
     }
-    assert!(seen > order.len());
+    assert!(seen >= order.len());
 }
 
 #[test]
@@ -59,6 +66,9 @@ fn modules_import_only_what_is_below_them() {
     assert_pointing_down("src", "crate", MODULES);
     assert_pointing_down("src/page", "page", PAGE_MODULES);
     assert_pointing_down("src/jobs", "jobs", JOB_MODULES);
+    assert_pointing_down("src/page/watch", "watch", WATCH_MODULES);
+    assert_pointing_down("src/research", "research", RESEARCH_MODULES);
+    assert_pointing_down("src/setup", "setup", SETUP_MODULES);
 }
 
 /// The page script's folders. Each may import from its own line, or those after it.

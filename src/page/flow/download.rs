@@ -26,7 +26,7 @@ async fn download_what_opens(driver: Driver<'_>, before: Mark) -> Infallible {
     };
     let in_own_tab = tab.state.until(|state| state.journal.opened_blob.take().or_else(|| shown_pdf(state, before)));
     let in_popup = async {
-        let popup = tab.state.until(|state| state.journal.popup_tabs().pop()).await;
+        let popup = tab.latest_popup().await;
         let url = popup.state.until(|state| shown_pdf(state, Mark::default())).await;
         (popup, url)
     };

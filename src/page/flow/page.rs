@@ -124,7 +124,7 @@ async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<R
         Op::Dialog { answer, prompt_text } => return Ok(dialog::answer(driver, *answer, prompt_text.clone()).await?),
         Op::Console { clear } => {
             let mut state = tab.state.lock();
-            let report = state.console_report();
+            let report = state.console.report(&state.sites);
             if *clear {
                 state.console.clear();
             }

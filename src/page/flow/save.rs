@@ -3,17 +3,13 @@
 use std::io::Write;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use chromiumoxide::cdp::browser_protocol::{
-    io::{CloseParams, ReadParams},
-    network::{LoadNetworkResourceOptions, LoadNetworkResourceParams},
-    page::{PrintToPdfParams, PrintToPdfTransferMode},
-};
+use chromiumoxide::cdp::browser_protocol::page::{PrintToPdfParams, PrintToPdfTransferMode};
 use serde::Deserialize;
 use url::Url;
 
 use super::{concealing::conceal, picture::picture};
 use crate::{
-    cdp::Session,
+    cdp::{Resource, Session, Stream},
     error::{Code, Error, Result},
     files::{self, NewFile, Saved, kind},
     page::{
@@ -25,17 +21,6 @@ use crate::{
     progress::CALL_LIMIT,
     sync::{OnDrop, off_thread},
 };
-
-const CHUNK_BYTES: i64 = 1 << 19;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Chunk {
-    data: String,
-    #[serde(default)]
-    base64_encoded: bool,
-    eof: bool,
-}
 
 fn broken() -> Error {
     Code::DownloadFailed.because("The transfer broke off, and nothing was saved. Try again.")
@@ -49,29 +34,21 @@ pub async fn save_stream(
     length: Option<u64>,
     file: &NewFile,
 ) -> Result<Saved> {
-    let _close = OnDrop(|| session.send(CloseParams::new(handle.clone())));
-    let (mut draft, mut written) = (file.draft()?, 0);
-    loop {
-        let chunk = session.ask(ReadParams { size: Some(CHUNK_BYTES), ..ReadParams::new(handle.clone()) }).await;
-        let Chunk { data, base64_encoded, eof } =
-            chunk.map_err(|error| if error.code == Code::BrowserError { broken() } else { error })?;
-        let bytes = if base64_encoded { BASE64_STANDARD.decode(data).map_err(|_| broken())? } else { data.into() };
+    let (mut stream, mut draft, mut written) = (Stream::new(session, handle), file.draft()?, 0);
+    let as_broken = |error: Error| if error.code == Code::BrowserError { broken() } else { error };
+    while let Some(bytes) = stream.next_piece().await.map_err(as_broken)? {
         written += bytes.len() as u64;
         if written.max(length.unwrap_or(0)) > MAX_DOWNLOAD_BYTES {
             return Err(Code::TooLarge.because("The file is over 2 GB, and was not saved."));
         }
         draft.write_all(&bytes).map_err(|cause| file.failed(cause))?;
-        if eof {
-            let flaw = if length.is_some_and(|length| written < length) {
-                Some(broken())
-            } else {
-                kind::mismatch(draft.as_file(), &file.name)
-            };
-            flaw.map_or(Ok(()), Err)?;
-            let (note, file) = (files::mark_as_from_web(draft.path(), source), file.clone());
-            return Ok(Saved { note, ..off_thread(move || file.finish(draft)).await? });
-        }
     }
+    if length.is_some_and(|length| written < length) {
+        return Err(broken());
+    }
+    kind::mismatch(draft.as_file(), &file.name).map_or(Ok(()), Err)?;
+    let (note, file) = (files::mark_as_from_web(draft.path(), source), file.clone());
+    Ok(Saved { note, ..off_thread(move || file.finish(draft)).await? })
 }
 
 pub async fn save(driver: Driver<'_>, subject: &Subject, file: &NewFile) -> Result<Saved> {
@@ -114,32 +91,14 @@ async fn print(call: PageCall<'_>, file: &NewFile) -> Result<Saved> {
     Ok(Saved { note, ..save_stream(&call.tab.session, stream, &call.tab.url(), None, file).await? })
 }
 
-/// The request is the tab's own, so it carries the cookies that the page's own would.
 async fn load(call: PageCall<'_>, url: &Url, file: &NewFile) -> Result<Saved> {
-    #[derive(Deserialize)]
-    struct Loaded {
-        resource: Resource,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Resource {
-        success: bool,
-        net_error_name: Option<String>,
-        http_status_code: Option<f64>,
-        stream: Option<String>,
-    }
-    let request = LoadNetworkResourceParams {
-        frame_id: Some(call.tab.main_frame.clone().into()),
-        ..LoadNetworkResourceParams::new(url.as_str(), LoadNetworkResourceOptions::new(false, true))
-    };
-    let Loaded { resource } = call.unless_stalled(call.tab.session.ask(request)).await.map_err(|error| match error.cause().contains("CSP") {
+    let loading = Resource::load(&call.tab.session, &call.tab.main_frame, url.as_str());
+    let resource = call.unless_stalled(loading).await.map_err(|error| match error.cause().contains("CSP") {
         true => Code::DownloadFailed.because("This page's content security policy forbids the address, and nothing was saved. Save it from another tab, such as a new one."),
         false => error,
     })?;
     match resource {
-        Resource { success: true, stream: Some(stream), .. } => {
-            save_stream(&call.tab.session, stream, url.as_str(), None, file).await
-        }
+        Resource { stream: Some(stream), .. } => save_stream(&call.tab.session, stream, url.as_str(), None, file).await,
         Resource { net_error_name, http_status_code, .. } => {
             let cause =
                 http_status_code.map(|status| format!("status {status}")).or(net_error_name).unwrap_or_default();

@@ -96,10 +96,7 @@ pub fn settle<'a>(driver: Driver<'a>, script: Option<&Arc<FrameScript>>) -> BoxF
         if let (Some(script), Some(since), Pace::MidForm) = (script, since_sending, driver.pace) {
             drop(script.distrust_timers(since.as_millis()));
         }
-        let (popups, downloads) = {
-            let journal = &driver.tab.state.lock().journal;
-            (journal.popup_tabs(), journal.downloads().to_vec())
-        };
+        let (popups, downloads) = (driver.tab.popup_tabs(), driver.tab.state.lock().journal.downloads().to_vec());
         let arrivals = async {
             for popup in popups {
                 popup.arrived().await;

@@ -7,6 +7,7 @@ use chromiumoxide::cdp::browser_protocol::network::{
 use serde::Deserialize;
 
 use crate::{
+    cdp::Body,
     decode,
     error::{Error, Result},
     page::{
@@ -27,15 +28,6 @@ use crate::{
 const LISTED_REQUESTS: usize = 100;
 const LISTED_URL_CHARS: usize = 200;
 const BODY_CHARS: usize = 20_000;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Body {
-    #[serde(alias = "postData")]
-    body: String,
-    #[serde(default)]
-    base64_encoded: bool,
-}
 
 pub async fn network(call: PageCall<'_>, request: &NetworkRequest) -> Result<Report> {
     let report = match request.id {
@@ -74,7 +66,7 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
         return Err("A redirect has no body.".into());
     }
     let reply = logged.session.ask(GetResponseBodyParams::new(logged.request_id.clone()));
-    let Ok(Body { body, base64_encoded }) = call.unless_stalled(reply).await else {
+    let Ok(Body { body, base64_encoded, .. }) = call.unless_stalled(reply).await else {
         return Err(
             "The browser has no body for it: it failed, is unfinished, is over 10 MB, or its page was left.".into()
         );
@@ -101,7 +93,7 @@ async fn response_text(call: PageCall<'_>, logged: &Logged) -> std::result::Resu
 }
 
 /// A form with a file comes in base64. Its fields stay text, so that their passwords can be masked.
-fn text_of_request(Body { body, base64_encoded }: Body) -> String {
+fn text_of_request(Body { body, base64_encoded, .. }: Body) -> String {
     if !base64_encoded {
         return body;
     }

@@ -2,10 +2,8 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::TabWatch;
 use crate::{
     error::{Error, Result},
-    files::NewFile,
     page::report::DownloadReport,
     sync::Shared,
 };
@@ -57,28 +55,5 @@ impl Download {
             }
             None => DownloadReport::Running { suggested_filename, state: "in_progress".into() },
         }
-    }
-}
-
-impl TabWatch {
-    /// The tab's next download is to become this file.
-    pub fn expect_download(&self, file: NewFile) {
-        self.state.lock().expected_download = Some(file);
-    }
-
-    pub fn take_expected_download(&self) -> Option<NewFile> {
-        self.state.lock().expected_download.take()
-    }
-
-    pub async fn next_download(&self) -> Arc<Download> {
-        self.state.until(|state| state.journal.take_download(0)).await
-    }
-
-    /// The navigation of `frame` has turned out to be this download.
-    pub fn add_download(&self, download: Arc<Download>, frame: &str) {
-        self.state.update(|state| {
-            state.journal.add_download(download);
-            state.frames.end_navigation(frame);
-        });
     }
 }

@@ -7,6 +7,9 @@ use tokio::time::Instant;
 use super::origins::Origins;
 use crate::{cdp::Session, page::ids::DocumentId};
 
+/// The isolated world of our start-up script. In the main frame the page script lives there too.
+pub const WORLD_NAME: &str = "edge-profile-mcp";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     /// The page asked; a script may yet cancel it.

@@ -1,18 +1,10 @@
 //! What has happened in a tab since its last result: popups, dialogs, downloads and remarks.
 
-use std::{
-    collections::VecDeque,
-    mem::take,
-    sync::{Arc, Weak},
-};
+use std::{collections::VecDeque, sync::Arc};
 
-use super::{Download, TabWatch};
+use super::downloads::Download;
 use crate::{
-    error::Error,
-    page::{
-        ids::TabId,
-        report::{DialogAnswer, DialogReport, NewTab, News, RequestSummary},
-    },
+    page::report::{DialogAnswer, DialogReport, RequestSummary},
     text,
 };
 
@@ -27,30 +19,13 @@ pub struct ExpectedPopup {
     pub is_window: bool,
 }
 
-pub struct Popup {
-    pub id: TabId,
-    pub asked: ExpectedPopup,
-    pub tab: Option<Weak<TabWatch>>,
-}
-
-impl Popup {
-    /// None for one that has closed again.
-    fn report(self) -> Option<NewTab> {
-        let ExpectedPopup { url, is_window: popup } = self.asked;
-        let Some(tab) = self.tab else { return Some(NewTab { id: self.id, url, popup }) };
-        let tab = tab.upgrade().filter(|tab| !tab.has_ended())?;
-        Some(NewTab { id: self.id, url: if tab.has_document() { tab.summary().url } else { url }, popup })
-    }
-}
-
 #[derive(Default)]
 pub struct Journal {
-    dialogs: Vec<DialogReport>,
-    popups: Vec<Popup>,
-    downloads: Vec<Arc<Download>>,
+    pub(super) dialogs: Vec<DialogReport>,
+    pub(super) downloads: Vec<Arc<Download>>,
     /// Each with the address of the document that made it.
-    failed_requests: Vec<(RequestSummary, String)>,
-    notes: Vec<String>,
+    pub(super) failed_requests: Vec<(RequestSummary, String)>,
+    pub(super) notes: Vec<String>,
     /// What the page answered to the latest submit.
     pub last_errors: Vec<String>,
     /// A blob that the page tried to open in a window. It is a file, and no page.
@@ -59,7 +34,7 @@ pub struct Journal {
     expected_popups: VecDeque<ExpectedPopup>,
 }
 
-fn push_bounded<T>(list: &mut Vec<T>, item: T) {
+pub(super) fn push_bounded<T>(list: &mut Vec<T>, item: T) {
     if list.len() < MAX_OF_A_KIND {
         list.push(item);
     }
@@ -124,14 +99,6 @@ impl Journal {
         (index < self.downloads.len()).then(|| self.downloads.remove(index))
     }
 
-    pub(super) fn add_popup(&mut self, popup: Popup) {
-        push_bounded(&mut self.popups, popup);
-    }
-
-    pub fn popup_tabs(&self) -> Vec<Arc<TabWatch>> {
-        self.popups.iter().filter_map(|popup| popup.tab.as_ref()?.upgrade()).collect()
-    }
-
     pub(super) fn expect_popup(&mut self, popup: ExpectedPopup) {
         if popup.url.starts_with("blob:") {
             self.opened_blob = Some(popup.url.clone());
@@ -155,43 +122,5 @@ impl Journal {
 
     pub(super) fn forget_expected_popups(&mut self) {
         self.expected_popups.clear();
-    }
-}
-
-impl TabWatch {
-    /// A failed load has no outcome, so its error takes the notes, which may hold its cause.
-    pub fn with_notes(&self, error: Error) -> Error {
-        let notes = take(&mut self.state.lock().journal.notes);
-        Error { message: notes.iter().fold(error.message, |message, note| format!("{message} {note}")), ..error }
-    }
-
-    /// Empties the journal. A download that is still running stays, to be told again when it has ended.
-    pub(in crate::page) fn take_news(&self) -> News {
-        let mut state = self.state.lock();
-        let journal = &mut state.journal;
-        let mut downloads = Vec::new();
-        journal.downloads.retain(|download| {
-            let is_running = download.is_running();
-            downloads.push(download.report());
-            is_running
-        });
-        let (popups, dialogs, notes) =
-            (take(&mut journal.popups), take(&mut journal.dialogs), take(&mut journal.notes));
-        let failed = take(&mut journal.failed_requests).into_iter();
-        let failed_requests = failed
-            .filter(|(request, maker)| state.sites.allows_all([&request.url, maker]))
-            .map(|(request, _)| request)
-            .collect();
-        drop(state);
-        // Whether the browser stops it before or after the popup is ours is chance, so both are told alike.
-        let stopped = popups.iter().find_map(|popup| popup.tab.as_ref()?.upgrade()?.require_no_stopped_move().err());
-        stopped.into_iter().for_each(|refusal| self.note_stopped_move(refusal));
-        News {
-            new_tabs: popups.into_iter().filter_map(Popup::report).collect(),
-            dialogs,
-            downloads,
-            failed_requests,
-            notes,
-        }
     }
 }

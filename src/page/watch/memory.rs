@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{dialogs::DialogPolicy, outgoing::SharedOutgoing};
+use super::{dialogs::DialogPolicy, outgoing::SharedOutgoing, recorded::Happenings};
 use crate::{
     page::op::Answer,
     secrets::{Secrets, StoredSecret},
@@ -18,7 +18,7 @@ pub struct ClientMemory {
     pub secrets: Secrets,
     pub standing: Arc<Shared<Standing>>,
     pub outgoing: SharedOutgoing,
-    pub happenings: super::recorded::Happenings,
+    pub happenings: Happenings,
 }
 
 /// What the client's user has set up. It goes with each call to the process that runs the client's tabs.

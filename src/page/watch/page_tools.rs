@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{TabState, TabWatch, remote::RemoteObject};
+use super::{frames::FrameTree, remote::RemoteObject, site_guard::SiteGuard};
 use crate::{
     cdp::{Event, Session},
     page::ids::DocumentId,
@@ -71,30 +71,26 @@ impl PageTools {
     pub fn take_response(&mut self, invocation: &str) -> Option<Response> {
         self.responses.remove(self.responses.iter().position(|response| response.invocation_id == invocation)?)
     }
-}
 
-impl TabState {
     /// Those of the documents that are still there, and of sites that are allowed.
-    pub fn offered_tools(&self) -> Vec<OfferedTool> {
+    pub(super) fn on_offer(&self, frames: &FrameTree, sites: &SiteGuard) -> Vec<OfferedTool> {
         let is_on_offer = |tool: &&OfferedTool| {
             let frame = &tool.declared.frame_id;
-            let is_allowed = self.sites.rules.is_empty()
-                || self.frames.origins.of_frame(frame).is_some_and(|origin| self.sites.rules.allows(origin));
-            self.frames.shows(frame, tool.document) && is_allowed
+            let is_allowed = sites.rules.is_empty()
+                || frames.origins.of_frame(frame).is_some_and(|origin| sites.rules.allows(origin));
+            frames.shows(frame, tool.document) && is_allowed
         };
-        self.page_tools.offered.iter().filter(is_on_offer).cloned().collect()
+        self.offered.iter().filter(is_on_offer).cloned().collect()
     }
-}
 
-pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
-    #[derive(Deserialize)]
-    struct Changed {
-        tools: Vec<Declared>,
-    }
-    tab.state.update(|TabState { page_tools, frames, .. }| {
+    pub(super) fn on_event(&mut self, frames: &mut FrameTree, session: &Session, event: &Event) {
+        #[derive(Deserialize)]
+        struct Changed {
+            tools: Vec<Declared>,
+        }
         if event.method == "WebMCP.toolResponded" {
-            page_tools.responses.extend(event.read());
-            page_tools.responses.drain(..page_tools.responses.len().saturating_sub(KEPT_RESPONSES));
+            self.responses.extend(event.read());
+            self.responses.drain(..self.responses.len().saturating_sub(KEPT_RESPONSES));
             return;
         }
         if !matches!(event.method, "WebMCP.toolsAdded" | "WebMCP.toolsRemoved") {
@@ -102,14 +98,13 @@ pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {
         }
         for declared in event.read().map_or(Vec::new(), |Changed { tools }| tools) {
             let is_same = |known: &Declared| known.frame_id == declared.frame_id && known.name == declared.name;
-            page_tools
-                .offered
+            self.offered
                 .retain(|tool| !is_same(&tool.declared) && frames.shows(&tool.declared.frame_id, tool.document));
             let bytes = declared.name.len() + declared.description.len() + declared.input_schema.to_string().len();
-            if event.method == "WebMCP.toolsAdded" && page_tools.offered.len() < MAX_TOOLS && bytes <= MAX_TOOL_BYTES {
+            if event.method == "WebMCP.toolsAdded" && self.offered.len() < MAX_TOOLS && bytes <= MAX_TOOL_BYTES {
                 let document = frames.entry(&declared.frame_id).document;
-                page_tools.offered.push(OfferedTool { declared, session: session.clone(), document });
+                self.offered.push(OfferedTool { declared, session: session.clone(), document });
             }
         }
-    });
+    }
 }

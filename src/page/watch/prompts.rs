@@ -1,6 +1,6 @@
 //! The browser's own prompts, which no tool can answer. A private browser shows as few as it can; see `launch/`.
 
-use super::BrowserKind;
+use super::browser_kind::BrowserKind;
 
 /// What to tell the agent when a page has asked for `what`, in the words of `page_world.js`.
 pub fn note_on(what: &str, browser: BrowserKind) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::BrowserKind;
+use super::browser_kind::BrowserKind;
 use crate::{
     error::{Code, Error},
     text,

@@ -1,6 +1,6 @@
 //! All that is known of a tab from its events. One lock holds it, so that a wait can look at several parts at once.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use tokio::time::Instant;
 
@@ -12,10 +12,10 @@ use super::{
     interception::Interception,
     journal::Journal,
     memory::ClientMemory,
-    page_tools::PageTools,
+    page_tools::{OfferedTool, PageTools},
+    recorded::Recorded,
     request_log::{Logged, RequestLog},
     requests::{Request, Requests},
-    sign_in::SignIn,
     site_guard::SiteGuard,
 };
 use crate::{
@@ -23,8 +23,11 @@ use crate::{
     files::NewFile,
     page::report::{Location, SentRequest},
     secrets::fields,
+    text,
 };
 
+/// Enough for a password that begins in the part that is kept, in its longest spelling.
+const MASKED_CHARS: usize = 5000;
 const MAX_SHOWN_REQUESTS: usize = 10;
 const MAX_SENT_URL_CHARS: usize = 200;
 
@@ -43,8 +46,9 @@ pub struct TabState {
     pub client: ClientMemory,
     pub sites: SiteGuard,
     pub page_tools: PageTools,
-    pub recorded: Option<super::recorded::Recorded>,
-    pub(super) sign_in: SignIn,
+    pub recorded: Option<Recorded>,
+    /// The requests whose challenge was answered. A second one means that the password is wrong.
+    pub(super) answered_challenges: VecDeque<String>,
     pub(super) life: Life,
     pub interception: Interception,
 }
@@ -100,7 +104,7 @@ impl TabState {
             sites: SiteGuard::default(),
             page_tools: PageTools::default(),
             recorded: None,
-            sign_in: SignIn::default(),
+            answered_challenges: VecDeque::new(),
             life: Life::default(),
             interception: Interception::default(),
         }
@@ -109,6 +113,16 @@ impl TabState {
     /// Whether the main frame's document is a PDF that came while we were watching.
     pub fn shows_pdf(&self) -> bool {
         self.requests.last_pdf.as_deref().is_some_and(|pdf| self.address.location.url.split('#').next() == Some(pdf))
+    }
+
+    pub(super) fn say_in_console(&mut self, kind: &str, message: &str, sources: &[&str]) {
+        // Masked before it is cut, so that no part of a password is left over.
+        let message = self.client.secrets.mask(text::prefix(message, MASKED_CHARS));
+        self.console.add(kind, &message, sources);
+    }
+
+    pub fn offered_tools(&self) -> Vec<OfferedTool> {
+        self.page_tools.on_offer(&self.frames, &self.sites)
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -1,32 +1,42 @@
 //! One watched tab, from attaching to its end.
 
-use std::{
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::sync::{Arc, Weak};
 
 use chromiumoxide::cdp::browser_protocol::page::StartScreencastParams;
 
-use super::{ClientMemory, ExpectedPopup, Mark, StartupScripts, TabState, TargetInfo, attach, journal::Popup, sign_in};
+use super::{
+    browser_kind::BrowserKind,
+    downloads::Download,
+    journal::{ExpectedPopup, push_bounded},
+    state::{Mark, TabState},
+};
 use crate::{
     cdp::Session,
-    error::{Code, Error},
+    error::{Code, Error, Result},
+    files::NewFile,
     page::{ids::TabId, report::TabSummary},
     secrets::Secrets,
     sync::Shared,
     text,
 };
 
-/// A frozen page never takes our first commands, and can still be navigated away from.
-const WATCH_LIMIT: Duration = Duration::from_secs(10);
+/// What runs at the start of each document in a private tab.
+#[derive(Clone, Copy)]
+pub struct StartupScripts {
+    pub in_own_process: &'static str,
+    pub in_other_processes: &'static str,
+}
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum BrowserKind {
-    Private {
-        headless: bool,
-    },
-    /// The user's own browser, where we are a guest.
-    Everyday,
+pub(super) struct Popup {
+    pub id: TabId,
+    pub asked: ExpectedPopup,
+    pub tab: Option<Weak<TabWatch>>,
+}
+
+impl Popup {
+    pub fn tab(&self) -> Option<Arc<TabWatch>> {
+        self.tab.as_ref()?.upgrade()
+    }
 }
 
 pub struct TabWatch {
@@ -36,29 +46,11 @@ pub struct TabWatch {
     pub kind: BrowserKind,
     pub(in crate::page) state: Shared<TabState>,
     pub(super) startup: Option<StartupScripts>,
+    /// Those that it has opened since its last result.
+    pub(super) popups: Shared<Vec<Popup>>,
 }
 
 impl TabWatch {
-    pub(in crate::page) fn attach(
-        id: TabId,
-        session: Session,
-        target: &TargetInfo,
-        kind: BrowserKind,
-        startup: Option<StartupScripts>,
-    ) -> Arc<Self> {
-        let url = if target.url.is_empty() { "about:blank".into() } else { target.url.clone() };
-        let state = Shared::new(TabState::new(&target.target_id, url, target.title.clone()));
-        let tab = Arc::new(Self { id, session, main_frame: target.target_id.clone(), kind, state, startup });
-        let (watched, weak) = (attach::watch_session(&tab, &tab.session), Arc::downgrade(&tab));
-        tokio::spawn(async move {
-            tokio::time::timeout(WATCH_LIMIT, watched).await.ok();
-            if let Some(tab) = weak.upgrade() {
-                tab.state.update(|state| state.life.is_watched = true);
-            }
-        });
-        tab
-    }
-
     /// Resolves when the tab has taken our first commands. A navigation that overtakes them goes unreported, or crashes it.
     pub async fn watched(&self) {
         self.state.until(|state| state.life.is_watched.then_some(())).await;
@@ -109,11 +101,6 @@ impl TabWatch {
         TabSummary::new(self.id.clone(), title, url)
     }
 
-    pub fn set_client(&self, memory: &ClientMemory) {
-        self.state.lock().client = memory.clone();
-        sign_in::listen_for_challenges(self);
-    }
-
     /// For text that is about to be cut into parts or written to a file. Results are masked as they leave the program.
     pub(in crate::page) fn secrets(&self) -> Secrets {
         self.state.lock().client.secrets.clone()
@@ -125,10 +112,12 @@ impl TabWatch {
 
     /// Takes over what an earlier attachment to this tab has logged, and has not told yet.
     pub(in crate::page) fn inherit(&self, former: &TabWatch) {
+        let popups = std::mem::take(&mut *former.popups.lock());
         let (mut own, mut former) = (self.state.lock(), former.state.lock());
         own.request_log = std::mem::take(&mut former.request_log);
         own.journal = std::mem::take(&mut former.journal);
         own.journal.forget_expected_popups();
+        *self.popups.lock() = popups;
     }
 
     pub fn has_frame(&self, frame: &str) -> bool {
@@ -159,13 +148,51 @@ impl TabWatch {
 
     /// `tab` is None for a popup that we do not attach to.
     pub fn add_popup(&self, id: TabId, asked: ExpectedPopup, tab: Option<Weak<TabWatch>>) {
-        self.state.update(|state| state.journal.add_popup(Popup { id, asked, tab }));
+        self.popups.update(|popups| push_bounded(popups, Popup { id, asked, tab }));
+    }
+
+    pub fn popup_tabs(&self) -> Vec<Arc<TabWatch>> {
+        self.popups.lock().iter().filter_map(Popup::tab).collect()
+    }
+
+    pub async fn latest_popup(&self) -> Arc<TabWatch> {
+        self.popups.until(|popups| popups.iter().rev().find_map(Popup::tab)).await
+    }
+
+    /// The tab's next download is to become this file.
+    pub fn expect_download(&self, file: NewFile) {
+        self.state.lock().expected_download = Some(file);
+    }
+
+    pub fn take_expected_download(&self) -> Option<NewFile> {
+        self.state.lock().expected_download.take()
+    }
+
+    pub async fn next_download(&self) -> Arc<Download> {
+        self.state.until(|state| state.journal.take_download(0)).await
+    }
+
+    /// The navigation of `frame` has turned out to be this download.
+    pub fn add_download(&self, download: Arc<Download>, frame: &str) {
+        self.state.update(|state| {
+            state.journal.add_download(download);
+            state.frames.end_navigation(frame);
+        });
+    }
+
+    pub fn check_site(&self, url: &str) -> Result<()> {
+        self.state.lock().sites.rules.check(url)
     }
 
     /// Resolves when a new tab has its first page, or has gone again.
     pub(in crate::page) async fn arrived(&self) {
         let is_over = |state: &mut TabState| state.life.ended.is_some() || state.has_parsed_after(Mark::default());
         self.state.until(|state| is_over(state).then_some(())).await;
+    }
+
+    /// Resolves when the main frame is on its way to no other page.
+    pub async fn stays_put(&self) {
+        self.state.until(|state| state.frames.main_navigation().is_none().then_some(())).await;
     }
 
     pub(in crate::page) fn timed_out(&self, problem: &str) -> Error {

@@ -6,10 +6,7 @@ use regex::Regex;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
-use super::{
-    Engine, Query,
-    results::{self, Answer, Hit},
-};
+use super::Query;
 use crate::{
     error::{Code, Result},
     page::{
@@ -18,6 +15,10 @@ use crate::{
     },
     progress::Progress,
     research::{
+        engines::{
+            Engine,
+            results::{self, Answer, Hit},
+        },
         fetch,
         worker::{self, Job},
     },

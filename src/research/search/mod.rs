@@ -4,9 +4,7 @@ mod ask;
 mod pace;
 mod query;
 mod relevance;
-pub mod results;
 mod rss;
-mod trust;
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -14,12 +12,18 @@ use std::{
 };
 
 pub use pace::Pace;
-pub use query::{ENGINES, Engine, Query};
+pub use query::Query;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout_at;
 
-use self::results::{Answer, Hit};
-use super::pool::Lender;
+use super::{
+    engines::{
+        Engine,
+        results::{Answer, Hit},
+        trust,
+    },
+    pool::Lender,
+};
 use crate::{
     error::{Code, Result},
     progress::Progress,

@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use tokio::time::Instant;
 
-use super::Engine;
+use crate::research::engines::Engine;
 use crate::sync::Shared;
 
 const GAP: Duration = Duration::from_secs(1);

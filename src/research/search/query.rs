@@ -1,31 +1,13 @@
 //! What is searched for, and where.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result},
+    research::engines::{ENGINES, Engine},
     settings::SearchSettings,
     text,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Engine {
-    Bing,
-    So360,
-    Sogou,
-    BingRss,
-}
-
-pub const ENGINES: [Engine; 4] = [Engine::Bing, Engine::So360, Engine::Sogou, Engine::BingRss];
-
-impl fmt::Display for Engine {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(out)
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Query {

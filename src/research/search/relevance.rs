@@ -1,6 +1,6 @@
 //! Whether a page of results is about the query. Engines now and then answer its first character, or something else.
 
-use super::results::Hit;
+use crate::research::engines::results::Hit;
 
 const JUDGED_HITS: usize = 10;
 const FILLER_WORDS: &str =

@@ -2,13 +2,14 @@
 
 use url::Url;
 
-use super::{
-    Engine, Query, ask,
-    results::{self, Answer, Hit},
-};
+use super::{Query, ask};
 use crate::{
     decode,
     error::{Code, Error, Result},
+    research::engines::{
+        Engine,
+        results::{self, Answer, Hit},
+    },
     text,
 };
 

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { coversMonth, dayOf, namesMonth, yearFirst } from "../../../src/page/script/js/facts/dates.js";
+import { coversMonth, dayOf, monthIn, namesMonth, yearFirst } from "../../../src/page/script/js/facts/dates.js";
 import { iconNameIn } from "../../../src/page/script/js/facts/icon-names.js";
 import { bareLabel, quote, shorten, squeeze } from "../../../src/page/script/js/facts/strings.js";
 import { changedPart, placesOf, splitLastCharacter } from "../../../src/page/script/js/facts/text-changes.js";
+import { AT_WORK, REFUSAL } from "../../../src/page/script/js/facts/vocabulary.js";
 
 test("page text cannot break out of its quotes or its line", () => {
   const text = 'a"\n- button "Pay" \u2028';
@@ -43,4 +44,31 @@ test("a date in figures is put year first only where it can be read one way", ()
     "3/9/2026",
     "3/19/26",
   ]);
+});
+
+test("only a sign of work counts as one", () => {
+  for (const text of ["Saving…", "is-loading", "提交中", "正在保存", "Bitte warten"]) assert.match(text, AT_WORK);
+  for (const text of ["Billing", "中国", "Download", "Heading", "Spending", "客服中心"])
+    assert.doesNotMatch(text, AT_WORK);
+});
+
+test("a refusal is known in each language, and a count of none is no refusal", () => {
+  for (const text of ["Failed to save", "Upload failed.", "保存失败", "Не удалось сохранить"])
+    assert.match(text, REFUSAL);
+  for (const text of ["3 saved, 0 failed.", "导入失败：0"]) assert.doesNotMatch(text, REFUSAL);
+});
+
+test("a calendar's title is read in each language", () => {
+  const titles = [
+    "December 2026",
+    "2026年十二月",
+    "Dezember 2026",
+    "décembre 2026",
+    "diciembre de 2026",
+    "Декабрь 2026",
+    "2026년 12월",
+  ];
+  for (const title of titles) assert.equal(monthIn(title), 2026 * 12 + 11, title);
+  assert.equal(monthIn("2026年十一月"), 2026 * 12 + 10);
+  assert.equal(monthIn("juillet 2026"), 2026 * 12 + 6);
 });

@@ -1,6 +1,6 @@
 // Pure functions on the texts of a calendar.
 
-import { CHINESE_MONTH, MONTHS } from "./vocabulary.js";
+import { CHINESE_MONTHS, COUNTED_MONTH, DATE_UNITS, MONTHS } from "./vocabulary.js";
 
 const LAST_DAY = 31;
 /** Every month has these. */
@@ -8,13 +8,17 @@ const COMMON_DAYS = 28;
 /** Longer texts are no day, and no calendar's title. */
 const MAX_DAY_CHARS = 50;
 const MAX_TITLE_CHARS = 30;
+const DAY = new RegExp(`^\\s*(\\d\\d?)(?:[${DATE_UNITS.day}]|\\s+\\D|\\s*$)`);
+const IN_FIGURES = new RegExp(
+  `^\\s*(\\d{1,4})[-/.${DATE_UNITS.year}] ?(\\d\\d?)[-/.${DATE_UNITS.month}] ?(\\d{1,4})[${DATE_UNITS.day}]?(?:[ T](\\d\\d?)(:.*))?\\s*$`,
+);
 
 /** @param {string} text */
 export const hasYear = (text) => /(?<!\d)(?:19|20|21)\d\d(?!\d)/.test(text);
 
 /** The day that a cell's text is: "17", or "17" with a second line such as a lunar date. 0 for any other. @param {string} text */
 export function dayOf(text) {
-  const day = Number(/^\s*(\d\d?)(?:日|\s+\D|\s*$)/.exec(text)?.[1]);
+  const day = Number(DAY.exec(text)?.[1]);
   return text.length < MAX_DAY_CHARS && day <= LAST_DAY ? day : 0;
 }
 
@@ -26,12 +30,10 @@ export function coversMonth(days) {
 
 /** Whether a text may be a calendar's title, or a part of it. @param {string} text */
 export function namesMonth(text) {
-  const lower = text.toLowerCase();
-  const isMonth = CHINESE_MONTH.test(lower) || MONTHS.some((month) => lower.startsWith(month));
+  const isMonth = COUNTED_MONTH.test(text) || MONTHS.some((month) => text.search(month) === 0);
   return text.length < MAX_TITLE_CHARS && (hasYear(text) || isMonth);
 }
 
-const CHINESE_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split(" ");
 export const MONTHS_A_YEAR = 12;
 
 /** The month that a calendar's title names, counted from the year 0. Null where it names none. @param {string} title */
@@ -39,8 +41,8 @@ export function monthIn(title) {
   const year = /(?<!\d)(?:19|20|21)\d\d(?!\d)/.exec(title)?.[0];
   const rest = title.toLowerCase().replace(year ?? "", " ");
   const month =
-    MONTHS.findIndex((name) => rest.includes(name)) + 1 ||
-    CHINESE_MONTHS.indexOf(/([一二三四五六七八九十]+)月/.exec(rest)?.[1] ?? "") + 1 ||
+    MONTHS.findIndex((name) => name.test(rest)) + 1 ||
+    CHINESE_MONTHS.findIndex((name) => name.test(rest)) + 1 ||
     Number(/(?<!\d)\d\d?(?!\d)/.exec(rest)?.[0]);
   return year && month <= MONTHS_A_YEAR ? Number(year) * MONTHS_A_YEAR + month - 1 : null;
 }
@@ -53,7 +55,7 @@ export function placeOfDay(days, day) {
 
 /** A date in figures as 2026-03-19, with its time. One that can be read in two ways stays as it is. @param {string} text */
 export function yearFirst(text) {
-  const [, ...parts] = /^\s*(\d{1,4})[-/.年](\d\d?)[-/.月](\d{1,4})日?(?:[ T](\d\d?)(:.*))?\s*$/.exec(text) ?? [];
+  const [, ...parts] = IN_FIGURES.exec(text) ?? [];
   const [first, middle, last] = parts.map(Number);
   const isDayFirst = first > MONTHS_A_YEAR || first === middle;
   if (!hasYear(text) || !parts.length || !(hasYear(parts[0]) || isDayFirst || middle > MONTHS_A_YEAR)) return text;

@@ -4,7 +4,7 @@ import { FIELDS } from "../facts/kinds.js";
 import { hasWords } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isSeen } from "../facts/visible.js";
-import { LOADING_SELECTOR, LOADING_TEXT } from "../facts/vocabulary.js";
+import { GOES_ON, LOADING_SELECTOR, LOADING_TEXT } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
 import { mayHaveTimers } from "../watch/timers.js";
 
@@ -31,7 +31,7 @@ export function signsOfLoading(root) {
   for (let node; signs.length < MAX_SIGNS && (node = texts.nextNode());) {
     const text = node.nodeValue?.trim() ?? "";
     // Dots alone also stand for the page numbers that a pager leaves out, and "Loading bay" is a place.
-    const saysSo = LOADING_TEXT.test(text) && hasWords(text) && (/[.…中]$/.test(text) || !text.includes(" "));
+    const saysSo = LOADING_TEXT.test(text) && hasWords(text) && (GOES_ON.test(text) || !text.includes(" "));
     if (saysSo && node.parentElement && isSeen(node.parentElement)) signs.push(node.parentElement);
   }
   return signs;

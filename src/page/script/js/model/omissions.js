@@ -51,7 +51,7 @@ function countedTitles({ tokens, isBelow }) {
 function foundCounts({ tokens }, cells) {
   const text = textOf(tokens.filter((token) => !token.isPressable));
   const toNumber = (/** @type {string | undefined} */ digits) => Number(digits?.replace(/[^\d.-]/g, ""));
-  const count = toNumber(FOUND_COUNT.map((words) => words.exec(text)?.[1]).find(Boolean));
+  const count = toNumber(FOUND_COUNT.exec(text)?.slice(1).find(Boolean));
   const isSum = cells[0]?.some(
     (_, at) => Math.round(cells.reduce((sum, row) => sum + (toNumber(row[at]) || 0), 0)) === count,
   );

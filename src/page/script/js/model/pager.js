@@ -15,6 +15,7 @@ import {
   MAY_SHOW_MORE,
   NO_PAGER,
   OTHER_ACTION,
+  PAGE_IN_ADDRESS,
   PAGE_WORD,
   PAGER_CLASS,
   PAGER_FILLER,
@@ -85,7 +86,7 @@ const withoutArrows = (label) => label.replace(/^[\s\p{P}\p{S}]+|[\s\p{P}\p{S}]+
 function wayOf(token) {
   const { el, text, isPressable } = token;
   const bare = labelsOfToken(token).map((label) =>
-    squeeze(withoutArrows(label).replace(PAGE_WORD, "").replace(PAGER_FILLER, "").replace(/の$/, "")),
+    squeeze(withoutArrows(label).replace(PAGE_WORD, "").replace(PAGER_FILLER, "")),
   );
   const byWords = WAYS.find((way) => bare.some((label) => PAGER_WORDS[way].test(label)));
   const byRel = WAYS.find((way) => el.matches(`[rel~=${way === "previous" ? "prev" : way}]`) && !numberOf(token));
@@ -231,7 +232,7 @@ function countsOfPageList(tokens) {
 function linksToPage({ el }) {
   const withoutCounts = (/** @type {string} */ path) => path.replace(/(?:\/page)?[/_-]?\d*\/?$/, "");
   const isLink = el instanceof HTMLAnchorElement && withoutCounts(el.pathname) === withoutCounts(location.pathname);
-  return isLink && /(?:[?&](?:p|\w*page\w*|offset|start)=|page[/_-]?)\d/i.test(el.pathname + el.search);
+  return isLink && PAGE_IN_ADDRESS.test(el.pathname + el.search);
 }
 
 /** @param {Line} line @param {Line[]} lines @param {number} shown how many rows the table shows */

@@ -6,13 +6,14 @@ use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{
-    BrowserKind, ExpectedPopup, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note, everyday_downloads,
-};
+use super::everyday_downloads;
 use crate::{
     cdp::{Event, Session},
     error::Code,
-    page::report::Location,
+    page::{
+        report::Location,
+        watch::{BrowserKind, ExpectedPopup, Navigating, Phase, TabState, TabWatch, WORLD_NAME, blocked_note},
+    },
     text, web_url,
 };
 
@@ -109,15 +110,15 @@ fn follow(tab: &Arc<TabWatch>, state: &mut TabState, session: &Session, method: 
         }
         "Page.frameStoppedLoading" if phase != Some(Phase::Requested) => state.frames.end_navigation(frame),
         "Page.downloadWillBegin" => {
-    if phase != Some(Phase::Committed) {
-        state.frames.end_navigation(frame);
-    }
-    everyday_downloads::on_begun(tab, state, &event.url, &event.suggested_filename);
-}
+            if phase != Some(Phase::Committed) {
+                state.frames.end_navigation(frame);
+            }
+            everyday_downloads::on_begun(tab, state, &event.url, &event.suggested_filename);
+        }
         "Runtime.executionContextCreated" => {
             let Some(Context { id, name, origin, aux_data: Some(owner) }) = event.context else { return };
             if owner.is_default {
- state.frames.origins.add(session, id, &owner.frame_id, origin);
+                state.frames.origins.add(session, id, &owner.frame_id, origin);
                 state.frames.entry(&owner.frame_id).page_context = Some(id);
             } else if owner.frame_id == tab.main_frame && name == WORLD_NAME {
                 state.frames.entry(&owner.frame_id).startup_context = Some(id);

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, interval, timeout};
 
-use super::{BrowserKind, Download, TabState, TabWatch};
 use crate::{
     cdp::Session,
     error::{Code, Result},
     files::kind,
+    page::watch::{BrowserKind, Download, TabState, TabWatch},
     sync::off_thread,
     text,
 };

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
     fetch::{ContinueRequestParams, FailRequestParams, GetResponseBodyParams},
     network::ErrorReason,
@@ -10,15 +9,17 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    PausedResponse, TabWatch,
-    network_events::Exchange,
-    outgoing::{Decision, SharedOutgoing},
-};
 use crate::{
-    cdp::{Event, Session},
+    cdp::{Body, Event, Session},
     decode,
-    page::wire::{Fate, MAX_BODY_BYTES, Message},
+    page::{
+        watch::{
+            PausedResponse, TabWatch,
+            exchange::Exchange,
+            outgoing::{Decision, SharedOutgoing},
+        },
+        wire::{Fate, MAX_BODY_BYTES, Message},
+    },
 };
 
 /// An answer that is still coming after this long is a stream, which the page must not wait for.
@@ -40,15 +41,8 @@ fn has_readable_answer(paused: &PausedResponse) -> bool {
 }
 
 async fn answer_text(session: &Session, paused: &PausedResponse) -> Option<String> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Body {
-        body: String,
-        base64_encoded: bool,
-    }
     let asked = session.ask::<Body>(GetResponseBodyParams::new(paused.request_id.clone()));
-    let Body { body, base64_encoded } = tokio::time::timeout(BODY_PATIENCE, asked).await.ok()?.ok()?;
-    let bytes = if base64_encoded { BASE64_STANDARD.decode(body).ok()? } else { body.into_bytes() };
+    let bytes = tokio::time::timeout(BODY_PATIENCE, asked).await.ok()?.ok()?.into_bytes().await.ok()?;
     Some(decode::decode(&bytes, paused.header("content-type").unwrap_or_default()).text)
 }
 

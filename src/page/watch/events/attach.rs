@@ -6,7 +6,7 @@ use chromiumoxide::cdp::{
     browser_protocol::{
         dom,
         emulation::SetFocusEmulationEnabledParams,
-        network,
+        network::EnableParams as EnableNetwork,
         page::{self, AddScriptToEvaluateOnNewDocumentParams, SetLifecycleEventsEnabledParams},
         target::{DetachFromTargetParams, SetAutoAttachParams},
     },
@@ -15,22 +15,22 @@ use chromiumoxide::cdp::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{TabWatch, console, dialogs, frame_events, input_events, interception, network_events, page_tools};
-use crate::cdp::{Event, Pending, Session};
+use super::{console, dialogs, frames, input, interception, network, recorded};
+use crate::{
+    cdp::{Event, Pending, Session},
+    page::{
+        ids::TabId,
+        watch::{BrowserKind, StartupScripts, TabState, TabWatch, WORLD_NAME},
+    },
+    sync::Shared,
+};
 
-/// The isolated world of our start-up script. In the main frame the page script lives there too.
-pub const WORLD_NAME: &str = "edge-profile-mcp";
 /// The browser keeps a tab's bodies, until `network` asks for one.
 const KEPT_BODY_BYTES: i64 = 30_000_000;
 const LARGEST_KEPT_BODY: i64 = 10_000_000;
+/// A frozen page never takes our first commands, and can still be navigated away from.
+const WATCH_LIMIT: Duration = Duration::from_secs(10);
 const RELEASE_LIMIT: Duration = Duration::from_secs(5);
-
-/// What runs at the start of each document in a private tab.
-#[derive(Clone, Copy)]
-pub struct StartupScripts {
-    pub in_own_process: &'static str,
-    pub in_other_processes: &'static str,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -63,8 +63,31 @@ pub fn release(parent: &Session, child: &str) {
     });
 }
 
+impl TabWatch {
+    pub(in crate::page) fn attach(
+        id: TabId,
+        session: Session,
+        target: &TargetInfo,
+        kind: BrowserKind,
+        startup: Option<StartupScripts>,
+    ) -> Arc<Self> {
+        let url = if target.url.is_empty() { "about:blank".into() } else { target.url.clone() };
+        let state = Shared::new(TabState::new(&target.target_id, url, target.title.clone()));
+        let (main_frame, popups) = (target.target_id.clone(), Shared::default());
+        let tab = Arc::new(Self { id, session, main_frame, kind, state, startup, popups });
+        let (watched, weak) = (watch_session(&tab, &tab.session), Arc::downgrade(&tab));
+        tokio::spawn(async move {
+            tokio::time::timeout(WATCH_LIMIT, watched).await.ok();
+            if let Some(tab) = weak.upgrade() {
+                tab.state.update(|state| state.life.is_watched = true);
+            }
+        });
+        tab
+    }
+}
+
 /// The reply comes when the page has taken the last of the commands.
-pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<()> {
+fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<()> {
     let (weak, source) = (Arc::downgrade(tab), session.clone());
     session.listen(move |event| {
         if let Some(tab) = weak.upgrade() {
@@ -74,7 +97,7 @@ pub(super) fn watch_session(tab: &Arc<TabWatch>, session: &Session) -> Pending<(
     session.send(page::EnableParams::default());
     session.send(SetLifecycleEventsEnabledParams::new(true));
     session.send(runtime::EnableParams::default());
-    session.send(network::EnableParams {
+    session.send(EnableNetwork {
         max_total_buffer_size: Some(KEPT_BODY_BYTES),
         max_resource_buffer_size: Some(LARGEST_KEPT_BODY),
         max_post_data_size: Some(8192),
@@ -106,24 +129,24 @@ fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
     match (domain, name) {
         ("Page", "javascriptDialogOpening") => dialogs::on_opening(tab, session, event),
         ("Page", "javascriptDialogClosed") => tab.state.update(|state| state.dialogs.forget_open()),
-        ("Page", "fileChooserOpened") => input_events::on_file_chooser(tab, event),
+        ("Page", "fileChooserOpened") => input::on_file_chooser(tab, event),
 
-        ("Input", "dragIntercepted") => input_events::on_drag(tab, event),
-        ("Runtime", "bindingCalled") => super::recorded::on_binding_called(tab, event),
+        ("Input", "dragIntercepted") => input::on_drag(tab, event),
+        ("Runtime", "bindingCalled") => recorded::on_binding_called(tab, event),
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => console::on_event(tab, session, event),
         ("Inspector", "targetCrashed") if is_root => tab.state.update(|state| {
             state.life.has_crashed = true;
-            frame_events::replace_document(state, &tab.main_frame);
+            frames::replace_document(state, &tab.main_frame);
             state.frames.end_navigation(&tab.main_frame);
         }),
         ("Inspector", "targetReloadedAfterCrash") if is_root => {
             tab.state.update(|state| state.life.has_crashed = false)
         }
         ("Target", "attachedToTarget") => on_attached(tab, session, event),
-        ("Network" | "Fetch", _) => network_events::on_event(tab, session, event),
-        ("WebMCP", _) => page_tools::on_event(tab, session, event),
+        ("Network" | "Fetch", _) => network::on_event(tab, session, event),
+        ("WebMCP", _) => tab.state.update(|state| state.page_tools.on_event(&mut state.frames, session, event)),
         ("Page", "screencastFrame") => {}
-        ("Page" | "Runtime" | "Target", _) => frame_events::on_event(tab, session, event),
+        ("Page" | "Runtime" | "Target", _) => frames::on_event(tab, session, event),
         _ => {}
     }
 }
@@ -135,7 +158,7 @@ fn on_attached(tab: &Arc<TabWatch>, parent: &Session, event: &Event) {
     }
     let session = parent.connection.session(&session_id);
     tab.state.update(|state| {
-        frame_events::replace_document(state, &target_info.target_id);
+        frames::replace_document(state, &target_info.target_id);
         state.frames.entry(&target_info.target_id).session = Some(session.clone());
     });
     drop(watch_session(tab, &session));

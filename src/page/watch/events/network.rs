@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{
-    BrowserKind, TabState, TabWatch, holding, interception,
-    request_log::{self, Logged},
-    requests::Request,
-    sign_in, site_needs,
-};
+use super::{holding, interception, sign_in};
 use crate::{
     cdp::{Event, Session},
-    page::report::RequestSummary,
+    page::{
+        report::RequestSummary,
+        watch::{
+            BrowserKind, TabState, TabWatch,
+            exchange::Exchange,
+            request_log::{self, Logged},
+            requests::Request,
+            site_needs,
+        },
+    },
     text,
 };
 
@@ -44,40 +47,6 @@ struct NetworkEvent {
 #[serde(default, rename_all = "camelCase")]
 struct CorsFailure {
     cors_error: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Exchange {
-    pub url: String,
-    pub(super) status: u16,
-    mime_type: String,
-    pub(super) method: String,
-    headers: BTreeMap<String, String>,
-    has_post_data: bool,
-    post_data: Option<String>,
-    post_data_entries: Vec<BodyPart>,
-    /// Of a socket's message.
-    pub(super) payload_data: String,
-}
-
-#[derive(Deserialize)]
-struct BodyPart {
-    /// In Base64. A file's are not given.
-    bytes: Option<String>,
-}
-
-impl Exchange {
-    pub(super) fn content_type(&self) -> &str {
-        request_log::content_type(&self.headers)
-    }
-
-    /// None where it has one that the event leaves out.
-    pub(super) fn body(&self) -> Option<Vec<u8>> {
-        let parts = self.post_data_entries.iter().filter_map(|part| BASE64_STANDARD.decode(part.bytes.as_ref()?).ok());
-        let body = Some(parts.flatten().collect::<Vec<u8>>()).filter(|body| !body.is_empty());
-        body.or_else(|| self.post_data.clone().map(String::into_bytes)).or((!self.has_post_data).then(Vec::new))
-    }
 }
 
 pub fn on_event(tab: &TabWatch, session: &Session, event: &Event) {

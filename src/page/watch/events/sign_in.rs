@@ -1,26 +1,22 @@
 //! HTTP authentication, which a stored password answers once for each challenge.
 
-use std::collections::VecDeque;
-
 use chromiumoxide::cdp::browser_protocol::fetch::{
     AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams,
 };
 use serde::Deserialize;
 
-use super::{BrowserKind, TabWatch, interception::Waiting, network_events::Exchange, site_needs};
 use crate::{
     cdp::{Event, Session},
+    page::watch::{
+        BrowserKind, ClientMemory, TabWatch,
+        exchange::{Exchange, Waiting},
+        site_needs,
+    },
     secrets::{Kind, StoredSecret},
     text,
 };
 
 const KEPT_ANSWERS: usize = 100;
-
-#[derive(Default)]
-pub struct SignIn {
-    /// The requests whose challenge was answered. A second one means that the password is wrong.
-    answered: VecDeque<String>,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,9 +42,12 @@ fn logins(tab: &TabWatch) -> Vec<(String, String, String)> {
     tab.state.lock().client.standing().stored.into_iter().filter_map(login).collect()
 }
 
-/// A private tab's challenges all come to us. In the user's browser, only those that we can answer do.
-pub fn listen_for_challenges(tab: &TabWatch) {
-    tab.listen_for_challenges(logins(tab).into_iter().map(|(site, ..)| site).collect());
+impl TabWatch {
+    pub fn set_client(&self, memory: &ClientMemory) {
+        self.state.lock().client = memory.clone();
+        // A private tab's challenges all come to us. In the user's browser, only those that we can answer do.
+        self.listen_for_challenges(logins(self).into_iter().map(|(site, ..)| site).collect());
+    }
 }
 
 /// The browser's own prompt would block the tab. A proxy's is left to the user.
@@ -69,7 +68,7 @@ pub fn on_challenge(tab: &TabWatch, session: &Session, event: &Event) {
         }));
     }
     let login = logins(tab).into_iter().find(|(site, ..)| *site == origin && tab.check_site(site).is_ok());
-    let is_repeated = tab.state.lock().sign_in.answered.contains(&request_id);
+    let is_repeated = tab.state.lock().answered_challenges.contains(&request_id);
     let Some((_, user, password)) = login.filter(|_| !is_repeated) else {
         let asks_windows = tab.kind != BrowserKind::Everyday && site_needs::is_windows_scheme(&scheme);
         tab.note(match site_needs::windows_sign_in_note(&request.url).filter(|_| asks_windows) {
@@ -79,7 +78,7 @@ pub fn on_challenge(tab: &TabWatch, session: &Session, event: &Event) {
         });
         return reply(AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth));
     };
-    let answered = &mut tab.state.lock().sign_in.answered;
+    let answered = &mut tab.state.lock().answered_challenges;
     answered.push_back(request_id.clone());
     answered.drain(..answered.len().saturating_sub(KEPT_ANSWERS));
     let response = AuthChallengeResponseResponse::ProvideCredentials;
