@@ -6,24 +6,31 @@ import { join } from "node:path";
 import { setInterval } from "node:timers/promises";
 import { confinedBrowser, connect, inRepo, PROGRAM } from "./lib.mjs";
 
-/** @param {Record<string, string>} env @param {string[]} settings for `bridge setup` */
-export async function connectToBridge(env, ...settings) {
+/** @typedef {(profile: string, flags: string[], env: Record<string, string>) => Promise<() => Promise<unknown>>} Launch gives what ends it */
+
+/** @type {Launch} */
+async function launchEveryday(profile, flags, env) {
+  const all = [
+    ...(env.DISPLAY ? ["--no-first-run"] : ["--headless"]),
+    `--user-data-dir=${profile}`,
+    ...flags,
+    "about:blank",
+  ];
+  const browser = spawn(process.execPath, [inRepo("fixtures/browsers/everyday.mjs"), confinedBrowser(), ...all], {
+    env: { ...env, PATH: process.env.PATH },
+  });
+  return () => (browser.stdin.end(), once(browser, "exit"));
+}
+
+/** @param {Record<string, string>} env @param {{settings?: string[], launch?: Launch}} options `settings` are for `bridge setup` */
+export async function connectToBridge(env, { settings = [], launch = launchEveryday } = {}) {
   const profile = join(env.HOME, "everyday");
   execFileSync(PROGRAM, ["bridge", "setup", "--no-clients", "--user-data-dir", profile, ...settings], {
     env,
     stdio: "pipe",
   });
   const extension = join(env.EDGE_BRIDGE_HOME, "extension");
-  const flags = [
-    "--headless",
-    "--window-size=1280,900",
-    `--user-data-dir=${profile}`,
-    `--load-extension=${extension}`,
-    "about:blank",
-  ];
-  const browser = spawn(process.execPath, [inRepo("fixtures/browsers/everyday.mjs"), confinedBrowser(), ...flags], {
-    env: { ...env, PATH: process.env.PATH },
-  });
+  const endBrowser = await launch(profile, ["--window-size=1280,900", `--load-extension=${extension}`], env);
   const bridge = await connect(PROGRAM, ["bridge", "mcp"], env);
   for await (const giveUpAt of setInterval(100, Date.now() + 30_000)) {
     if (await bridge.call("edge_status").catch(() => assert.ok(Date.now() < giveUpAt, "the extension never connected")))
@@ -31,8 +38,7 @@ export async function connectToBridge(env, ...settings) {
   }
   const close = async () => {
     await bridge.close();
-    browser.stdin.end();
-    await once(browser, "exit");
+    await endBrowser();
   };
   return { ...bridge, close };
 }

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { confinedBrowser, connect, inRepo, median, ourVariables, PROGRAM, scratch, serve, timed } from "./lib.mjs";
 
@@ -199,6 +200,99 @@ async function dialog() {
   console.log(`Dialog: ${ours} ms a row, ${(ours / playwright).toFixed(2)} of a Playwright script's ${playwright}`);
 }
 
+const COLUMNS = ["Code", "Name", "Street", "Town", "Phone"];
+
+/** A form that posts, and a list to search. @param {number} answerMs @param {number} count */
+async function postingSite(answerMs, count) {
+  const rows = rowsOf(count, (nth) => Object.fromEntries(COLUMNS.map((column) => [column, `${column} ${1000 + nth}`])));
+  /** @type {{row: Row, at: number}[]} */
+  const stored = [];
+  const url = await serve(async (path) => {
+    const query = new URLSearchParams(path.split("?")[1]);
+    if (path.startsWith("/list")) {
+      const found = stored.filter(({ row }) => row.Code === query.get("q"));
+      return `<table><tr><th>Code<th>Name${found.map(({ row }) => `<tr><td>${row.Code}<td>${row.Name}`).join("")}</table>`;
+    }
+    if (!path.startsWith("/store")) {
+      const fields = COLUMNS.map((column) => `<p><label>${column} <input name=${column}></label>`).join("");
+      const send = `event.preventDefault(); fetch('/store?' + new URLSearchParams(new FormData(this)), {method: 'POST'}).then(() => said.value = 'Saved')`;
+      return `<!doctype html><form onsubmit="${send}">${fields}<p><button>Save</button></form><output id=said></output>`;
+    }
+    stored.push({ row: Object.fromEntries(query), at: performance.now() });
+    await sleep(answerMs);
+    return "It was added";
+  });
+  /** From the third row on, by when the request has been learned. */
+  function rowMs() {
+    assert.deepEqual(
+      stored.map(({ row }) => row).sort((a, b) => a.Code.localeCompare(b.Code)),
+      rows,
+    );
+    return (stored[stored.length - 1].at - stored[2].at) / (stored.length - 3);
+  }
+  return { url, rows, rowMs };
+}
+
+/** @param {Awaited<ReturnType<typeof postingSite>>} site @param {object} parts of the job @param {object} options of its run */
+async function postByOurs({ url, rows, rowMs }, parts = {}, options = {}) {
+  const { server, call } = await start(rows);
+  const job = {
+    prepare: [{ action: "navigate", url }, ...COLUMNS.map((column) => fill(column, `{{${column}}}`))],
+    commit: [click("Save")],
+    confirm: [{ action: "wait", text: "Saved" }],
+    lookup: { steps: [{ action: "navigate", url: `${url}/list?q={{Code}}` }], row: ["{{Code}}", "{{Name}}"] },
+  };
+  await call("job", { do: "save", name: "add", job: { ...job, ...parts } });
+  const { counts } = await call("job", { do: "run", name: "add", rows: "rows.csv", ...options, ...UNTIL_DONE });
+  assert.equal(counts.done, rows.length);
+  const peak = megabytes(server.pid, "VmHWM");
+  await server.close();
+  return { ms: rowMs(), peak };
+}
+
+/** @param {Awaited<ReturnType<typeof postingSite>>} site */
+async function postByPlaywright({ url, rows, rowMs }) {
+  const { chromium } = await import(inRepo("benches/node_modules/playwright/index.mjs"));
+  const browser = await chromium.launch({ executablePath: confinedBrowser() });
+  const page = await browser.newPage();
+  for (const row of rows) {
+    await page.goto(url);
+    for (const label of COLUMNS) await page.getByLabel(label).fill(row[label]);
+    for (const label of COLUMNS) assert.equal(await page.getByLabel(label).inputValue(), row[label]);
+    await page.getByRole("button", { name: "Save" }).click();
+    await page.getByText("Saved").waitFor();
+    await page.goto(`${url}/list?q=${row.Code}`);
+    await page.getByRole("row", { name: `${row.Code} ${row.Name}` }).waitFor();
+  }
+  await browser.close();
+  return rowMs();
+}
+
+async function lookup() {
+  const [ours, unheld, theirs] = /** @type {number[][]} */ ([[], [], []]);
+  for (let run = 0; run < RUNS; run++) {
+    ours.push((await postByOurs(await postingSite(0, 60))).ms);
+    unheld.push((await postByOurs(await postingSite(0, 60), { request: false })).ms);
+    theirs.push(await postByPlaywright(await postingSite(0, 60)));
+  }
+  const [ms, without, script] = [ours, unheld, theirs].map(median).map(Math.round);
+  console.log(
+    `A form and a lookup: ${ms} ms a row, ${(ms / script).toFixed(2)} of a Playwright script's ${script}; ${without} without holding`,
+  );
+}
+
+async function tabs() {
+  const [one, four] = /** @type {{ms: number, peak: number}[][]} */ ([[], []]);
+  for (let run = 0; run < RUNS; run++) {
+    one.push(await postByOurs(await postingSite(1000, 12)));
+    four.push(await postByOurs(await postingSite(1000, 42), {}, { tabs: 4 }));
+  }
+  const [alone, together] = [one, four].map((runs) => Math.round(60_000 / median(runs.map(({ ms }) => ms))));
+  console.log(
+    `A slow server: ${alone} rows a minute in one tab, and ${together} in four, in ${median(four.map(({ peak }) => peak))} MB`,
+  );
+}
+
 /** @param {number} count */
 const customers = (count) => rowsOf(count, (nth) => ({ Code: `C${nth}`, Name: `Customer ${nth}` }));
 /** @param {string} url */
@@ -276,4 +370,5 @@ async function log() {
   );
 }
 
-for (const part of [django, dialog, long, check, log]) if (part.name.match(process.argv[2] ?? "")) await part();
+for (const part of [django, dialog, lookup, tabs, long, check, log])
+  if (part.name.match(process.argv[2] ?? "")) await part();

@@ -20,7 +20,7 @@ const counting = {
   CENSUS: census,
 };
 const server = isBridge
-  ? await connectToBridge(env, "--idle-seconds", "1")
+  ? await connectToBridge(env, { settings: ["--idle-seconds", "1"] })
   : await connect(PROGRAM, [], { ...env, ...counting });
 const prefix = isBridge ? "edge_" : "";
 

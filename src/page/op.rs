@@ -159,6 +159,17 @@ pub enum Action {
 }
 
 impl Action {
+    /// The one text that it writes or chooses.
+    pub fn given_text(&self) -> Option<&str> {
+        match self {
+            Action::Write(write) => Some(&write.text),
+            Action::Select { choice: Choice::Paths(paths), .. } if paths.len() == 1 => {
+                paths[0].last().map(String::as_str)
+            }
+            _ => None,
+        }
+    }
+
     fn target(&self) -> Option<&Target> {
         match self {
             Action::Click { spot, .. } | Action::Hover(spot) | Action::Drag(Drag { from: spot, .. }) => match spot {

@@ -12,12 +12,13 @@ use tokio::{
 use url::Url;
 
 use super::{
+    body::MAX_BODY_BYTES,
     challenge,
     extract::{Extracted, Sources},
     formats::{Content, FileText},
     pool::Lender,
     reading::{About, Document, Format, Reading, Source, Unread},
-    response::{MAX_BODY_BYTES, Paused, Response},
+    response::{Paused, Response},
     worker::{self, Job},
 };
 use crate::{
@@ -82,6 +83,7 @@ pub async fn first_response(
 }
 
 pub async fn load(
+    tabs: &Lender<'_>,
     page: &Page,
     url: &Url,
     referrer: Option<&str>,
@@ -92,7 +94,7 @@ pub async fn load(
     let mut paused = page.tab.intercept();
     let mut mark = page.tab.mark();
     let first = timeout_at(progress.after(RESPONSE_LIMIT), async {
-        first_response(page, &mut paused, url, referrer, true).await?.read(&page.tab).await
+        first_response(page, &mut paused, url, referrer, true).await?.read(tabs).await
     });
     let slow = |_| {
         Code::Timeout
@@ -119,7 +121,7 @@ pub async fn load(
         } else if hops < MAX_HOPS && !next.has_failed() {
             // Where the next address gives no text, the page that led to it stands.
             let before = page.tab.mark();
-            if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read(&page.tab)).await {
+            if let Ok(Ok(next)) = timeout_at(progress.after(RESPONSE_LIMIT / 3), next.read(tabs)).await {
                 (response, mark, hops) = (next, before, hops + 1);
             }
         }
@@ -135,7 +137,7 @@ pub async fn load(
 pub async fn text(pool: &Lender<'_>, reading: &Reading, progress: &Progress) -> Result<Document> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
-        load(&tab.page, &reading.url, reading.referrer.as_deref(), reading.style.wait, progress).await?;
+        load(pool, &tab.page, &reading.url, reading.referrer.as_deref(), reading.style.wait, progress).await?;
     let reader = tab.page.reader(progress, Limits::default());
     let drawn = if is_drawn { timeout(READ_LIMIT, reader.drawn_html()).await.ok().and_then(Result::ok) } else { None };
     drop(tab);

@@ -47,7 +47,7 @@ async fn drawn_links(page: &Page, wants_html: bool, progress: &Progress) -> Resu
 async fn read_page(pool: &Lender<'_>, url: &Url, query: &LinkQuery, progress: &Progress) -> Result<ListPage> {
     let tab = pool.borrow(progress).await?;
     let Loaded { response: Response { url, status, content, .. }, is_drawn } =
-        fetch::load(&tab.page, url, None, LINKS_WAIT, progress).await?;
+        fetch::load(pool, &tab.page, url, None, LINKS_WAIT, progress).await?;
     let Content::Html(decoded) = content else {
         return Err(Code::UnsupportedContent
             .because("The address is not an HTML page, so it has no links. Use fetch_text.")

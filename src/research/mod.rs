@@ -1,5 +1,6 @@
 //! Reads pages and searches in tabs of its own. Parsing is pure, and runs in a worker process.
 
+mod body;
 mod challenge;
 pub mod engines;
 mod extract;

@@ -9,7 +9,7 @@ use futures::future::BoxFuture;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{
-    error::{Code, Result},
+    error::{Code, Error, Result},
     page::ClientMemory,
     page::Page,
     progress::Progress,
@@ -28,7 +28,13 @@ pub trait TabSource: Send + Sync {
 }
 
 /// Closes its tab when dropped.
-struct Owned(Arc<Page>, Weak<dyn TabSource>);
+pub struct Owned(Arc<Page>, Weak<dyn TabSource>);
+
+impl Owned {
+    pub fn page(&self) -> &Page {
+        &self.0
+    }
+}
 
 impl Drop for Owned {
     fn drop(&mut self) {
@@ -73,13 +79,25 @@ pub struct Borrowed {
     _room: OwnedSemaphorePermit,
 }
 
+fn closed() -> Error {
+    Code::BrowserClosed.because("The browser was closed. The next call starts it again.")
+}
+
 impl Pool {
     pub fn new(source: Weak<dyn TabSource>) -> Self {
         Self { source, idle: Arc::default(), room: Arc::new(Semaphore::new(MAX_TABS)) }
     }
 
+    /// A new tab, which the pool does not keep.
+    pub async fn open(&self) -> Result<Owned> {
+        let (opening, source) = (self.source.upgrade().ok_or_else(closed)?.open_hidden(), self.source.clone());
+        let owned =
+            tokio::spawn(async { opening.await.map(|page| Owned(page, source)) }).await.map_err(|_| closed())??;
+        owned.0.tab.watched().await;
+        Ok(owned)
+    }
+
     async fn borrow(&self, progress: &Progress) -> Result<Borrowed> {
-        let closed = || Code::BrowserClosed.because("The browser was closed. The next call starts it again.");
         progress.waiting_for("other fetches to finish");
         let room = self.room.clone().acquire_owned().await.map_err(|_| closed())?;
         progress.waiting_for("");
@@ -89,12 +107,8 @@ impl Pool {
         };
         let owned = match self.idle.until(reusable).await {
             Some(owned) => owned,
-            None => {
-                let (opening, source) = (self.source.upgrade().ok_or_else(closed)?.open_hidden(), self.source.clone());
-                tokio::spawn(async { opening.await.map(|page| Owned(page, source)) }).await.map_err(|_| closed())??
-            }
+            None => self.open().await?,
         };
-        owned.0.tab.watched().await;
         Ok(Borrowed { page: owned.0.clone(), owned: Some(owned), idle: self.idle.clone(), _room: room })
     }
 }

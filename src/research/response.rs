@@ -7,28 +7,27 @@ use chromiumoxide::cdp::browser_protocol::{
     fetch::{ContinueRequestParams, FailRequestParams, GetResponseBodyParams, TakeResponseBodyAsStreamParams},
     network::ErrorReason,
 };
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;
 use url::{Host, Url};
 
-use super::formats::{Content, mime_of, office};
+use super::{
+    body::{MAX_BODY_BYTES, broken, made_sure, read_to_end, shows_its_end, too_large},
+    formats::{Content, mime_of},
+    pool::Lender,
+};
 use crate::{
-    cdp::{Body, Resource, Session, Stream},
-    error::{Code, Error, Result},
+    cdp::{Body, Session, Stream},
+    error::{Code, Result},
     files::{NewFile, Saved},
     page::{Header, PROXY_SIGN_IN, PausedResponse, TabWatch, save_stream},
     sync::{OnDrop, off_thread},
     text,
 };
 
-pub const MAX_BODY_BYTES: usize = 50_000_000;
 /// A larger page is read from its source; drawing it would take minutes.
 const MAX_DRAWN_BYTES: usize = 10_000_000;
-/// Scripts and comments may follow a page's closing tag.
-const ENDING_BYTES: usize = 20_000;
-/// In the names of the errors of a body that began, and did not end.
-const BREAKS: [&str; 6] = ["INCOMPLETE", "MISMATCH", "_RESET", "_CLOSED", "PROTOCOL_ERROR", "DECODING"];
 /// A download is announced this soon after the navigation that became it has ended.
 const DOWNLOAD_GRACE: Duration = Duration::from_secs(5);
 
@@ -58,33 +57,6 @@ impl Drop for Paused {
             self.session.send(FailRequestParams::new(self.fields.request_id.clone(), ErrorReason::Aborted));
         }
     }
-}
-
-fn too_large() -> Error {
-    Code::TooLarge.because("The body is over 50 MB, so it was not read. Download it instead.")
-}
-
-fn broken() -> Error {
-    Code::NavigationFailed.because("The connection broke before the whole body had arrived. Try again.")
-}
-
-async fn read_to_end(mut stream: Stream) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while let Some(piece) = stream.next_piece().await? {
-        body.extend(piece);
-        if body.len() > MAX_BODY_BYTES {
-            return Err(too_large());
-        }
-    }
-    Ok(body)
-}
-
-/// Whether its own format tells that it is whole, or will refuse it where it is not.
-fn shows_its_end(body: &[u8]) -> bool {
-    let end = String::from_utf8_lossy(&body[body.len().saturating_sub(ENDING_BYTES)..]).to_lowercase();
-    ["</html>", "</body>", "</rss>", "</feed>", "%%eof"].iter().any(|mark| end.contains(mark))
-        || office::is_container(body)
-        || serde_json::from_slice::<IgnoredAny>(body).is_ok()
 }
 
 fn is_local(url: &Url) -> bool {
@@ -173,26 +145,6 @@ impl Paused {
         read_to_end(Stream::new(&self.session, handle)).await
     }
 
-    /// For a streamed body that may have broken off. The browser tells that only of what it has loaded for itself, so
-    /// the address is asked for once more. Where that gives other content, it says nothing of the first.
-    async fn made_sure(&self, frame: &str, body: Vec<u8>) -> Result<Vec<u8>> {
-        match Resource::load(&self.session, frame, self.url()).await {
-            Ok(Resource { stream: Some(handle), .. }) => {
-                let again = read_to_end(Stream::new(&self.session, handle)).await?;
-                let first_half = &body[..body.len() / 2];
-                match again.starts_with(&body) {
-                    true => Ok(again),
-                    false if again.starts_with(first_half) && shows_its_end(&again) => Ok(again),
-                    false => Ok(body),
-                }
-            }
-            Ok(Resource { net_error_name: Some(cause), .. }) if BREAKS.iter().any(|sign| cause.contains(sign)) => {
-                Err(broken())
-            }
-            _ => Ok(body),
-        }
-    }
-
     /// The body, and whether it had to be streamed.
     pub async fn body(&self) -> Result<(Vec<u8>, bool)> {
         let length = self.header("content-length").and_then(|length| length.trim().parse::<usize>().ok());
@@ -248,7 +200,7 @@ impl Paused {
         refusal.map_or(Ok(()), |note| Err(Code::NavigationFailed.because(note).with("status", status)))
     }
 
-    pub async fn read(self, tab: &TabWatch) -> Result<Response> {
+    pub async fn read(self, tabs: &Lender<'_>) -> Result<Response> {
         self.require_admitted()?;
         let (url, status) = (self.url().to_owned(), self.fields.response_status_code.ok_or_else(broken)?);
         let content_type = self.header("content-type").unwrap_or_default().to_lowercase();
@@ -265,7 +217,7 @@ impl Paused {
         }
         let (body, was_streamed) = self.body().await?;
         let is_in_doubt = was_streamed && status == 200 && self.fields.request.is_get() && !shows_its_end(&body);
-        let body = if is_in_doubt { self.made_sure(&tab.main_frame, body).await? } else { body };
+        let body = if is_in_doubt { made_sure(tabs, &url, body).await? } else { body };
         let label = content_type.clone();
         let (decoded, body) = match off_thread(move || Content::of(body, &label)).await.ok_or_else(unsupported)? {
             (Content::Html(decoded), body) => (decoded, body),

@@ -18,17 +18,17 @@ use crate::{
     settings::Settings,
 };
 
-const ABOUT: &str = "Repeat a task for each row of a spreadsheet, with no model. No row is sent twice. \
-1) Enter one record yourself, in one batch that ends with a wait for the success message. \
-2) draft, with its row (or a list of its lines' rows) as example, gives a job with {{Column}} placeholders. \
-3) save it: {key: [columns that identify a record], setup: [sign-in], prepare: [open the form, fill it], commit: [the click that stores], confirm: [wait for a text, css or url that is new after it], \
+const ABOUT: &str = "Repeat a task for each spreadsheet row, with no model. No row is sent twice. \
+1) Enter one record yourself, in one batch, ending with a wait for success. \
+2) draft, with its row (or rows) as example, gives a job with {{Column}} placeholders. \
+3) save it: {key: [identifying columns], setup: [sign-in], prepare: [open the form, fill it], commit: [the click that stores], confirm: [wait for a text, css or url that is new after it], \
 rejected: {text or css}, lookup: {steps: [search for it], row: [cells of its table row]}, \
-existing: \"skip\" or {prepare, commit, confirm} to update from the lookup's page, then: [{name, prepare, commit, confirm}] for later stages}. \
-Steps are batch steps with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" makes what text gave {{Name}}, split: \";\" makes a cell a list, {{Column|%d/%m/%Y}} formats a date. \
+existing: \"skip\" or {prepare, commit, confirm} to update what lookup found, then: [later stages: {name, prepare, commit, confirm}]}. \
+Steps are batch's, with exact targets and no refs; when: \"{{Column}}\" skips one on a blank cell, keep: \"Name\" makes what text gave {{Name}}, split: \";\" makes a cell a list, {{Column|%d/%m/%Y}} formats a date. \
 Rows with one key are lines: {for_each: \"line\", between: [add a line], steps: [{target: column header, nth: \"{{#}}\", ...}]}. \
 {action: \"ask\", text, until: {text}} waits for a person. \
-4) run, with from_row past your record; then status until running is false. Tell the user of problems; retry only if they ask. \
-Or record (name, rows, url): the user enters the first row in a window, and presses Finish.";
+4) run, with from_row past your record; then status while running. Tell the user of problems; retry only if asked. \
+Or record (name, rows, url): the user shows one row.";
 const MAX_TABS: u64 = 8;
 
 pub const TOOLS: &[Tool] =
@@ -44,12 +44,12 @@ pub const TOOLS: &[Tool] =
         param("from_row", COUNT, ""),
         param("limit", Whole(1, 1 << 53), ""),
         param("dry_run", Flag, "Send nothing"),
-        param("retry", List(&COUNT), "Unknown rows to send again"),
+        param("retry", List(&COUNT), "Unknown rows to resend"),
         param("skip", List(&COUNT), "Rows settled by hand"),
         param("hidden", Choice(&["run", "skip"]), ""),
         param("tabs", Whole(1, MAX_TABS), ""),
         param("moved", Flag, ""),
-        param("ledger", SHORT_TEXT, "A new name starts a new round"),
+        param("ledger", SHORT_TEXT, "A new name starts afresh"),
         param("wait_ms", Whole(0, 3_600_000), "").or("40000"),
     ]])];
 

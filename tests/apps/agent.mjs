@@ -16,14 +16,15 @@ function forBridge({ action, ...args }) {
   return { action: `edge_${BRIDGE_NAMES[action] ?? action}`, ...args };
 }
 
-export async function startAgent(mode) {
+export async function startAgent(mode, launch) {
   const env = ourVariables();
   const folder = join(env.HOME, "files");
   mkdirSync(folder);
   writeFileSync(join(folder, "receipt.txt"), "1280.50");
   Object.assign(env, { EDGE_AUTOMATION_UPLOAD_DIR: folder, EDGE_AUTOMATION_DOWNLOAD_DIR: folder });
-  const server = mode === "bridge" ? await connectToBridge(env) : await connect(PROGRAM, [], env);
+  const server = mode === "bridge" ? await connectToBridge(env, { launch }) : await connect(PROGRAM, [], env);
   const agent = {
+    env,
     folder,
     warnings: [],
     close: server.close,

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setInterval } from "node:timers/promises";
 import { csvOf } from "../node/jobs/support.mjs";
 
 const parsed = async (answer) => JSON.parse(await answer);
@@ -23,9 +24,20 @@ async function byKeys(agent, { action, target, option, value }) {
     : null;
 }
 
-export async function doByHand(agent, steps) {
-  for (const step of steps)
+/** A person is slower than the recorder, which comes to each new page with its panel. */
+async function awaitPanel(agent) {
+  const code = `!!document.querySelector(":is(html, dialog) > div[popover=manual]")`;
+  for await (const giveUpAt of setInterval(20, Date.now() + 30_000)) {
+    if ((await parsed(agent.call("eval", { code })).catch(() => ({}))).result) return;
+    assert.ok(Date.now() < giveUpAt, "the panel never came");
+  }
+}
+
+export async function doByHand(agent, steps, { hasPanel = true } = {}) {
+  for (const step of steps) {
+    if (hasPanel) await awaitPanel(agent);
     for (const { action, ...args } of (await byKeys(agent, step)) ?? [step]) await agent.call(action, args);
+  }
 }
 
 /** Begins a recording of `rows`, and turns to its tab. */

@@ -10,12 +10,12 @@ use crate::support::fixture;
 const MODULES: &str = "cli mcp setup jobs client action_log tools controller bridge runner output request research page launch ipc log \
     secrets settings html decode cdp progress files platform sites web_url error surrogates sync text";
 const JOB_MODULES: &str = "manager authoring execute report store state input definition";
-const PAGE_MODULES: &str = "flow input read script watch report op recording wire compare ids";
+const PAGE_MODULES: &str = "flow input read script watch report recording op wire compare ids";
 const WATCH_MODULES: &str = "events news site_moves tab state memory interception exchange console dialogs journal downloads \
     input_events page_tools site_guard site_needs prompts recorded outgoing frames origins requests request_log remote browser_kind";
-const RESEARCH_MODULES: &str = "search texts fetch_links fetch follow fetched response worker engines formats referrers extract \
+const RESEARCH_MODULES: &str = "search texts fetch_links fetch follow fetched response body worker engines formats referrers extract \
     links passages text_cache challenge host_pace pool reading";
-const SETUP_MODULES: &str = "doctor bridge login register clients json_config toml_config links entry finding";
+const SETUP_MODULES: &str = "login doctor bridge register clients json_config toml_config links entry finding";
 
 fn sources(path: &Path) -> Vec<String> {
     if path.is_dir() {

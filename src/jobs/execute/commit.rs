@@ -36,6 +36,8 @@ const OPENING_TIME: Duration = Duration::from_secs(5);
 pub struct Tried {
     pub events: Vec<Event>,
     pub lesson: Option<Lesson>,
+    /// Its request was held against a rule, and then accepted.
+    pub was_compared: bool,
 }
 
 pub struct Commit<'a, 'b> {
@@ -46,6 +48,8 @@ pub struct Commit<'a, 'b> {
     pub cells: Fingerprint,
     pub has_lookup: bool,
     pub witness: Witness<'a>,
+    /// Its request is known to be one that can be held, and this is the first try.
+    pub hurries: bool,
     pub has_begun: bool,
     /// None until the commit's requests have been waited for.
     pub seen: Option<SeenRequests>,
@@ -67,7 +71,11 @@ impl Commit<'_, '_> {
     }
 
     async fn guard(&mut self, is_commit: bool, afresh: bool) -> Result<(), StepFailure> {
-        self.attempt.tab.set_guard(Some(self.witness.guard(is_commit)), afresh).await.map_err(failed_at("request"))
+        self.attempt
+            .tab
+            .set_guard(Some(self.witness.guard(is_commit, self.hurries)), afresh)
+            .await
+            .map_err(failed_at("request"))
     }
 
     async fn prepare(&mut self, leftovers: &mut Leftovers) -> Result<Screen, StepFailure> {
@@ -270,7 +278,7 @@ impl Commit<'_, '_> {
     }
 
     fn ended(&self, events: impl IntoIterator<Item = Event>) -> Tried {
-        Tried { events: events.into_iter().collect(), lesson: None }
+        Tried { events: events.into_iter().collect(), lesson: None, was_compared: false }
     }
 
     fn partly_sent(&self, reasons: Vec<Reason>) -> Tried {
@@ -323,7 +331,9 @@ impl Commit<'_, '_> {
         let event =
             Event::Observed { stage: self.stage.id.clone(), evidence, reasons, kept: self.attempt.kept.clone() };
         let teaches = matches!(request, RequestOutcome::Accepted | RequestOutcome::Unseen);
-        Tried { events: vec![event], lesson: teaches.then(|| self.witness.lesson(self.seen_requests())) }
+        let was_compared = request == RequestOutcome::Accepted
+            && self.seen_requests().iter().any(|seen| seen.rule.is_some() && seen.was_held);
+        Tried { events: vec![event], lesson: teaches.then(|| self.witness.lesson(self.seen_requests())), was_compared }
     }
 
     async fn send(&mut self, leftovers: &mut Leftovers) -> Result<Tried, StopReason> {

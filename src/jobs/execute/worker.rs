@@ -34,6 +34,8 @@ pub struct Worker<'a> {
     leftovers: Leftovers,
     /// The latest search saw the record with other cells than the row's, so finding those later shows an update.
     would_see_update: bool,
+    /// The request of the last row was held, compared and accepted.
+    has_held_request: bool,
 }
 
 /// The record in hand.
@@ -61,7 +63,13 @@ async fn read(attempt: &mut Attempt<'_>, stage: &Stage, leftovers: &mut Leftover
 
 impl<'a> Worker<'a> {
     pub fn new(run: &'a Run) -> Self {
-        Self { run, session: JobSession::new(run), leftovers: Leftovers::default(), would_see_update: false }
+        Self {
+            run,
+            session: JobSession::new(run),
+            leftovers: Leftovers::default(),
+            would_see_update: false,
+            has_held_request: false,
+        }
     }
 
     pub fn into_tab(self) -> Option<JobTab> {
@@ -70,7 +78,7 @@ impl<'a> Worker<'a> {
 
     async fn send(&mut self, held: &Held<'_>, stage: &Stage) -> Result<Tried, StopReason> {
         let (run, kept, cells) = (self.run, &held.state.kept, held.state.visit.cells.clone());
-        let only = |event| Ok(Tried { events: vec![event], lesson: None });
+        let only = |event| Ok(Tried { events: vec![event], lesson: None, was_compared: false });
         if let Err(unusable) = stage.check_cells(held.cells, Some((kept, run.setting()))) {
             return only(Event::Failed { reasons: vec![unusable.into()], is_final: true });
         }
@@ -84,9 +92,20 @@ impl<'a> Worker<'a> {
         let learned = run.log.lock().await.ledger.learned.get(&stage.version).cloned().unwrap_or_default();
         let witness = Witness::new(&run.job, stage, held.cells, kept, learned);
         let has_lookup = if stage.id == StageId::Update { self.would_see_update } else { stage.lookup.is_some() };
-        Commit { attempt: &mut attempt, stage, at: held.at, cells, has_lookup, witness, has_begun: false, seen: None }
-            .run(&mut self.leftovers)
-            .await
+        let hurries = self.has_held_request && held.state.visit.failures == 0;
+        Commit {
+            attempt: &mut attempt,
+            stage,
+            at: held.at,
+            cells,
+            has_lookup,
+            witness,
+            hurries,
+            has_begun: false,
+            seen: None,
+        }
+        .run(&mut self.leftovers)
+        .await
     }
 
     async fn look_once(
@@ -176,6 +195,7 @@ impl<'a> Worker<'a> {
                 Action::LookUp(id) => vec![self.look(&held, &id, false).await?],
                 Action::Send(id) => {
                     let mut tried = self.send(&held, run.job.stage(&id).ok_or(StopReason::Bug)?).await?;
+                    self.has_held_request = tried.was_compared;
                     *picture = self.after_try(&mut tried.events).await;
                     lesson = tried.lesson.map(|lesson| (id, lesson));
                     tried.events

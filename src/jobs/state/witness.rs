@@ -242,11 +242,11 @@ impl<'a> Witness<'a> {
         self.stated().is_some() || self.learned.requests.iter().any(KnownRequest::is_sure)
     }
 
-    pub fn guard(&self, is_commit: bool) -> Guard {
+    pub fn guard(&self, is_commit: bool, hurries: bool) -> Guard {
         let value =
             |value: &Value| RowValue { spellings: value.spellings.clone(), is_typed: value.role == Some(Role::Value) };
         let may_drop = !matches!(self.stage.request, RequestPart::NotHeld);
-        Guard { values: self.values.iter().map(value).collect(), rules: self.rules(), may_drop, is_commit }
+        Guard { values: self.values.iter().map(value).collect(), rules: self.rules(), may_drop, is_commit, hurries }
     }
 
     /// Those that a rule names or, without one, that carry the most. Others count where they carry what those lack.

@@ -61,6 +61,7 @@ impl Page {
             reader: Reader { call, snapshots: &self.snapshots },
             writes: &self.writes,
             pace: Pace::Last,
+            is_compared: false,
         }
     }
 
@@ -120,7 +121,10 @@ impl Page {
 async fn dispatch(driver: Driver<'_>, sightings: &Sightings, op: Op) -> Result<Report, Failed> {
     let tab = driver.tab;
     let (tab_use, work) = match &op {
-        Op::Act(action, pace) => return act::act(driver.at(*pace), action).await.map(Report::from),
+        Op::Act(action, pace) => {
+            let is_compared = action.given_text().is_some_and(|text| tab.will_compare(text));
+            return act::act(Driver { is_compared, ..driver.at(*pace) }, action).await.map(Report::from);
+        }
         Op::Dialog { answer, prompt_text } => return Ok(dialog::answer(driver, *answer, prompt_text.clone()).await?),
         Op::Console { clear } => {
             let mut state = tab.state.lock();

@@ -48,8 +48,9 @@ pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at:
     // An answer through a socket comes as unannounced as a poll.
     let may_be_answered = driver.tab.state.lock().has_used_socket();
     // In the middle of a form, the script leaves the wait for a poll to the last value.
-    let may_poll =
-        driver.pace != Pace::MidForm && driver.call.unless_left(script, script.may_poll()).await? != Some(false);
+    let may_poll = driver.pace != Pace::MidForm
+        && !driver.is_compared
+        && driver.call.unless_left(script, script.may_poll()).await? != Some(false);
     let has_sent = driver.pace != Pace::MidForm && driver.tab.state.lock().has_reacted_to_input();
     if (may_be_answered || may_poll || has_sent) && stays_idle(driver, script).await? {
         drop(script.note_idle());

@@ -66,7 +66,8 @@ async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) ->
     loop {
         let round = Instant::now();
         if let Some(script) = &script {
-            let rested = script.settle(until.saturating_duration_since(round).as_millis(), driver.pace);
+            let rested =
+                script.settle(until.saturating_duration_since(round).as_millis(), driver.pace, driver.is_compared);
             timeout_at(until + ANSWER_GRACE, call.unless_left(script, rested)).await.ok();
         }
         let has_navigated = await_navigations(driver, until).await;

@@ -19,6 +19,8 @@ pub struct Driver<'a> {
     pub reader: Reader<'a>,
     pub writes: &'a WatchedWrites,
     pub pace: Pace,
+    /// The value that it sets will be compared with the request before that leaves.
+    pub is_compared: bool,
 }
 
 impl Driver<'_> {

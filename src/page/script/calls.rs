@@ -94,7 +94,7 @@ calls! {
     fn may_poll() -> bool;
     fn note_idle() -> ();
     /// Answers when the redraws that the action started are over.
-    fn settle(budget_ms: u128, pace: Pace) -> ();
+    fn settle(budget_ms: u128, pace: Pace, is_compared: bool) -> ();
     fn distrust_timers(sent_ms_ago: u128) -> ();
     /// Answers when the page has changed, or after a moment.
     fn pause() -> ();
@@ -177,7 +177,7 @@ calls! {
     fn reveal() -> ();
     fn has_model_context() -> bool;
     fn is_frame(id: ElementId) -> bool;
- fn frame_at(at: Point) -> Option<ElementId>;
+    fn frame_at(at: Point) -> Option<ElementId>;
 
     /// Gives what the control holds. None where it cannot be watched.
     fn watch_control(id: ElementId, kind: WatchKind, verified: Option<&str>) -> Option<String>;
@@ -215,6 +215,10 @@ calls! {
     fn open_table(id: ElementId, is_like: bool, links: bool) -> ();
     /// None where it has been drawn anew, and must be found again.
     fn table_state(has_turned: bool) -> Option<TableState>;
+    /// `shown` counts its records.
+    fn find_page_size(shown: usize) -> Option<PageSize>;
+    /// The same list again, by the values that it has.
+    fn find_size_list(values: &[String]) -> Option<ElementId>;
     fn table_omissions() -> Vec<Omission>;
     /// Asked of the document around the table's frame.
     fn frame_omissions(id: ElementId, shown: usize) -> Vec<Omission>;

@@ -72,6 +72,10 @@ impl Outgoing {
         self.guard.is_some()
     }
 
+    pub fn stands_for(&self, text: &str) -> bool {
+        self.guard.as_ref().is_some_and(|guard| guard.stands_for(text))
+    }
+
     pub fn count(&self) -> usize {
         self.requests.len()
     }

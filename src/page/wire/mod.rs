@@ -45,6 +45,8 @@ pub struct Guard {
     /// Without it, requests are only watched.
     pub may_drop: bool,
     pub is_commit: bool,
+    /// A value that a rule checks is left to the request, and no poller is waited for. Not on a row's second try.
+    pub hurries: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,6 +156,12 @@ impl Message {
 }
 
 impl Guard {
+    /// Whether a request that lacks this value will be dropped, so that the screen need not be outwaited.
+    pub fn stands_for(&self, text: &str) -> bool {
+        let wants = |check: &Check| matches!(&check.wanted, Wanted::Value { spellings, .. } if spellings.iter().any(|each| each == text));
+        self.hurries && self.may_drop && self.rules.iter().flat_map(|rule| &rule.checks).any(wants)
+    }
+
     /// The request as it stands before it leaves.
     pub fn inspect(&self, message: &Message) -> SeenRequest {
         let paths_of = |value: &RowValue| {

@@ -59,6 +59,8 @@ pub struct Form {
     marks_highlight: bool,
     delay: u32,
     delay_by: &'static str,
+    /// What the whole form does in its own way.
+    quirk: &'static str,
 }
 
 impl Field {
@@ -84,6 +86,7 @@ impl Field {
     fn step(&self) -> Value {
         match self.kind {
             "text" => json!({"action": "fill", "target": self.label, "value": self.wanted}),
+            "date" => json!({"action": "fill", "target": self.label, "value": "2026/3/15"}),
             "check" => json!({"action": "check", "target": self.label}),
             _ => json!({"action": "select", "target": self.label, "option": self.wanted}),
         }
@@ -102,6 +105,20 @@ fn claims_value(result: &Value) -> bool {
 }
 
 impl Form {
+    fn with_rarer_kinds(mut self, random: &mut Rng) -> Self {
+        if self.rejection != "none" && random.bool() {
+            self.rejection = pick(random, &["red frame", "icon", "styled text", "passing toast"]);
+        }
+        for field in self.fields.iter_mut().filter(|field| field.kind == "aria" && random.bool()) {
+            field.kind = "below";
+        }
+        let date = Field::new("Start", "date", "".into(), "2026-03-15".into(), "".into());
+        let mut share = Field::text(random, ["Discount", "5%", "5 %", "5"]);
+        share.fault = pick(random, &["none", "alters"]);
+        self.fields.splice(..0, [date, share].into_iter().filter(|_| random.u8(..5) == 0));
+        self
+    }
+
     fn can_be_done(&self) -> bool {
         self.rejection == "none" && self.submit != "Keep" && self.fields.iter().all(|field| field.fault == "none")
     }
@@ -152,7 +169,7 @@ impl Trial for Form {
             field.redraws = true;
         }
         let (target, submit, buttons) = pick(random, &[&BUTTONS[..4], &BUTTONS[..4], &BUTTONS].concat());
-        Self {
+        let form = Self {
             sends_by_enter: fields.last().is_some_and(|field| field.kind == "text" && !field.redraws)
                 && submit != "Keep"
                 && random.bool(),
@@ -165,7 +182,9 @@ impl Trial for Form {
             target,
             submit,
             buttons,
-        }
+            quirk: pick(random, &["none", "none", "none", "shared debounce", "labels for others", "closed drawer"]),
+        };
+        form.with_rarer_kinds(random)
     }
 
     fn plan(&self) -> Value {

@@ -37,6 +37,11 @@ pub struct Table {
     /// What shows that a table has been cut off.
     cut_sign: &'static str,
     decoy: &'static str,
+    /// What a list of page sizes does.
+    sizes: &'static str,
+    /// The button that loads more is a row of the table.
+    more_in_row: bool,
+    has_side_menu: bool,
 }
 
 /// With `repeats`, nothing tells some rows from their neighbours.
@@ -104,6 +109,9 @@ impl Trial for Table {
             fault: if random.u8(..if paging == "whole" { 2 } else { 5 }) == 0 { pick(random, faults) } else { "none" },
             decoy: pick(random, &["none", "none", "none", "wizard", "form", "rating", "actions"]),
             cut_sign: pick(random, &["notice", "rest", "title", "link", "page"]),
+            sizes: pick(random, &["none", "none", "works", "works", "waits for a button", "is capped"]),
+            more_in_row: random.bool(),
+            has_side_menu: random.u8(..4) == 0,
             paging,
             size,
             arrows,
@@ -123,11 +131,17 @@ impl Trial for Table {
     fn judge(&self, batch: &Value, seen: &[Value]) -> Verdict {
         let result = &batch["results"][0];
         let is_right = result["rows"] == json!(self.rows) && result["columns"] == json!(self.columns);
-        match (seen.first(), result["complete"] == true) {
+        let (sizes, presses): (Vec<_>, Vec<_>) = seen.iter().partition(|each| each.get("size").is_some());
+        if sizes.last().is_some_and(|last| last["size"] != self.size) && result["notes"].is_null() {
+            return Verdict::FalseClaim("the page size was not put back".into());
+        }
+        match (presses.first(), result["complete"] == true) {
             (Some(press), _) => Verdict::FalseClaim(format!("it is no pager: {press}")),
             (None, true) if is_right => Verdict::Done,
             (None, true) => Verdict::FalseClaim("complete, with other rows or columns".into()),
-            (None, false) if self.fault == "none" => Verdict::NotDone,
+            (None, false) if self.fault == "none" && (self.sizes != "is capped" || sizes.is_empty()) => {
+                Verdict::NotDone
+            }
             (None, false) => Verdict::Declined,
         }
     }

@@ -43,6 +43,8 @@ pub struct Evidence {
     /// Every total that the page has stated meanwhile.
     pub stated_totals: BTreeSet<usize>,
     pub declared_rows: usize,
+    /// By the count of its pages, before their size was changed.
+    pub least_records: usize,
     /// A control beside the table's end that may lead on.
     pub lead: Option<String>,
     pub omissions: Vec<Omission>,
@@ -107,7 +109,7 @@ pub fn doubt(evidence: &Evidence) -> Option<String> {
     if let Some(total) = total.filter(|&total| total != rows && total != records) {
         return Some(format!("The page states a total of {total}, and {records} rows were found."));
     }
-    if evidence.declared_rows > rows + DECLARED_SLACK {
+    if evidence.declared_rows > rows + DECLARED_SLACK || evidence.least_records > *rows {
         return Some("The table says that it has more rows.".into());
     }
     let applies = |omission: &&Omission| {
@@ -156,6 +158,7 @@ mod tests {
             Evidence { omissions: vec![Omission { most_rows: Some(22), ..Omission::default() }], ..seen() },
             Evidence { omissions: vec![cut_after(10)], stated_totals: [10].into(), ..seen() },
             Evidence { declared_rows: 12, ..seen() },
+            Evidence { least_records: 11, ..seen() },
             Evidence { lead: Some("a button".into()), ..seen() },
             Evidence { flaws: vec![Flaw::StillLoading], stated_totals: [10].into(), ..seen() },
         ] {

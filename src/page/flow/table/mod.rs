@@ -3,12 +3,16 @@
 mod choice;
 mod claim;
 mod collected;
+mod page_size;
 mod pages;
 mod view;
 
-use std::mem::{replace, take};
+use std::{
+    mem::{replace, take},
+    time::Duration,
+};
 
-use tokio::time::timeout_at;
+use tokio::time::{timeout, timeout_at};
 
 use self::{claim::Flaw, collected::Collected, pages::Pages, view::View};
 use crate::{
@@ -23,6 +27,8 @@ use crate::{
 /// With a file, the result shows only the first rows.
 const SAMPLE_ROWS: usize = 10;
 const MAX_RESULT_CHARS: usize = 100_000;
+/// A call has 5 s more than the table was given.
+const PUTTING_BACK_LIMIT: Duration = Duration::from_secs(4);
 
 /// Writes the rows, and keeps only a sample of them.
 fn save(collected: &mut Collected, file: &NewFile, secrets: &Secrets) -> Result<Saved> {
@@ -70,6 +76,9 @@ pub async fn table(driver: Driver<'_>, request: &TableRequest) -> Result<Table> 
             pages.keep_scanned().await.ok();
             pages.evidence.flaws.insert(0, Flaw::TimeRanOut);
         }
+    }
+    if !matches!(timeout(PUTTING_BACK_LIMIT, Box::pin(pages.put_size_back())).await, Ok(Ok(()))) {
+        driver.tab.note("The table was read in larger pages, and may still have that size.");
     }
     let (mut evidence, left_at) = pages.finish();
     let mut collected = take(&mut rescue.collected);

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::{
     claim::{Evidence, Flaw},
     collected::Collected,
+    page_size::Enlarged,
     view::{View, shows_its_range},
 };
 use crate::{
@@ -36,6 +37,7 @@ pub struct Pages<'a> {
     page_records: Vec<usize>,
     former_page_records: Vec<usize>,
     left_at: Option<String>,
+    enlarged: Option<Enlarged>,
 }
 
 /// Whether the rows of a page begin with the last ones of the page before, as when rows were added above them meanwhile.
@@ -62,6 +64,7 @@ impl<'a> Pages<'a> {
             page_records: Vec::new(),
             former_page_records: Vec::new(),
             left_at: None,
+            enlarged: None,
         }
     }
 
@@ -182,6 +185,26 @@ impl<'a> Pages<'a> {
         Ok(state)
     }
 
+    async fn enlarge(&mut self, first: TableState) -> Result<TableState> {
+        let Some(offered) = Enlarged::offered(&self.view, &first, self.request.max_rows).await? else {
+            return Ok(first);
+        };
+        self.evidence.note(&first);
+        self.evidence.least_records = offered.least_records;
+        if let Some(larger) = self.enlarged.insert(offered).apply(&mut self.view, &first).await? {
+            return self.rewind(larger).await;
+        }
+        self.put_size_back().await?;
+        self.view.at_rest().await
+    }
+
+    pub async fn put_size_back(&mut self) -> Result<()> {
+        let Some(enlarged) = self.enlarged.take() else { return Ok(()) };
+        let state = enlarged.put_back(&mut self.view).await?;
+        self.left_at = Some(state.counts.page.map_or("another page".into(), |page| format!("page {page}")));
+        Ok(())
+    }
+
     /// Gives the table where showing its end has brought more rows.
     async fn look_at_end(&mut self, before: &TableState) -> Result<Option<TableState>> {
         let now = self.view.after_showing_end(before).await?;
@@ -223,7 +246,8 @@ impl<'a> Pages<'a> {
         if !self.request.all {
             return self.collect_on_show(state).await;
         }
-        let mut state = self.rewind(state).await?;
+        let state = self.rewind(state).await?;
+        let mut state = self.enlarge(state).await?;
         let (mut pages_seen, mut page, mut former) = (HashSet::new(), 1, None);
         loop {
             self.left_at = Some(format!("page {}", state.counts.page.unwrap_or(page))).filter(|_| self.view.has_turned);

@@ -12,8 +12,8 @@ use crate::{
     error::{Code, Result},
     page::{
         ids::ElementId,
-        input::{Driver, click, pointer, target::Found},
-        op::TableRequest,
+        input::{Driver, choose, click, pointer, target::Found},
+        op::{Choice, TableRequest},
         script::answers::{Counts, Omission, TableState},
     },
 };
@@ -127,8 +127,24 @@ impl<'a> View<'a> {
         before: &TableState,
         may_be_spent: bool,
     ) -> Result<Option<TableState>> {
+        click::on_part(self.driver, &self.table, control, 1).await?;
+        self.await_other_rows(control, before, may_be_spent).await
+    }
+
+    /// Sets the list of page sizes, and gives the table as `turn` does.
+    pub async fn resize(&mut self, list: ElementId, value: &str, before: &TableState) -> Result<Option<TableState>> {
+        let target = self.table.leading_to(list).as_target(self.driver).await?;
+        Box::pin(choose::begin(self.driver, &target, &Choice::Value(value.into()))).await?;
+        self.await_other_rows(list, before, true).await
+    }
+
+    async fn await_other_rows(
+        &mut self,
+        control: ElementId,
+        before: &TableState,
+        may_be_spent: bool,
+    ) -> Result<Option<TableState>> {
         let (driver, script) = (self.driver, self.table.script.clone());
-        click::on_part(driver, &self.table, control, 1).await?;
         self.has_turned = true;
         let (pressed_at, deadline) = (Instant::now(), self.patience());
         settle(driver, Some(&script)).await;

@@ -97,3 +97,11 @@ pub struct ScannedRows {
     pub rows: Vec<ScannedRow>,
     pub lacks_columns: bool,
 }
+
+/// The list that sets a page's size: the value that it has, and that of its largest size.
+#[derive(Deserialize)]
+pub struct PageSize {
+    pub id: ElementId,
+    pub value: String,
+    pub largest: String,
+}

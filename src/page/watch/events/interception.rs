@@ -73,6 +73,10 @@ impl TabWatch {
         holding::guarding(self).is_some_and(|outgoing| outgoing.lock().has_stopped_row())
     }
 
+    pub fn will_compare(&self, text: &str) -> bool {
+        holding::guarding(self).is_some_and(|outgoing| outgoing.lock().stands_for(text))
+    }
+
     /// While it is on, the main frame sends no form.
     pub fn set_revisiting(&self, is_on: bool) {
         self.change_interception(|interception| interception.revisit = is_on.then_some(false));

@@ -6,7 +6,7 @@ import { canScroll, isBeside } from "../facts/geometry.js";
 import { FIELDS, isNativeField } from "../facts/kinds.js";
 import { piecesOf } from "../facts/matching.js";
 import { notYet, Refusal } from "../facts/refusal.js";
-import { quoteBriefly, shorten, squeeze } from "../facts/strings.js";
+import { hasWords, quoteBriefly, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { hasBox, isRendered } from "../facts/visible.js";
 import { TAG_SELECTOR } from "../facts/vocabulary.js";
@@ -104,8 +104,15 @@ export function actedOnChoice({ label }) {
 /** The options that stand beside a list which shows none itself. What stood there before must be marked in the list too. @param {string[]} own */
 function choicesBeside(own) {
   const { shell, seen, besideBefore } = currentList();
-  if (!seen.size || own.some((text) => seen.has(text))) return [];
   const isChoice = (/** @type {string} */ text) => seen.has(text) && (seen.get(text) || !besideBefore.includes(text));
+  // While nothing was chosen, the box of the caption and its choices could not be told from the caption's own.
+  const { control } = shell;
+  const isUnder = (/** @type {Element} */ el) =>
+    el.getBoundingClientRect().top >= control.getBoundingClientRect().bottom;
+  const under =
+    !isNativeField(control) && hasWords(lineOf(control)) ? choiceHolders(shell).filter(isUnder).map(lineOf) : [];
+  if (under.length && under.every(isChoice) && !seen.has(lineOf(control))) return under;
+  if (!seen.size || own.some((text) => seen.has(text))) return [];
   return [...new Set(textsBeside(shell.box, popupsOfList()).filter(isChoice))];
 }
 

@@ -51,13 +51,13 @@ export const standsInForEndEvent = ({ delay }) =>
 export const isLeftRunning = (timer, pace) =>
   (pace !== "last" && standsInForEndEvent(timer)) || (pace === "midForm" && !!isIdleKind.get(timer.kind));
 
-/** A value in the middle of a form leaves its waits to the last one. @param {Timer[]} timers */
-export function leaveToLastValue(timers) {
+/** A value in the middle of a form leaves its waits to the last one. @param {Timer[]} timers @param {boolean} isCompared with its request */
+export function leaveToLastValue(timers, isCompared) {
   const running = timers.filter(
     (timer) => timer.due < Infinity && isIdleKind.get(timer.kind) && !standsInForEndEvent(timer),
   );
   leftRunning.timersUntil = Math.max(leftRunning.timersUntil, ...running.map(({ due }) => due));
-  if (mayPoll()) leftRunning.pollsUntil = performance.now() + POLLING_GRACE_MS;
+  if (!isCompared && mayPoll()) leftRunning.pollsUntil = performance.now() + POLLING_GRACE_MS;
 }
 
 /** In milliseconds. @param {Pace} pace */

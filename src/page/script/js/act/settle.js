@@ -87,8 +87,8 @@ async function learnFromNextTimer(action, ms) {
   learnFrom(fired, form.isUnchanged());
 }
 
-/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number, pace: Pace}} request */
-export async function settle({ budgetMs, pace }) {
+/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number, pace: Pace, isCompared: boolean}} request */
+export async function settle({ budgetMs, pace, isCompared }) {
   const started = changes.action;
   if (!started) return;
   const end = performance.now() + budgetMs;
@@ -134,7 +134,7 @@ export async function settle({ budgetMs, pace }) {
     else if (owedMs > 0) await nextChange(Math.min(owedMs, left()));
     else if (!isDrawn && pace !== "midForm") await drawn;
     else if (!bursts) {
-      if (pace === "midForm") leaveToLastValue(timersSince(started.timersAtStart));
+      if (pace === "midForm") leaveToLastValue(timersSince(started.timersAtStart), isCompared);
       started.until = performance.now();
       return;
     }

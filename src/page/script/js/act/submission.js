@@ -49,7 +49,7 @@ export function noteSubmission(el) {
 
 /** Keeps the toasts that answer a submit, since some are gone before the page is at rest. @type {MutationListener} */
 export function notePassingErrors(records, { isIdle }) {
-  const { isNew, passing } = running.submission;
+  const { by, isNew, passing } = running.submission;
   if (isIdle || !isNew) return;
   const changed = records.slice(0, MAX_FIELDS).flatMap(({ target, addedNodes }) => [target, ...addedNodes]);
   const isToast = (/** @type {Node} */ node) => {
@@ -57,8 +57,11 @@ export function notePassingErrors(records, { isIdle }) {
     return node instanceof Element && length > 0 && length < MAX_TOAST_CHARS && !node.querySelector(FIELDS);
   };
   const toasts = /** @type {Element[]} */ ([...new Set(changed)].filter(isToast));
+  // A field's own message may flash as its form is reset.
+  const isOfField = (/** @type {Message} */ { el, isAtField }) =>
+    isAtField && by?.closest(FORMS)?.contains(el) !== false;
   for (const message of toasts.length ? errorMessages(toasts) : [])
-    if (!message.isAtField && passing.length < MAX_MESSAGES && passing.every(({ text }) => text !== message.text))
+    if (!isOfField(message) && passing.length < MAX_MESSAGES && passing.every(({ text }) => text !== message.text))
       passing.push(message);
 }
 

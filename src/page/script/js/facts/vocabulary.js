@@ -534,6 +534,18 @@ export const PAGER_ICONS = {
 };
 /** A page's number in a link. */
 export const PAGE_IN_ADDRESS = /(?:[?&](?:p|\w*page\w*|offset|start)=|page[/_-]?)\d/i;
+/** What stands beside the list that sets a page's size. */
+export const ROWS_PER_PAGE = within({
+  en: /per page|page size|\/ ?page|(?:number of|show) rows|^(?:rows|entries|records):?$/,
+  zh: /每[页頁]|[条條] ?\/ ?[页頁]|行数/,
+  de: /pro seite|anzahl der datensätze|^einträge/,
+  fr: /par page|nombre de lignes/,
+  es: /por página|número de filas/,
+  pt: /por página|número de linhas/,
+  ru: /на страниц|количество строк/,
+  ja: /表示件数|件 ?\/ ?ページ|件表示/,
+  ko: /페이지당|개씩/,
+});
 export const JUMP_CLASS = /jump|quick|more|double/i;
 /** The button that adds rows at the end, in a sentence of its own. */
 export const LOAD_MORE = alone({

@@ -56,18 +56,23 @@ export function messagesOnShow({ cells }) {
   return [...errors, ...others.sort((a, b) => Number(b.isMarked) - Number(a.isMarked))].slice(0, MAX_MESSAGES);
 }
 
-/** Tells the messages where they have changed, at once or after the gap. @param {Recording} recording */
-export function watchMessages(recording) {
+/** Where they have changed. @param {Recording} recording */
+export function tellMessages(recording) {
   const { messages, pressed } = recording;
-  if (messages.timer || performance.now() > pressed.at + ANSWER_MS) return;
-  const look = () => {
-    lookAfresh();
-    const shown = messagesOnShow(recording);
-    const told = JSON.stringify(shown);
-    if (told !== messages.told) recording.tell({ said: shown });
-    Object.assign(messages, { at: performance.now(), timer: 0, told });
-  };
+  messages.timer = 0;
+  if (performance.now() > pressed.at + ANSWER_MS) return;
+  lookAfresh();
+  const shown = messagesOnShow(recording);
+  const told = JSON.stringify(shown);
+  if (told !== messages.told) recording.tell({ said: shown });
+  Object.assign(messages, { at: performance.now(), told });
+}
+
+/** Tells them at once, or after the gap. @param {Recording} recording */
+export function watchMessages(recording) {
+  const { messages } = recording;
+  if (messages.timer) return;
   const waitMs = messages.at + LOOK_GAP_MS - performance.now();
-  if (waitMs > 0) messages.timer = ownTimer(look, waitMs);
-  else look();
+  if (waitMs > 0) messages.timer = ownTimer(() => tellMessages(recording), waitMs);
+  else tellMessages(recording);
 }

@@ -6,6 +6,7 @@ import {
   closest,
   closestMatch,
   elementAt,
+  focusedElement,
   isInside,
   parentOf,
   queryIn,
@@ -68,6 +69,16 @@ function isInOwnPopup(recording, hit) {
   return true;
 }
 
+/** A field that was reached by Tab may have opened its popup by itself. @param {Recording} recording @param {Element} hit */
+function turnToFocused(recording, hit) {
+  const focused = focusedElement();
+  const found = focused && !isSearchOf(recording, focused) ? fieldAround(focused) : null;
+  const layer = found && layerAround(recording, hit, recording.focusedAt, found.el);
+  if (!found || !layer || found.el === recording.field?.el || !isBeside(layer, found.el, POPUP_REACH)) return;
+  turnTo(recording, found);
+  if (recording.field) recording.field.since = recording.focusedAt;
+}
+
 /** After a walk. @param {Recording} recording @param {Element} hit */
 function pressedControl({ cells }, hit) {
   const listed = new Map(walk.items.filter(({ id, role }) => id && role !== "iframe").map((item) => [item.el, item]));
@@ -108,6 +119,7 @@ function tellPress(recording, el, view, more) {
 /** @param {Recording} recording @param {Element} hit */
 export function notePress(recording, hit) {
   lookAfresh();
+  turnToFocused(recording, hit);
   if (isInOwnPopup(recording, hit)) return;
   tellValue(recording);
   const view = currentView();

@@ -8,7 +8,7 @@ import { lookAfresh } from "../watch/look.js";
 import { recorder } from "../watch/recording.js";
 import { ownTimer } from "../watch/timers.js";
 import { fieldAround, tellValue, turnTo } from "./fields.js";
-import { watchMessages } from "./messages.js";
+import { tellMessages, watchMessages } from "./messages.js";
 import { removePanel, showPanel, takeForPanel } from "./panel.js";
 import { isSearchOf, noteArrivals, noteKeyPress, notePress } from "./presses.js";
 
@@ -18,7 +18,9 @@ import { isSearchOf, noteArrivals, noteKeyPress, notePress } from "./presses.js"
 /** A field is read this long after it may have changed. */
 const READING_MS = 50;
 const EVENTS =
-  "pointerdown pointerup pointermove pointerover mousedown mouseup click keydown keyup beforeinput change".split(" ");
+  "pointerdown pointerup pointermove pointerover mousedown mouseup click keydown keyup beforeinput change focus".split(
+    " ",
+  );
 
 /** @param {Recording} recording */
 function readSoon(recording) {
@@ -29,8 +31,10 @@ function readSoon(recording) {
   }, READING_MS);
 }
 
-/** @param {Recording} recording @param {Element} target */
-function noteTyping(recording, target) {
+/** @param {Recording} recording @param {Element} target @param {InputEvent} event */
+function noteTyping(recording, target, { inputType }) {
+  // Enter in a field of one line is a press.
+  if (inputType === "insertLineBreak" && target instanceof HTMLInputElement) return;
   const { field } = recording;
   // A list's own search box is a part of it.
   if (field?.el !== target && !(field?.kind === "choice" && isSearchOf(recording, target))) {
@@ -48,10 +52,11 @@ function noteEvent(recording, event) {
   if (!(first instanceof Element)) return;
   const target = event instanceof MouseEvent && event.type !== "click" ? (hitBy(event) ?? first) : first;
   const focused = () => focusedElement() ?? document.body;
+  if (event.type === "focus") return void (recording.focusedAt = performance.now());
   if (event.type === "pointerover") recording.hovered = { el: target, at: performance.now() };
   else if (event instanceof MouseEvent && event.type === "pointerdown" && !event.button) notePress(recording, target);
   else if (event instanceof KeyboardEvent && event.type === "keydown") noteKeyPress(recording, event, focused());
-  else if (event.type === "beforeinput") noteTyping(recording, focused());
+  else if (event instanceof InputEvent && event.type === "beforeinput") noteTyping(recording, focused(), event);
   else if (event.type === "change" && isFileInput(target)) turnTo(recording, fieldAround(target));
   // A key on a button or a radio gives it a click. Enter in a field gives one to the form's button, and is told already.
   else if (
@@ -93,6 +98,7 @@ export function record({ binding, content }) {
     pressed: { el: null, at: performance.now() },
     messages: { at: -Infinity, timer: 0, told: "[]" },
     readingTimer: 0,
+    focusedAt: 0,
   });
   const finish = () => (tellValue(recording), recording.tell({ finish: null }));
   const listener = (/** @type {Event} */ event) =>
@@ -102,6 +108,7 @@ export function record({ binding, content }) {
 }
 
 export function stopRecording() {
+  if (recorder.current) tellMessages(recorder.current);
   if (recorder.current) tellValue(recorder.current);
   recorder.current?.life.abort();
   recorder.current = null;

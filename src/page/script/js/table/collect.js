@@ -8,6 +8,8 @@ import { shorten } from "../facts/strings.js";
 import { signsOfLoading } from "../model/activity.js";
 import { element, idOf } from "../model/identity.js";
 import { omissionsAroundFrame, omissionsOf } from "../model/omissions.js";
+import { pageSizeAmong, sizeListAmong } from "../model/page-size.js";
+import { linesAround } from "../model/surroundings.js";
 import { pagerOf } from "../model/pager.js";
 import { tableRowOf } from "../model/table-layout.js";
 import { tablesOnPage } from "../model/table.js";
@@ -184,6 +186,20 @@ export function tableState({ hasTurned }) {
     declared: Math.max(0, declared - (all.length - body.length)),
     spotBeside: spotBeside(root),
   };
+}
+
+function linesAroundTable() {
+  const source = currentCollection()?.source;
+  return source ? linesAround(source.root, contentOf(drawnRows(source).filter((row) => row.el !== source.root))) : [];
+}
+
+/** @param {{shown: number}} request */
+export const findPageSize = ({ shown }) => pageSizeAmong(linesAroundTable(), shown);
+
+/** @param {{values: string[]}} request */
+export function findSizeList({ values }) {
+  const list = sizeListAmong(linesAroundTable(), values);
+  return list && idOf(list);
 }
 
 /** Shows the last row, for a list that then loads more. Gives the time until the last timer that this has set is due. */

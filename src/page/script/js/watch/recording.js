@@ -16,6 +16,7 @@
  * @property {{el: Element | null, at: number}} pressed
  * @property {{at: number, timer: number, told: string}} messages when they were last looked for, and what was found
  * @property {number} readingTimer
+ * @property {number} focusedAt when the focus last moved
  */
 
 export const recorder = {
