@@ -10,7 +10,7 @@ use crate::{
             target::Found,
             write::{self, Verdict, Written},
         },
-        op::{Entry, Write},
+        op::{Entry, Pace, Write},
         script::answers::{CalendarStep, ControlKind},
     },
     sync::OnDrop,
@@ -47,7 +47,17 @@ async fn pick(driver: Driver<'_>, written: &Written, (year, month, day): (u32, u
     };
     let (mut useless, mut last) = (Vec::new(), None::<(String, u32)>);
     for _ in 0..MAX_TURNS {
-        let step = driver.call.unless_stalled(found.script.calendar_step(found.id, year, month, day, &useless)).await?;
+        let look = || driver.call.unless_stalled(found.script.calendar_step(found.id, year, month, day, &useless));
+        let mut step = look().await?;
+        let has_not_moved = |step: &CalendarStep, before: u32| match step {
+            CalendarStep::Closed { .. } => true,
+            CalendarStep::Turn { months_away, .. } => *months_away >= before,
+            _ => false,
+        };
+        if last.as_ref().is_some_and(|(_, before)| has_not_moved(&step, *before)) {
+            settle(driver.at(Pace::Last), Some(&found.script)).await;
+            step = look().await?;
+        }
         let (control, distance) = match step {
             CalendarStep::Closed { opener } => (opener, u32::MAX),
             CalendarStep::Turn { arrow, months_away } => (arrow.filter(|_| months_away <= reach), months_away),
@@ -201,11 +211,6 @@ mod tests {
         assert_eq!(days("2026年3月9日"), Some(vec![(2026, 3, 9)]));
         assert_eq!(days("next week"), None);
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
 
     #[test]
     fn a_date_is_spelt_like_the_sample() {

@@ -13,7 +13,7 @@ import {
   styleOf,
 } from "../facts/dom.js";
 import { floats, isBeside, NEARBY } from "../facts/geometry.js";
-import { isNativeField, LIST_ROLES } from "../facts/kinds.js";
+import { FIELDS, isNativeField, LIST_ROLES } from "../facts/kinds.js";
 import { controlHolding } from "../facts/role.js";
 import { hasWords, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
@@ -51,7 +51,7 @@ function isInOwnPopup(recording, hit) {
   if (!field?.el.isConnected || /toggle|radio|files/.test(field.kind)) return false;
   const layer = layerAround(recording, hit, field.since, field.el);
   const box = shellAround(field.el)?.box ?? field.el;
-  const option = closestMatch(hit, "[role=option],[role=treeitem]");
+  const option = closestMatch(hit, "[role=option],[role=treeitem],[role=menuitemcheckbox]");
   const isDropped = !!layer && isBeside(layer, box, POPUP_REACH) && !queryIn(layer, "iframe,form").length;
   const isCalendar =
     !!layer && (!!calendarAround(hit) || (isDropped && (field.kind === "date" || !!calendarIn(layer))));
@@ -99,7 +99,9 @@ function openedByHover(recording, el, depth = 0) {
     el,
     (at) => floats(at) && !at.matches("dialog,[role=dialog]") && !!recording.changed.get(at)?.hovered,
   );
-  const hovered = menu && recording.changed.get(menu)?.hovered;
+  // What the person has been working in was there before the pointer came.
+  const isInUse = menu && queryIn(menu, FIELDS).some((field) => recording.touched.has(field));
+  const hovered = menu && !isInUse ? recording.changed.get(menu)?.hovered : null;
   const byScript = hovered?.isConnected && menu && !isInside(hovered, menu) && isBeside(menu, hovered) ? hovered : null;
   const trigger = caption ?? owner ?? byScript;
   if (!trigger || depth >= MAX_MENU_DEPTH || isInside(recording.pressed.el, trigger)) return [];
