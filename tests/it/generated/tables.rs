@@ -42,6 +42,7 @@ pub struct Table {
     /// The button that loads more is a row of the table.
     more_in_row: bool,
     has_side_menu: bool,
+    repeats_heading: bool,
 }
 
 /// With `repeats`, nothing tells some rows from their neighbours.
@@ -112,6 +113,7 @@ impl Trial for Table {
             sizes: pick(random, &["none", "none", "works", "works", "waits for a button", "is capped"]),
             more_in_row: random.bool(),
             has_side_menu: random.u8(..4) == 0,
+            repeats_heading: random.u8(..4) == 0,
             paging,
             size,
             arrows,

@@ -72,3 +72,5 @@ test("a calendar's title is read in each language", () => {
   assert.equal(monthIn("2026年十一月"), 2026 * 12 + 10);
   assert.equal(monthIn("juillet 2026"), 2026 * 12 + 6);
 });
+
+test("a counted month is no day", () => assert.deepEqual(["1 月", "1 初一", "1日"].map(dayOf), [0, 1, 1]));

@@ -1,6 +1,6 @@
 //! Whether the rows that were read are the whole table. Only what was observed can say so.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use crate::page::script::answers::{Omission, TableState};
 
@@ -43,8 +43,8 @@ pub struct Evidence {
     /// Every total that the page has stated meanwhile.
     pub stated_totals: BTreeSet<usize>,
     pub declared_rows: usize,
-    /// By the count of its pages, before their size was changed.
-    pub least_records: usize,
+    /// How many records the count of its pages allowed, before their size was changed.
+    pub paged_records: Option<RangeInclusive<usize>>,
     /// A control beside the table's end that may lead on.
     pub lead: Option<String>,
     pub omissions: Vec<Omission>,
@@ -109,7 +109,9 @@ pub fn doubt(evidence: &Evidence) -> Option<String> {
     if let Some(total) = total.filter(|&total| total != rows && total != records) {
         return Some(format!("The page states a total of {total}, and {records} rows were found."));
     }
-    if evidence.declared_rows > rows + DECLARED_SLACK || evidence.least_records > *rows {
+    if evidence.declared_rows > rows + DECLARED_SLACK
+        || evidence.paged_records.as_ref().is_some_and(|range| range.start() > rows)
+    {
         return Some("The table says that it has more rows.".into());
     }
     let applies = |omission: &&Omission| {
@@ -126,7 +128,8 @@ pub fn doubt(evidence: &Evidence) -> Option<String> {
     if let Some((page, pages)) = evidence.last_page.filter(|(page, pages)| page < pages) {
         return Some(format!("This is page {page} of {pages}, and no way on was found."));
     }
-    match (&evidence.lead, evidence.saw_first_row, evidence.saw_last_row) {
+    let is_counted = evidence.paged_records.as_ref().is_some_and(|range| range.contains(records));
+    match (evidence.lead.as_ref().filter(|_| !is_counted), evidence.saw_first_row, evidence.saw_last_row) {
         (Some(lead), ..) => {
             Some(format!("Beside the table, {lead} may lead to more rows, and was too unclear to press."))
         }
@@ -158,7 +161,7 @@ mod tests {
             Evidence { omissions: vec![Omission { most_rows: Some(22), ..Omission::default() }], ..seen() },
             Evidence { omissions: vec![cut_after(10)], stated_totals: [10].into(), ..seen() },
             Evidence { declared_rows: 12, ..seen() },
-            Evidence { least_records: 11, ..seen() },
+            Evidence { paged_records: Some(11..=15), ..seen() },
             Evidence { lead: Some("a button".into()), ..seen() },
             Evidence { flaws: vec![Flaw::StillLoading], stated_totals: [10].into(), ..seen() },
         ] {

@@ -1,5 +1,7 @@
 //! A long table is read in the largest pages that it offers, and then gets its own size back.
 
+use std::ops::RangeInclusive;
+
 use super::view::View;
 use crate::{
     error::Result,
@@ -11,8 +13,8 @@ const TURNS_WORTH: usize = 3;
 
 pub struct Enlarged {
     size: PageSize,
-    /// The pages as they were have shown that there are at least this many.
-    pub least_records: usize,
+    /// How many there may be, by the pages as they were.
+    pub records: RangeInclusive<usize>,
 }
 
 impl Enlarged {
@@ -20,12 +22,12 @@ impl Enlarged {
     pub async fn offered(view: &View<'_>, state: &TableState, max_rows: usize) -> Result<Option<Self>> {
         let by_total = || Some(state.counts.total?.div_ceil(state.records.max(1)));
         let pages = state.counts.pages.or_else(by_total).unwrap_or(0);
-        let least_records = pages.saturating_sub(1) * state.records + 1;
+        let least_records = pages.saturating_sub(1).saturating_mul(state.records).saturating_add(1);
         if state.forward.is_none() || least_records.min(max_rows) <= TURNS_WORTH * state.records {
             return Ok(None);
         }
         let size = view.driver.call.unless_stalled(view.table.script.find_page_size(state.records)).await?;
-        Ok(size.map(|size| Self { size, least_records }))
+        Ok(size.map(|size| Self { size, records: least_records..=pages.saturating_mul(state.records) }))
     }
 
     /// None where the rows stayed as they were, as when the list waits for a button.

@@ -190,7 +190,7 @@ impl<'a> Pages<'a> {
             return Ok(first);
         };
         self.evidence.note(&first);
-        self.evidence.least_records = offered.least_records;
+        self.evidence.paged_records = Some(offered.records.clone());
         if let Some(larger) = self.enlarged.insert(offered).apply(&mut self.view, &first).await? {
             return self.rewind(larger).await;
         }

@@ -8,7 +8,7 @@ const COMMON_DAYS = 28;
 /** Longer texts are no day, and no calendar's title. */
 const MAX_DAY_CHARS = 50;
 const MAX_TITLE_CHARS = 30;
-const DAY = new RegExp(`^\\s*(\\d\\d?)(?:[${DATE_UNITS.day}]|\\s+\\D|\\s*$)`);
+const DAY = new RegExp(`^\\s*(\\d\\d?)(?:[${DATE_UNITS.day}]|\\s+[^\\d\\s${DATE_UNITS.month}]|\\s*$)`);
 const IN_FIGURES = new RegExp(
   `^\\s*(\\d{1,4})[-/.${DATE_UNITS.year}] ?(\\d\\d?)[-/.${DATE_UNITS.month}] ?(\\d{1,4})[${DATE_UNITS.day}]?(?:[ T](\\d\\d?)(:.*))?\\s*$`,
 );

@@ -27,7 +27,7 @@ export function drawnRows(source) {
   if (source.kind === "cards") return rowsOfCards(source);
   look.structure.layouts.delete(source);
   const columns = columnsOf(source);
-  const rows = layoutOf(source).rows.map((row) => {
+  const all = layoutOf(source).rows.map((row) => {
     const { el, index, isHeading, cells } = row;
     const isAcross = cells.length > 1 && cells.every((cell, at) => at === 0 || cell.isFromLeft);
     const isRecord = !isHeading && !isAcross && !el.closest("tfoot");
@@ -40,6 +40,13 @@ export function drawnRows(source) {
       holders: cells.map(({ content }) => content),
     };
   });
+  // A long table may repeat its heading among its rows.
+  const repeatsHeading = (/** @type {DrawnRow} */ { el, isHeading, cells }) =>
+    !isHeading &&
+    cells.filter(Boolean).length > 1 &&
+    cells.every((cell, at) => !cell || cell === columns[at]) &&
+    !!el.querySelector("th,[role=columnheader]");
+  const rows = all.filter((row) => !repeatsHeading(row));
   return withoutSpacers(rows.length && isMoreButton(rows[rows.length - 1]) ? rows.slice(0, -1) : rows);
 }
 

@@ -20,6 +20,7 @@ import {
 import { looksDisabled } from "../facts/enabled.js";
 import { floats, isBeside } from "../facts/geometry.js";
 import { isNativeField, TEXT_FIELDS } from "../facts/kinds.js";
+import { hasFrame } from "../facts/paint.js";
 import { Refusal } from "../facts/refusal.js";
 import { hasWords } from "../facts/strings.js";
 import { hasBox, isSeen } from "../facts/visible.js";
@@ -122,6 +123,9 @@ function openersOf(field) {
 export function hasCalendar({ id }) {
   const field = writtenElement(id);
   if (!field) return false;
+  // The halves of a range share a frame, and one is kept only with the other.
+  const frame = [field, ...ancestorsOf(field, SHARED_LEVELS)].find(hasFrame);
+  if (frame && queryIn(frame, "input").filter(hasBox).length === 2 && frame.clientHeight < MAX_ARROW_SIZE) return false;
   const saysSo = (/** @type {Element} */ el) => el.hasAttribute("aria-haspopup") || DATE_FIELD_CLASS.test(classOf(el));
   const boxes = ancestorsOf(field, OPENER_LEVELS).filter((box) => queryIn(box, TEXT_FIELDS).length === 1);
   return [...openersOf(field), ...boxes].some(saysSo) || calendarsNear(field).length > 0;
