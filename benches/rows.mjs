@@ -215,7 +215,7 @@ async function postingSite(answerMs, count) {
     }
     if (!path.startsWith("/store")) {
       const fields = COLUMNS.map((column) => `<p><label>${column} <input name=${column}></label>`).join("");
-      const send = `event.preventDefault(); fetch('/store?' + new URLSearchParams(new FormData(this)), {method: 'POST'}).then(() => said.value = 'Saved')`;
+      const send = `event.preventDefault(); fetch('/store?' + new URLSearchParams(new FormData(this)), {method: 'POST'}).then((answer) => answer.text()).then(() => said.value = 'Saved')`;
       return `<!doctype html><form onsubmit="${send}">${fields}<p><button>Save</button></form><output id=said></output>`;
     }
     stored.push({ row: Object.fromEntries(query), at: performance.now() });

@@ -101,7 +101,12 @@ function endTimer(id) {
   for (const wake of changeWaiters) wake();
 }
 
-/** The field that had the focus as each timer was set. @type {Map<number, {field: Element | null, kind: string}>} */
+/** What a page does this soon after an input is its answer to it. */
+const ANSWER_TO_INPUT_MS = 50;
+/** @type {{field: EventTarget | null, at: number}} */
+let lastInput = { field: null, at: 0 };
+const fieldJustWritten = () => (performance.now() - lastInput.at < ANSWER_TO_INPUT_MS ? lastInput.field : null);
+/** The field whose input set each timer. @type {Map<number, {field: EventTarget | null, kind: string}>} */
 const setters = new Map();
 /** The kind of timer that was last cleared from another field than had set it. */
 let takenOver = "";
@@ -110,13 +115,14 @@ let takenOver = "";
 function noteSetter(id, kind) {
   if (kind === takenOver) isIdleKind.set(kind, false);
   if (setters.size >= MAX_KNOWN_TIMERS) setters.clear();
-  setters.set(id, { field: document.activeElement, kind });
+  setters.set(id, { field: fieldJustWritten(), kind });
 }
 
 /** @param {number} id */
 function noteCleared(id) {
   const setter = setters.get(id);
-  takenOver = setter && setter.field !== document.activeElement ? setter.kind : "";
+  const field = fieldJustWritten();
+  takenOver = setter?.field && field && setter.field !== field ? setter.kind : "";
   endTimer(id);
 }
 
@@ -181,4 +187,5 @@ export const signalOf = (kind) => `${signal} ${kind}`;
 export function listenToPageWorld(name) {
   signal = name;
   addEventListener(`${signal} news`, onPageWorldNews);
+  addEventListener("input", (event) => (lastInput = { field: event.composedPath()[0], at: performance.now() }), true);
 }

@@ -22,8 +22,8 @@ import { lookAfresh } from "../watch/look.js";
 import { beginAction } from "../watch/mutations.js";
 import { running, watches } from "../watch/operations.js";
 import { knownByElement, knownById } from "../watch/refs.js";
-import { pageTimerCount } from "../watch/timers.js";
-import { awaitTimersSince, nextFrame } from "../watch/waiting.js";
+import { pageFrameCount, pageTimerCount } from "../watch/timers.js";
+import { awaitTimersSince, nextFrame, nextTask } from "../watch/waiting.js";
 import { walk } from "../watch/walk.js";
 import { recordEffects, showsElsewhere } from "./aftermath.js";
 
@@ -40,6 +40,7 @@ import { recordEffects, showsElsewhere } from "./aftermath.js";
  * @property {boolean} isInUse nothing else has been turned to since, so a suggestion or a calendar is this control's
  * @property {boolean} wasJustLeft
  * @property {number} timers the page's count of timers as it was left
+ * @property {number} frames and of frames
  * @property {boolean} isExcused the running action may change it on purpose: its stepper was pressed, or it got Enter
  */
 
@@ -89,6 +90,7 @@ export function watchControl({ id, kind, verified }) {
     isInUse: true,
     wasJustLeft: false,
     timers: 0,
+    frames: 0,
     isExcused: false,
   });
   for (const oldest of watches.keys()) if (watches.size > MAX_WATCHES) watches.delete(oldest);
@@ -206,7 +208,7 @@ function noteKey({ key }, target) {
 function noteLeft(target) {
   for (const watch of watches.values())
     if (watch.el === target && !watch.wasJustLeft)
-      Object.assign(watch, { wasJustLeft: true, timers: pageTimerCount() });
+      Object.assign(watch, { wasJustLeft: true, timers: pageTimerCount(), frames: pageFrameCount() });
 }
 
 export function listenForWatched() {
@@ -274,8 +276,12 @@ async function awaitLossOfFocus() {
 
 /** Gives the fields that were just left a moment to be committed. */
 async function awaitCommits() {
-  for (const watch of [...watches.values()].filter(({ wasJustLeft }) => wasJustLeft))
-    await awaitTimersSince(watch.timers, COMMIT_LIMIT_MS, () => heldBy(watch) !== watch.held);
+  for (const watch of [...watches.values()].filter(({ wasJustLeft }) => wasJustLeft)) {
+    await nextTask();
+    await nextTask();
+    if (pageTimerCount() > watch.timers || pageFrameCount() > watch.frames)
+      await awaitTimersSince(watch.timers, COMMIT_LIMIT_MS, () => heldBy(watch) !== watch.held);
+  }
 }
 
 /**
