@@ -2,12 +2,13 @@
 // Playwright's script gets the cells by plain replacement. The real applications need `scripts/real-apps start`.
 // The argument is a pattern for the forms' names. `typing` measures a key on a large page, with and without recording.
 import { isDeepStrictEqual } from "node:util";
-import { startAgent } from "../tests/apps/agent.mjs";
-import { beginRecording, doByHand, finishRecording, runRecorded } from "../tests/apps/person.mjs";
-import { forms, rowsOf } from "../tests/apps/records.mjs";
-import { KITS, serveKits } from "../tests/node/kits/pages.mjs";
-import { sheetFor } from "../tests/node/kits/shown.mjs";
-import { confinedBrowser, median, serve, timed } from "./lib.mjs";
+import { confinedBrowser, inRepo, median, serve, timed } from "./lib.mjs";
+
+const { startAgent } = await import(inRepo("tests/apps/agent.mjs"));
+const { beginRecording, doByHand, finishRecording, runRecorded } = await import(inRepo("tests/apps/person.mjs"));
+const { forms, rowsOf } = await import(inRepo("tests/apps/records.mjs"));
+const { KITS, serveKits } = await import(inRepo("tests/node/kits/pages.mjs"));
+const { sheetFor } = await import(inRepo("tests/node/kits/shown.mjs"));
 
 /** @typedef {Record<string, string>} Row */
 /** @typedef {{url: string, login?: object, rows: Row[], steps: object[], judge: () => {right: number, wrong: number}}} Trial */

@@ -29,10 +29,8 @@ pub struct Cells<'a> {
 
 /// Without the flags and other pictures that a list may put before its options.
 fn plain(option: &str) -> String {
-    text::squeeze(option.trim_matches(|c: char| {
-        c.is_whitespace() || ('\u{2190}'..'\u{2c00}').contains(&c) || c >= '\u{1f000}' && c < '\u{20000}'
-    }))
-    .to_lowercase()
+    let is_picture = |c| matches!(c, '\u{2190}'..'\u{2c00}' | '\u{1f000}'..'\u{20000}');
+    text::squeeze(option.trim_matches(|c: char| c.is_whitespace() || is_picture(c))).to_lowercase()
 }
 
 fn pieces<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {

@@ -10,6 +10,7 @@ mod parts;
 mod recorded;
 pub mod recorder;
 mod request;
+mod saving;
 mod shown_row;
 mod sign_in;
 

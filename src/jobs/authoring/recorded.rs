@@ -1,7 +1,5 @@
 //! From a demonstration to a job: which of the deeds are the sign-in, the form, the commit and a search for the record.
 
-use std::ops::RangeInclusive;
-
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -11,17 +9,14 @@ use super::{
     draft_from,
     example::Example,
     history::PastAction,
-    request,
+    saving::tells_success,
     shown_row::ShownRow,
     sign_in,
 };
 use crate::{
     html::Language,
     jobs::{definition::template::placeholder, report::notes::Note, state::witness::is_sign_in_address},
-    page::{
-        recording::FieldValue,
-        wire::{Fate, SeenRequest},
-    },
+    page::wire::SeenRequest,
     secrets::StoredSecret,
 };
 
@@ -44,60 +39,28 @@ pub struct RecordedJob {
     pub search: Option<(String, Value)>,
 }
 
+/// A demonstration in its parts, in their order.
+struct Division {
+    signing: Vec<Deed>,
+    /// The first deed after the sign-in.
+    landing: Deed,
+    /// Where each row begins.
+    url: String,
+    form: Vec<Deed>,
+    commit: Vec<Deed>,
+    carrying: Option<SeenRequest>,
+    /// The try at saving that the page answered best.
+    answered: Deed,
+    after: Vec<Deed>,
+}
+
 fn navigation(url: &str) -> PastAction {
     let mut past = aimed("navigate", None);
     past.step.insert("url".into(), json!(url));
     past
 }
 
-fn is_same_kind(a: &SeenRequest, b: &SeenRequest) -> bool {
-    (&a.method, &a.url, &a.operation) == (&b.method, &b.url, &b.operation)
-}
-
-fn tells_success(deed: &Deed) -> bool {
-    deed.answers.iter().any(|message| message.success.is_some())
-}
-
 impl Author<'_> {
-    fn requests(&self) -> Vec<(u64, SeenRequest)> {
-        (0..).zip(self.shown.requests.iter().cloned()).collect()
-    }
-
-    /// From the press whose request carried the row to the one that the page confirmed, where that is a later one.
-    fn commit_among(&self, deeds: &[Deed], cells: &Cells) -> Option<(RangeInclusive<usize>, Option<SeenRequest>)> {
-        let first_cell = deeds.iter().position(|deed| cells.holds_cell(deed))?;
-        let of_deed = |deed: &Deed| PastAction {
-            sent: deed.requests.clone().map(|at| at as u64).collect(),
-            ..PastAction::default()
-        };
-        let presses: Vec<_> = (first_cell..deeds.len()).filter(|&at| deeds[at].press().is_some()).collect();
-        let mut past = self.requests();
-        past.retain(|(id, seen)| {
-            seen.carries_row && presses.iter().any(|&at| deeds[at].requests.contains(&(*id as usize)))
-        });
-        // One that was turned down still shows which press saves.
-        past.iter_mut().filter(|(_, seen)| seen.was_turned_down()).for_each(|(_, seen)| seen.fate = Fate::Unanswered);
-        let carrying = request::carrying(&past, &deeds.iter().map(of_deed).collect::<Vec<_>>());
-        let sent = carrying
-            .and_then(|(id, _)| presses.iter().copied().find(|&at| deeds[at].requests.contains(&(*id as usize))));
-        let carrying = carrying.map(|(id, _)| self.shown.requests[*id as usize].clone());
-        let last_cell = deeds.iter().rposition(|deed| cells.holds_cell(deed))?;
-        let is_confirmed = |at: &usize| tells_success(&deeds[*at]);
-        let Some(sent) = sent else {
-            let confirmed = presses.iter().copied().rfind(is_confirmed);
-            let first = (0..=confirmed.unwrap_or(deeds.len() - 1))
-                .rfind(|&at| deeds[at].value().is_some_and(|field| !field.is_untouched))?;
-            let first = presses.iter().copied().find(|&at| at > first.min(last_cell))?;
-            return Some((first..=confirmed.unwrap_or(first).max(first), None));
-        };
-        let was_confirmed =
-            presses.iter().any(|&at| at <= sent && deeds[at].is_same_press(&deeds[sent]) && is_confirmed(&at));
-        let mut following =
-            (sent..deeds.len()).take_while(|&at| deeds[at].value().is_none_or(|field| field.is_untouched));
-        let confirmed = following.find(|at| is_confirmed(at) && (*at == sent || !deeds[*at].requests.is_empty()));
-        Some((sent..=confirmed.filter(|_| !was_confirmed).unwrap_or(sent), carrying))
-    }
-
     /// Where each row begins, and the first deed that it needs. The way there is left out where an address leads there.
     fn opening(&self, deeds: &[Deed], first_cell: usize) -> (String, usize) {
         let bare = |url: &str| url.split('#').next().unwrap_or_default().trim_end_matches('/').to_owned();
@@ -114,48 +77,6 @@ impl Author<'_> {
             None if is_redirected => (deeds[0].url.clone(), 0),
             None => (self.url.into(), 0),
         }
-    }
-
-    /// Takes the earlier tries at saving out of `form`, and gives them.
-    fn take_earlier_saves(&self, form: &mut Vec<Deed>, commit: &Deed, carrying: Option<&SeenRequest>) -> Vec<Deed> {
-        let has_sent = |deed: &Deed| {
-            let is_alike = |seen: &SeenRequest| seen.carries_row && carrying.is_some_and(|own| is_same_kind(seen, own));
-            self.shown.requests[deed.requests.clone()].iter().any(is_alike)
-        };
-        let was_answered = |deed: &Deed| deed.answers.iter().any(|each| each.is_error || each.success.is_some());
-        let mut earlier = Vec::new();
-        for at in (0..form.len()).rev().filter(|&at| form[at].press().is_some()).collect::<Vec<_>>() {
-            // A wizard has the same button on each of its pages. A try leaves the person with the fields that they had.
-            let next = form[at..].iter().filter_map(Deed::value).find(|field| !field.is_untouched);
-            let is_known =
-                |field: &FieldValue| form[..at].iter().filter_map(Deed::value).any(|each| each.key == field.key);
-            let is_try = form[at].is_same_press(commit) && (was_answered(&form[at]) || next.is_none_or(is_known));
-            if is_try || (has_sent(&form[at]) && (was_answered(&form[at]) || next.is_none())) {
-                earlier.insert(0, form.remove(at));
-            }
-        }
-        earlier
-    }
-
-    fn notes_on_saving(&self, saves: &[Deed], carrying: Option<&SeenRequest>, notes: &mut Vec<Note>) {
-        let was_refused =
-            |deed: &Deed| deed.answers.iter().find(|each| each.is_error).filter(|_| !tells_success(deed)).cloned();
-        let Some(own) = carrying else { return notes.push(Note::NoRequest) };
-        let may_store = |seen: &&SeenRequest| seen.carries_row && is_same_kind(seen, own) && !seen.was_turned_down();
-        let accepted = saves.iter().filter(|deed| was_refused(deed).is_none());
-        let times = accepted.flat_map(|deed| &self.shown.requests[deed.requests.clone()]).filter(may_store).count();
-        let in_all = self.shown.requests.iter().filter(may_store).count();
-        let by_presses =
-            saves.iter().flat_map(|deed| &self.shown.requests[deed.requests.clone()]).filter(may_store).count();
-        notes.extend((times > 1).then_some(Note::SavedAgain { times }));
-        notes.extend((in_all > by_presses).then_some(Note::SavesItself));
-        let words = match own.fate {
-            Fate::Answered(status @ 400..) => Some(format!("{} ({status}).", own.url)),
-            _ => saves.last().and_then(was_refused).map(|message| message.text),
-        };
-        notes.extend(
-            words.filter(|_| times == 0 || own.fate != Fate::Answered(200)).map(|words| Note::Refused { words }),
-        );
     }
 
     /// From the last field that got a cell, by way of the presses after it. An address with that cell in it does alone.
@@ -219,62 +140,90 @@ impl Author<'_> {
         RecordedJob { job, used: example.used, notes: vec![Note::NotSaved], search: None }
     }
 
-    pub fn job(&self) -> RecordedJob {
-        let (cells, mut notes) = (Cells::of(self.row), Vec::new());
+    /// Gives the deeds back where no press was seen to save the row.
+    fn divide(&self, cells: &Cells, notes: &mut Vec<Note>) -> Result<Division, Vec<Deed>> {
+        let first_cell = |deeds: &[Deed]| deeds.iter().position(|deed| cells.holds_cell(deed));
         let mut deeds = self.shown.deeds();
-        let first_cell = deeds.iter().position(|deed| cells.holds_cell(deed)).unwrap_or(deeds.len());
-        let signing = with_last_values(deeds.drain(..sign_in::length(&deeds[..first_cell])).collect());
-        let Some((commit, carrying)) = self.commit_among(&deeds, &cells) else { return self.unsaved(deeds, &cells) };
+        let signing = sign_in::length(&deeds[..first_cell(&deeds).unwrap_or(deeds.len())]);
+        let signing = with_last_values(deeds.drain(..signing).collect());
+        let Some((commit, carrying)) = self.shown.commit_among(&deeds, cells) else { return Err(deeds) };
         let after = with_last_values(deeds.split_off(commit.end() + 1));
         let commit: Vec<_> = deeds.drain(commit).filter(|deed| deed.value().is_none()).collect();
-        let (url, start) = self.opening(&deeds, deeds.iter().position(|deed| cells.holds_cell(deed)).unwrap_or(0));
+        let (url, start) = self.opening(&deeds, first_cell(&deeds).unwrap_or(0));
         let landing = deeds[0].clone();
         let mut form = deeds.split_off(start);
-        let saves = [self.take_earlier_saves(&mut form, &commit[0], carrying.as_ref()), commit.clone()].concat();
-        let repeats = after.iter().filter(|deed| deed.is_same_press(&commit[0])).cloned();
-        self.notes_on_saving(&saves.iter().cloned().chain(repeats).collect::<Vec<_>>(), carrying.as_ref(), &mut notes);
+        let saves = [self.shown.take_earlier_saves(&mut form, &commit[0], carrying.as_ref()), commit.clone()].concat();
+        let repeats = after.iter().filter(|deed| deed.is_same_press(&commit[0]));
+        let all_saves: Vec<_> = saves.iter().chain(repeats).cloned().collect();
+        self.shown.notes_on_saving(&all_saves, carrying.as_ref(), notes);
+        let answered = saves.iter().rfind(|deed| tells_success(deed)).unwrap_or(&saves[saves.len() - 1]).clone();
+        Ok(Division { signing, landing, url, form: with_last_values(form), commit, carrying, answered, after })
+    }
 
-        let form = [with_last_values(form), commit.clone()].concat();
-        let done =
-            form.iter().cloned().zip(cells.actions(&form, &mut notes)).filter_map(|(deed, past)| Some((deed, past?)));
-        let mut actions = cells.settle(done.collect(), &mut notes);
-        let later_presses = actions.split_off(actions.len() + 1 - commit.len());
-        let mut examples = self.row.examples();
+    fn confirmation(&self, Division { answered, after, .. }: &Division) -> Option<PastAction> {
         let texts: Vec<_> =
-            examples[0].cells.iter().map(|(_, cell)| cell.as_str()).filter(|cell| !cell.is_empty()).collect();
-        let answered = saves.iter().rfind(|deed| tells_success(deed)).unwrap_or(&saves[saves.len() - 1]);
+            self.row.lines[0].iter().map(|(_, cell)| cell.as_str()).filter(|cell| !cell.is_empty()).collect();
         let led_to = after.first().map_or(&self.shown.last_url, |deed| &deed.url);
-        let wait = confirmation::wait_for(&answered.answers, &answered.url, led_to, &texts);
-        notes.extend(wait.is_none().then_some(Note::NoSign));
-        actions.extend(wait.map(|step| PastAction { step, ..PastAction::default() }));
-        let signed = sign_in::with_secrets(&signing, cells.actions(&signing, &mut Vec::new()), self.secrets);
-        let setup = signed.iter().flat_map(|signed| [navigation(self.url)].into_iter().chain(signed.iter().cloned()));
-        let actions: Vec<_> = setup.chain([navigation(&url)]).chain(actions).collect();
+        let step = confirmation::wait_for(&answered.answers, &answered.url, led_to, &texts)?;
+        Some(PastAction { step, ..PastAction::default() })
+    }
 
-        let mut past = self.requests();
-        past.retain(|(id, _)| carrying.is_some() && commit[0].requests.contains(&(*id as usize)));
-        let mut draft = draft_from(&actions, &past, &mut examples);
+    /// As a model's actions are drafted. Rows that were not entered as lines are records of their own.
+    fn draft(
+        &self,
+        actions: &[PastAction],
+        parts: &Division,
+        notes: &mut Vec<Note>,
+    ) -> Option<(Map<String, Value>, Example)> {
+        let (mut requests, mut examples) = (self.shown.numbered_requests(), self.row.examples());
+        requests.retain(|(id, _)| parts.carrying.is_some() && parts.commit[0].requests.contains(&(*id as usize)));
+        let mut draft = draft_from(actions, &requests, &mut examples);
         if examples[0].notes.contains(&Note::NoLines) {
             examples = self.row.examples()[..1].into();
-            draft = draft_from(&actions, &past, &mut examples);
+            draft = draft_from(actions, &requests, &mut examples);
             notes.push(Note::NoLines);
         }
-        let Some(mut job) = draft.job else { return self.unsaved(form, &cells) };
-        let example = &mut examples[0];
+        Some((draft.job?, examples.swap_remove(0)))
+    }
+
+    fn sign_in_by_hand(&self, parts: &Division) -> Option<Value> {
+        let first_url = Some(&self.shown.first_url).filter(|url| is_sign_in_address(url));
+        let sign_in_url = parts.signing.first().map(|deed| &deed.url).or(first_url)?;
+        Some(sign_in::by_hand(self.url, sign_in_url, &parts.landing, self.language))
+    }
+
+    pub fn job(&self) -> RecordedJob {
+        let (cells, mut notes) = (Cells::of(self.row), Vec::new());
+        let parts = match self.divide(&cells, &mut notes) {
+            Ok(parts) => parts,
+            Err(deeds) => return self.unsaved(deeds, &cells),
+        };
+        let entry = [&parts.form[..], &parts.commit].concat();
+        let done =
+            entry.iter().cloned().zip(cells.actions(&entry, &mut notes)).filter_map(|(deed, past)| Some((deed, past?)));
+        let mut actions = cells.settle(done.collect(), &mut notes);
+        let later_presses = actions.split_off(actions.len() + 1 - parts.commit.len());
+        let wait = self.confirmation(&parts);
+        notes.extend(wait.is_none().then_some(Note::NoSign));
+        let signed =
+            sign_in::with_secrets(&parts.signing, cells.actions(&parts.signing, &mut Vec::new()), self.secrets);
+        let setup = signed.iter().flat_map(|signed| [navigation(self.url)].into_iter().chain(signed.iter().cloned()));
+        let actions: Vec<_> = setup.chain([navigation(&parts.url)]).chain(actions).chain(wait).collect();
+
+        let Some((mut job, mut example)) = self.draft(&actions, &parts, &mut notes) else {
+            return self.unsaved(entry, &cells);
+        };
         if let Some(steps) = job.get_mut("commit").and_then(Value::as_array_mut) {
             steps.extend(later_presses.iter().map(|past| json!(example.generalise(past))));
         }
-        let sign_in_url =
-            signing.first().map(|deed| &deed.url).or(Some(&self.shown.first_url).filter(|url| is_sign_in_address(url)));
-        if let Some(sign_in_url) = sign_in_url.filter(|_| signed.is_none()) {
-            job.insert("setup".into(), sign_in::by_hand(self.url, sign_in_url, &landing, self.language));
+        if let Some(setup) = self.sign_in_by_hand(&parts).filter(|_| signed.is_none()) {
+            job.insert("setup".into(), setup);
             notes.push(Note::SignInByHand);
         }
         notes.append(&mut example.notes);
-        self.fit_to_sheet(&mut job, example, &mut notes);
-        notes.extend(
-            after.iter().filter_map(Deed::value).any(|field| field.values != field.before).then_some(Note::AfterSaving),
-        );
-        RecordedJob { job, used: example.used.clone(), notes, search: self.search_among(&after, &cells) }
+        self.fit_to_sheet(&mut job, &example, &mut notes);
+        let has_entered_more = parts.after.iter().filter_map(Deed::value).any(|field| field.values != field.before);
+        notes.extend(has_entered_more.then_some(Note::AfterSaving));
+        RecordedJob { job, used: example.used, notes, search: self.search_among(&parts.after, &cells) }
     }
 }

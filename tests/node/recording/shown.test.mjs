@@ -162,7 +162,10 @@ for (const hasSecret of [true, false])
     const login = `<form method=post><label>User <input name=user></label><label>Password <input type=password name=pass></label><button>Log in</button></form>`;
     const pages = {
       "/new": () => (isSignedIn ? SHORT_FORM : to("/login")),
-      "/login": ({ body }) => ((isSignedIn = body === "user=ann&pass=pa55-w0rd") ? to("/new") : login),
+      "/login": ({ body }) => {
+        isSignedIn = body === "user=ann&pass=pa55-w0rd";
+        return isSignedIn ? to("/new") : login;
+      },
     };
     const [desk, agent] = [await startDesk(t, pages), await startPerson(t)];
     if (hasSecret)

@@ -110,7 +110,11 @@ function choicesBeside(own) {
   const isUnder = (/** @type {Element} */ el) =>
     el.getBoundingClientRect().top >= control.getBoundingClientRect().bottom;
   const under =
-    !isNativeField(control) && hasWords(lineOf(control)) ? choiceHolders(shell).filter(isUnder).map(lineOf) : [];
+    !isNativeField(control) && hasWords(lineOf(control))
+      ? choiceHolders(shell)
+          .filter(isUnder)
+          .map((el) => lineOf(el))
+      : [];
   if (under.length && under.every(isChoice) && !seen.has(lineOf(control))) return under;
   if (!seen.size || own.some((text) => seen.has(text))) return [];
   return [...new Set(textsBeside(shell.box, popupsOfList()).filter(isChoice))];

@@ -23,6 +23,7 @@ import { isNativeField, TEXT_FIELDS } from "../facts/kinds.js";
 import { hasFrame } from "../facts/paint.js";
 import { Refusal } from "../facts/refusal.js";
 import { hasWords } from "../facts/strings.js";
+import { shownValue } from "../facts/value.js";
 import { hasBox, isSeen } from "../facts/visible.js";
 import { CONFIRMS_DATE, DATE_FIELD_CLASS, DATE_PARTS, REMOVES, TURNS } from "../facts/vocabulary.js";
 import { calendarAround } from "../model/calendar.js";
@@ -210,7 +211,7 @@ export function readDates({ id, count }) {
           .find((inputs) => inputs.length === 2)
       : null;
   const holdsBoth = (field.value.match(/\d{4}/g)?.length ?? 0) > 1;
-  return pair && !holdsBoth ? pair.map(({ value }) => value).join(" ~ ") : field.value;
+  return pair && !holdsBoth ? pair.map((input) => shownValue(input)).join(" ~ ") : field.value;
 }
 
 /** Focuses the `nth` section of a date, and gives the digits that it is to get. @param {{id: number, nth: number, year: number, month: number, day: number}} request */
