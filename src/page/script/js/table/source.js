@@ -30,7 +30,9 @@ export function drawnRows(source) {
   const all = layoutOf(source).rows.map((row) => {
     const { el, index, isHeading, cells } = row;
     const isAcross = cells.length > 1 && cells.every((cell, at) => at === 0 || cell.isFromLeft);
-    const isRecord = !isHeading && !isAcross && !el.closest("tfoot");
+    // A grid need not say that its one cell spans the others.
+    const isLoneButton = columns.length > 1 && cells.length === 1 && !!buttonThatIs(el);
+    const isRecord = !isHeading && !isAcross && !isLoneButton && !el.closest("tfoot");
     return {
       el,
       index,
@@ -50,11 +52,15 @@ export function drawnRows(source) {
   return withoutSpacers(rows.length && isMoreButton(rows[rows.length - 1]) ? rows.slice(0, -1) : rows);
 }
 
-/** A last row that is one button gives way to the rows that it brings. @param {DrawnRow} row */
-function isMoreButton({ el, isRecord, isHeading }) {
-  const button = isRecord || isHeading ? null : el.querySelector("button,a,[role=button]");
-  return !!button && lineOf(button) === lineOf(el) && MAY_SHOW_MORE.test(lineOf(el));
+/** The button that has all of a row's text. @param {Element} row */
+function buttonThatIs(row) {
+  const button = row.querySelector("button,a,[role=button]");
+  return button && lineOf(button) === lineOf(row) ? button : null;
 }
+
+/** A last row that is one button gives way to the rows that it brings. @param {DrawnRow} row */
+const isMoreButton = ({ el, isRecord, isHeading }) =>
+  !isRecord && !isHeading && !!buttonThatIs(el) && MAY_SHOW_MORE.test(lineOf(el));
 
 /** A virtual table may keep the room of its undrawn rows in empty ones, before and after the others. @param {DrawnRow[]} rows */
 function withoutSpacers(rows) {
