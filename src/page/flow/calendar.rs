@@ -114,11 +114,20 @@ fn spelt_like(sample: &str, date: &Date) -> Option<String> {
     is_telling.then(|| spelt + rest)
 }
 
+async fn close(driver: Driver<'_>, Found { script, id, .. }: &Found) -> Result<()> {
+    if driver.call.unless_left(script, script.close_calendar(*id)).await? == Some(true) {
+        settle(driver, Some(script)).await;
+    }
+    Ok(())
+}
+
 /// Many a field reads its date only as it is left. Gives whether it still holds `written` then.
 async fn judge_once_left(driver: Driver<'_>, written: &mut Written) -> Result<Verdict> {
     let (call, Found { script, id, .. }) = (driver.call, written.found.clone());
     call.unless_left(&script, script.leave_date_field(id)).await?;
     settle(driver, Some(&script)).await;
+    // One that was slow to open is there only now.
+    close(driver, &written.found).await?;
     written.read(driver).await?;
     let is_refused = call.unless_left(&script, script.is_date_refused(id)).await? == Some(true);
     let is_emptied = written.readback.as_deref() == Some("");
@@ -154,11 +163,15 @@ pub async fn check_typed(driver: Driver<'_>, written: &mut Written, wanted: &Wri
     if verdict != Verdict::Different {
         return Ok(Some(verdict));
     }
-    if pick(driver, written, date.day(), NEAR_MONTHS).await.is_err() {
-        match type_as_it_spells(driver, written, wanted, &date).await? {
-            Verdict::Different => pick(driver, written, date.day(), u32::MAX).await?,
+    if pick(driver, written, date.day(), NEAR_MONTHS).await.is_ok() {
+        match read_picked(driver, written, std::slice::from_ref(&date)).await? {
+            Verdict::Different => {}
             verdict => return Ok(Some(verdict)),
         }
+    }
+    match type_as_it_spells(driver, written, wanted, &date).await? {
+        Verdict::Different => pick(driver, written, date.day(), u32::MAX).await?,
+        verdict => return Ok(Some(verdict)),
     }
     read_picked(driver, written, &[date]).await.map(Some)
 }
@@ -187,11 +200,14 @@ async fn read_picked(driver: Driver<'_>, written: &mut Written, dates: &[Date]) 
         click::on_part(driver, &found, button, 1).await?;
         settle(driver, Some(&found.script)).await;
     }
-    if call.unless_left(&found.script, found.script.close_calendar(found.id)).await? == Some(true) {
-        settle(driver, Some(&found.script)).await;
-    }
+    close(driver, &found).await?;
     written.readback = call.unless_left(&found.script, found.script.read_dates(found.id, dates.len())).await?.flatten();
     let Some(readback) = &written.readback else { return Ok(Verdict::Unread) };
+    // The text that it refused may still stand there.
+    let is_as_typed = readback == written.text();
+    if is_as_typed && call.unless_left(&found.script, found.script.is_date_refused(found.id)).await? == Some(true) {
+        return Ok(Verdict::Different);
+    }
     let is_same = |held: Vec<Date>| held.len() == dates.len() && dates.iter().zip(&held).all(|(a, b)| a.may_equal(b));
     Ok(match compare::compare(written.text(), readback, written.spelling()) {
         Some(found) => Verdict::Holds(found),

@@ -70,7 +70,9 @@ const isUnfolded = (el) =>
 function floatingLayers(el = document.documentElement, layers = []) {
   for (const child of childrenOf(el)) {
     if (!(child instanceof Element) || !isRendered(child)) continue;
+    // A field's label may float above it.
     const isLayer =
+      child.localName !== "label" &&
       (floats(child) || child.matches(LIST_ROLES) || isUnfolded(child)) &&
       child.clientHeight > MIN_LAYER.height &&
       child.clientWidth > MIN_LAYER.width;
