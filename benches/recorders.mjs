@@ -69,9 +69,9 @@ async function byPlaywright({ url, login, rows, steps }) {
     actionAdded: (_page, _action, code) => lines.push(code),
     actionUpdated: (_page, _action, code) => lines.splice(-1, 1, code),
   };
-  await context._enableRecorder({ language: "javascript", mode: "recording", recorderMode: "api" }, sink);
+  await context._startRecording({ language: "javascript" }, sink);
   await doByHand(agent, steps, { hasPanel: false });
-  await context._disableRecorder();
+  await context._stopRecording();
   const script = lines
     .filter((line) => /await page\d*\.(?!goto|close)/.test(line))
     .join("\n")
