@@ -57,6 +57,13 @@ pub fn readable_time(timestamp: &str) -> String {
     time.map_or(String::new(), |time| time.format("%Y-%m-%d %H:%M:%S").to_string())
 }
 
+/// The text inside `="0503"`, which exports write so that a spreadsheet keeps the zero.
+pub fn inside_text_formula(written: &str) -> Option<String> {
+    let inner = written.trim().strip_prefix("=\"")?.strip_suffix('"')?;
+    let is_one_text = !inner.replace("\"\"", "").contains('"');
+    is_one_text.then(|| inner.replace("\"\"", "\""))
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -72,6 +79,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn only_a_formula_of_one_text_is_unwrapped() {
+        assert_eq!(inside_text_formula(r#"="05""3""#).as_deref(), Some(r#"05"3"#));
+        assert_eq!(inside_text_formula(r#"="a"&"b""#), None);
+    }
 
     proptest! {
         #![proptest_config(seeded())]

@@ -1,6 +1,9 @@
 //! A row and its cells, as their owner sees them.
 
-use crate::error::{Code, Result};
+use crate::{
+    error::{Code, Result},
+    text,
+};
 
 pub const MAX_ROWS: usize = 100_000;
 pub const MAX_COLUMNS: usize = 1000;
@@ -39,12 +42,8 @@ impl Cell {
         self.former.as_deref().unwrap_or(&self.text)
     }
 
-    /// Exports write `="0503"` so that a spreadsheet keeps the zero.
     pub fn of_export(written: &str) -> Self {
-        let quoted = written.trim().strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-        let text =
-            quoted.filter(|inner| !inner.replace("\"\"", "").contains('"')).map(|inner| inner.replace("\"\"", "\""));
-        text.map_or_else(|| Self::new(written), |text| Self::new(&text).formerly(written))
+        text::inside_text_formula(written).map_or_else(|| Self::new(written), |text| Self::new(&text).formerly(written))
     }
 }
 

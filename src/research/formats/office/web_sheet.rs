@@ -29,12 +29,7 @@ fn text_of(cell: ElementRef) -> String {
     };
     let whole: String = cell.descendants().map(|node| piece(node.value())).collect();
     let text = whole.lines().map(text::squeeze).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-    // Exports write `="0503"` so that Excel keeps the zero.
-    text.strip_prefix("=\"")
-        .and_then(|rest| rest.strip_suffix('"'))
-        .filter(|inner| !inner.contains('"'))
-        .unwrap_or(&text)
-        .into()
+    text::inside_text_formula(&text).unwrap_or(text)
 }
 
 pub fn read(bytes: &[u8]) -> Result<Sheet> {
