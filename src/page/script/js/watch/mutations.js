@@ -1,6 +1,7 @@
-// Notices what the page changes, and tells an action's effects from what a clock or a ticker does by itself.
+// Notices what the page changes, and which of that is an action's doing.
 
 import { passwordFields } from "./marks.js";
+import { countChange, watchAnswers } from "./tickers.js";
 import { changeWaiters, pageFrameCount, pageTimerCount, watchTimers } from "./timers.js";
 import { nextFrame } from "./waiting.js";
 import { noteChangeInside, noteChangeOfPart, noteRestyled, walk } from "./walk.js";
@@ -15,6 +16,7 @@ import { noteChangeInside, noteChangeOfPart, noteRestyled, walk } from "./walk.j
  * @property {number} bursts
  * @property {number} owed timers that it set, and that have shown nothing yet
  * @property {number} owedSince
+ * @property {number} since
  * @property {number} until
  * @property {Promise<void> | null} drawn the frame after its latest input
  */
@@ -23,9 +25,6 @@ import { noteChangeInside, noteChangeOfPart, noteRestyled, walk } from "./walk.j
 /** With more new elements than this, the whole document counts as new. */
 const MAX_GROWN = 40;
 
-/** What changes this often while no action runs, each time within `TICK_GAP_MS` of the last, is a ticker. */
-const TICKS_OF_A_TICKER = 2;
-const TICK_GAP_MS = 2000;
 /** What the page does counts as an action's for this long, unless the action says otherwise. */
 const ACTION_MS = 2000;
 const INPUT_EVENTS = ["input", "change", "focusin", "click", "keyup", "pointerover", "popstate"];
@@ -52,9 +51,6 @@ export const changes = {
   action: null,
 };
 
-/** How often each node changed while no action ran: tickers and clocks. @type {WeakMap<Node, {count: number, at: number}>} */
-const idleChanges = new WeakMap();
-
 /** Elements that came, or were restyled, while an action ran. @type {WeakSet<Node>} */
 export const touchedByActions = new WeakSet();
 
@@ -70,20 +66,8 @@ let hasMetShadowRoot = false;
 export const usesShadowRoots = () => hasMetShadowRoot;
 export const isActionRunning = () => !!changes.action && performance.now() <= changes.action.until;
 
-/** @param {Node} node */
-export const isTicker = (node) => (idleChanges.get(node)?.count ?? 0) >= TICKS_OF_A_TICKER;
-
 /** @param {MutationListener} listener */
 export const onMutations = (listener) => void mutationListeners.push(listener);
-
-/** @param {Node} target @param {number} now @param {boolean} isIdle @returns {boolean} false for a ticker's change */
-function countChange(target, now, isIdle) {
-  const past = idleChanges.get(target);
-  const count = past && now - past.at < TICK_GAP_MS ? past.count : 0;
-  const isTicking = count >= TICKS_OF_A_TICKER;
-  if ((isIdle && past?.at !== now) || isTicking) idleChanges.set(target, { count: count + 1, at: now });
-  return !isTicking;
-}
 
 /** @param {MutationRecord} record */
 function noteGrowth({ addedNodes }) {
@@ -153,6 +137,7 @@ function noteEvents(types, note) {
 export function watchDocument() {
   changes.grown.add(document);
   observe(document);
+  watchAnswers((sentAt) => !!changes.action && changes.action.since <= sentAt && sentAt <= changes.action.until);
   noteEvents(INPUT_EVENTS, noteChangeInside);
   noteEvents(RESTYLING_EVENTS, noteRestyled);
   // Asked for as the input arrives, the frame that `settle` needs is the very next one.
@@ -177,6 +162,7 @@ export function beginAction() {
     bursts: changes.bursts,
     owed: 0,
     owedSince: 0,
+    since: performance.now(),
     until: performance.now() + ACTION_MS,
     drawn: null,
   };

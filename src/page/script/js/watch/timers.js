@@ -106,7 +106,10 @@ const ANSWER_TO_INPUT_MS = 50;
 /** @type {{field: EventTarget | null, at: number}} */
 let lastInput = { field: null, at: 0 };
 const fieldJustWritten = () => (performance.now() - lastInput.at < ANSWER_TO_INPUT_MS ? lastInput.field : null);
-/** The field whose input set each timer. @type {Map<number, {field: EventTarget | null, kind: string}>} */
+/**
+ * The field whose input set each timer. It is held weakly, or every dialog that a job has closed would stay in memory.
+ * @type {Map<number, {field: WeakRef<EventTarget> | null, kind: string}>}
+ */
 const setters = new Map();
 /** The kind of timer that was last cleared from another field than had set it. */
 let takenOver = "";
@@ -115,14 +118,15 @@ let takenOver = "";
 function noteSetter(id, kind) {
   if (kind === takenOver) isIdleKind.set(kind, false);
   if (setters.size >= MAX_KNOWN_TIMERS) setters.clear();
-  setters.set(id, { field: fieldJustWritten(), kind });
+  const field = fieldJustWritten();
+  setters.set(id, { field: field && new WeakRef(field), kind });
 }
 
 /** @param {number} id */
 function noteCleared(id) {
   const setter = setters.get(id);
   const field = fieldJustWritten();
-  takenOver = setter?.field && field && setter.field !== field ? setter.kind : "";
+  takenOver = setter?.field && field && setter.field.deref() !== field ? setter.kind : "";
   endTimer(id);
 }
 

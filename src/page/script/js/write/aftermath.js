@@ -1,6 +1,7 @@
 // What a write does outside its field: whether the page takes the text for itself, or sets anything going.
 
-import { isTicker, takeMutations } from "../watch/mutations.js";
+import { takeMutations } from "../watch/mutations.js";
+import { isTicker } from "../watch/tickers.js";
 import { running, watches } from "../watch/operations.js";
 import { pageTimerCount } from "../watch/timers.js";
 import { openWrite } from "./current.js";
