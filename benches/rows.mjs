@@ -1,4 +1,4 @@
-// Saved jobs, each checked in the application's own data. The argument is a pattern for the parts' names.
+// Saved jobs, each checked in the application's own data. The argument is a pattern for how the parts' names begin.
 // `django` needs `scripts/real-apps start`, and `dialog` the kits that it installs. ROWS overrides a part's size.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -371,4 +371,4 @@ async function log() {
 }
 
 for (const part of [django, dialog, lookup, tabs, long, check, log])
-  if (part.name.match(process.argv[2] ?? "")) await part();
+  if (part.name.match(`^(${process.argv[2] ?? ""})`)) await part();
