@@ -287,6 +287,8 @@ mod tests {
             let past = PastAction { step: done.as_object().unwrap().clone(), ..PastAction::default() };
             assert_eq!(json!(example.generalise(&past)), drafted);
         }
-        assert_eq!((example.unused(), example.notes), (vec!["Count".into()], Vec::new()));
+        let columns = vec!["Count".into(), "Price".into()];
+        let by_label = Note::Alike { columns, taken: "Price".into(), label: "Price:".into(), is_named: true };
+        assert_eq!((example.unused(), example.notes), (vec!["Count".into()], vec![by_label]));
     }
 }

@@ -215,12 +215,12 @@ export function readDates({ id, count }) {
 }
 
 /** Focuses the `nth` section of a date, and gives the digits that it is to get. @param {{id: number, nth: number, year: number, month: number, day: number}} request */
-export async function openSection({ id, nth, ...date }) {
+export async function openSection({ id, nth, year, month, day }) {
   const { el, part } = dateSectionsOf(element(id))[nth] ?? {};
   if (!el || !part) throw new Refusal("stale_ref", "The date's sections were drawn anew. Take a new snapshot.");
   beginAction();
   await takeFocus(el);
   if (isNativeField(el)) el.select();
   guardKeys(() => dateSectionsOf(el).some((section) => hasFocus(section.el)), ["keydown", "beforeinput"]);
-  return String(date[part]).padStart(DIGITS[part], "0");
+  return String({ year, month, day }[part]).padStart(DIGITS[part], "0");
 }
