@@ -21,14 +21,22 @@ use crate::{
 const FRAME_PATIENCE: Duration = Duration::from_secs(2);
 /// A hidden frame may come to be shown without any event.
 const LOOK_GAP: Duration = Duration::from_secs(1);
+/// For this long after a new document, frames are still being laid out, and are looked for at every turn.
+const LAYOUT_TIME: Duration = Duration::from_secs(2);
 
 async fn keep_running(driver: Driver<'_>, panel: &Panel) -> Result<()> {
     let (is_due, documents) = {
         let state = &mut *driver.tab.state.lock();
         let (documents, happenings) = (state.frames.latest_document(), state.client.happenings.clone());
-        let recorded = state.recorded.get_or_insert(Recorded { happenings, last_look: None });
-        let is_stale =
-            |(at, seen): (Instant, u64)| seen != documents || (state.frames.has_children() && at.elapsed() > LOOK_GAP);
+        let now = Instant::now();
+        let recorded = state.recorded.get_or_insert(Recorded { happenings, last_look: None, new_document_at: now });
+        if recorded.last_look.is_some_and(|(_, seen)| seen != documents) {
+            recorded.new_document_at = now;
+        }
+        let is_new = recorded.new_document_at.elapsed() < LAYOUT_TIME;
+        let is_stale = |(at, seen): (Instant, u64)| {
+            seen != documents || (state.frames.has_children() && (is_new || at.elapsed() > LOOK_GAP))
+        };
         (recorded.last_look.is_none_or(is_stale), documents)
     };
     let main = driver.call.main_script().await?;

@@ -18,4 +18,5 @@ pub struct Recorded {
     pub happenings: Happenings,
     /// When its frames were last looked for, and which documents they showed. None where it is time to look again.
     pub last_look: Option<(Instant, u64)>,
+    pub new_document_at: Instant,
 }

@@ -31,6 +31,10 @@ const TELLS = `
     fetch("/ready" + location.pathname + "?" + encodeURIComponent(JSON.stringify(places)));
   }, 500);
   for (const type of ["focusin", "change"]) addEventListener(type, ({ target }) => (new Image().src = "/" + type + "-" + target.id + "?" + Date.now()));
+  // Timers are numbered for the whole window, so a gap shows that the recorder has heard the press too.
+  let before;
+  addEventListener("pointermove", () => (before = setTimeout(() => {})));
+  addEventListener("click", () => fetch("/clicked?" + (setTimeout(() => {}) > before + 1 ? "heard" : "")));
   $("open")?.addEventListener("click", () => open("/popup", "", "left=150,top=150,width=900,height=600"));`;
 
 async function startScreen(t, mode, pages, locale = "en_US.UTF-8") {
@@ -126,7 +130,9 @@ for (const mode of ["private", "bridge"])
         ),
       });
       await Promise.all([learnPlaces("/form"), input("mousemove", places.sales, "sleep", 0.3, clickOn("open"))]);
-      await until("focusin-code", clickOn("code"));
+      // A frame has no panel to show that it is being followed.
+      const isHeard = async (id) => (await until("clicked", clickOn(id)))[0][0].search === "?heard";
+      while (!((await isHeard("name")) && (await isHeard("code"))));
       await until("focusin-name", "type", "K-101\t");
       await input("type", "Nordlys AS");
       await until("told", clickOn("save"));
