@@ -54,9 +54,8 @@ fn draft_from(actions: &[PastAction], past: &[(u64, SeenRequest)], examples: &mu
             drafted.actions.iter().filter_map(move |past| Some(format!("steps[{at}] {}", past.note?)))
         })
         .collect();
-    let request = carrying.map(|(_, seen)| {
-        request::describe(seen, examples, drafted.iter().any(|each| each.step.contains_key("for_each")))
-    });
+    let request = carrying
+        .map(|(_, seen)| request::describe(seen, examples, &drafted.iter().map(|each| &each.step).collect::<Vec<_>>()));
     let unused = examples[0].unused();
     notes.extend(examples[0].notes.iter().filter_map(|note| note.for_model()));
     if drafted.is_empty() {

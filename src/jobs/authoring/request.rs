@@ -67,7 +67,11 @@ fn typed(value: &str) -> Value {
         .unwrap_or(json!(value))
 }
 
-pub fn describe(seen: &SeenRequest, examples: &[Example], has_lines: bool) -> Map<String, Value> {
+pub fn describe(seen: &SeenRequest, examples: &[Example], steps: &[&Map<String, Value>]) -> Map<String, Value> {
+    let has_lines = steps.iter().any(|step| step.contains_key("for_each"));
+    // A cell of several choices has no one place, though the example's may have held only one.
+    let is_split =
+        |cell: &Value| steps.iter().any(|step| step.contains_key("split") && step.values().any(|each| each == cell));
     let (first, mut sends) = (&examples[0], Map::new());
     for (at, (column, cell)) in first.cells.iter().enumerate().filter(|(_, (column, _))| first.used.contains(column)) {
         let of_lines: Vec<_> = seen.paths.iter().skip(at).step_by(first.cells.len()).collect();
@@ -78,7 +82,7 @@ pub fn describe(seen: &SeenRequest, examples: &[Example], has_lines: bool) -> Ma
         } else {
             path_of_lines(&of_lines).filter(|_| has_lines)
         };
-        sends.extend(path.map(|path| (path, json!(placeholder(column)))));
+        sends.extend(path.map(|path| (path, json!(placeholder(column)))).filter(|(_, cell)| !is_split(cell)));
     }
     let cells: Vec<_> = first.cells.iter().map(|(_, cell)| cell.as_str()).filter(|cell| !cell.is_empty()).collect();
     let is_lasting = |(path, value): &(String, String)| {

@@ -9,8 +9,11 @@ import { seeds } from "../jobs/support.mjs";
 import { KITS, serveKits } from "./pages.mjs";
 import { sheetFor } from "./shown.mjs";
 
+/** A radio just under a text area, and a list for several choices in which the shown row has one. */
+const HARD_SEEDS = { mui: [27], material: [26] };
+
 for (const kit of KITS) {
-  for (const seed of seeds("KIT_SEEDS", 1)) {
+  for (const seed of new Set([...seeds("KIT_SEEDS", 1), ...(HARD_SEEDS[kit] ?? [])])) {
     test(`${kit} ${seed}: a row that is shown once becomes a job for the others`, async (t) => {
       const [site, agent] = [await serveKits(t), await startAgent("bridge")];
       t.after(agent.close);

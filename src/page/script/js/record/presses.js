@@ -42,7 +42,9 @@ function layerAround({ changed }, hit, since, outside) {
   const around = [hit, ...ancestorsOf(hit, Infinity)].filter((at) => !isInside(outside, at));
   const hasCome = around.some((at) => (changed.get(at)?.at ?? -1) >= since || at.matches(":popover-open"));
   const layers = around.filter((at) => (floats(at) || at.matches(LIST_ROLES)) && hasBox(at) && !isVeil(at));
-  return hasCome ? (layers.at(-1) ?? null) : null;
+  // A radio's unseen input, or its ripple, floats too.
+  const offersSomething = (/** @type {Element} */ at) => !!lineOf(at) || !!at.querySelector(FIELDS);
+  return hasCome ? (layers.findLast(offersSomething) ?? null) : null;
 }
 
 /** Whether `hit` is in the list or the calendar of the field in hand. Notes the option that it is. @param {Recording} recording @param {Element} hit */
