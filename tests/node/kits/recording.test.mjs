@@ -9,8 +9,8 @@ import { seeds } from "../jobs/support.mjs";
 import { KITS, serveKits } from "./pages.mjs";
 import { sheetFor } from "./shown.mjs";
 
-/** A radio just under a text area, and a list for several choices in which the shown row has one. */
-const HARD_SEEDS = { mui: [27], material: [26] };
+/** A radio just under a text area, and lists for several choices in which the shown row has one. */
+const HARD_SEEDS = { mui: [27], material: [26], fluent: [24] };
 
 for (const kit of KITS) {
   for (const seed of new Set([...seeds("KIT_SEEDS", 1), ...(HARD_SEEDS[kit] ?? [])])) {

@@ -45,6 +45,7 @@ import { aimAt, currentView } from "./aim.js";
  * @property {string[]} before
  * @property {string} told
  * @property {boolean} isTyped its text came by keys, and no option was taken since
+ * @property {boolean} [listTakesSeveral] as its list said while it was open
  * @property {string[]} picked the options that were pressed
  * @property {string[]} branches those of them that changed nothing since the last that did
  */
@@ -162,7 +163,10 @@ export function tellValue(recording) {
   if (told === field.told) return;
   const isDate = kind !== "date" && values.length === 1 && hasYear(values[0]) && hasCalendar({ id: idOf(el) });
   const takesSeveral =
-    !!closestMatch(el, "[multiple]") || values.length > 1 || !!closest(el, (at) => MULTIPLE_CLASS.test(classOf(at)));
+    !!field.listTakesSeveral ||
+    !!closestMatch(el, "[multiple]") ||
+    values.length > 1 ||
+    !!closest(el, (at) => MULTIPLE_CLASS.test(classOf(at)));
   values.forEach((value) => recording.entered.add(value));
   recording.touched.add(el);
   recording.tell({

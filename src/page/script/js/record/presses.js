@@ -66,6 +66,7 @@ function isInOwnPopup(recording, hit) {
   const text = lineOf(hit) || lineOf(closestMatch(hit, OPTION_ROWS) ?? parentOf(hit) ?? hit);
   const [line] = textOf(closestMatch(hit, OPTION_ROWS) ?? hit).split("\n");
   field.isTyped = false;
+  field.listTakesSeveral ||= !!closestMatch(hit, "[aria-multiselectable=true],[role=menuitemcheckbox]");
   field.picked.push(...new Set([text, squeeze(line)]));
   if (field.branches.at(-1) !== squeeze(line)) field.branches.push(squeeze(line));
   return true;
