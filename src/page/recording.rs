@@ -97,6 +97,9 @@ pub struct FieldValue {
     pub picked: Vec<String>,
     #[serde(default)]
     pub path: Vec<String>,
+    /// The branches over the last option in a tree, whoever opened them.
+    #[serde(default)]
+    pub ancestry: Vec<String>,
     /// It is called like a column, and the person left it as it was.
     #[serde(default)]
     pub is_untouched: bool,

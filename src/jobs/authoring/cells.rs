@@ -81,17 +81,33 @@ impl<'a> Cells<'a> {
         self.texts().find(|cell| plain(cell) == plain(option)).or_else(|| self.all.cell_spelt(option))
     }
 
+    /// A path in one cell, or a path of which each step is a cell.
+    fn path_of_cells(&self, steps: &[&str]) -> Option<String> {
+        let is_path = |cell: &&str| cell.split(PATH_MARKS).map(plain).eq(steps.iter().map(|step| plain(step)));
+        let cells = || steps.iter().map(|step| self.option(step)).collect::<Option<Vec<_>>>();
+        self.texts().find(is_path).map(String::from).or_else(|| Some(cells()?.join(" > "))).filter(|_| steps.len() > 1)
+    }
+
+    /// The way to an option in a tree or a cascader. The next row's may be in a branch that is not open.
+    fn path(&self, field: &FieldValue) -> Option<String> {
+        let [shown] = &field.values[..] else { return None };
+        let shown: Vec<_> = shown.split(PATH_MARKS).map(str::trim).collect();
+        let leaf = *shown.last()?;
+        let in_tree: Vec<_> = field.ancestry.iter().map(String::as_str).chain([leaf]).collect();
+        let as_pressed = || {
+            let steps: Vec<_> = field.path.iter().map(|step| self.option(step).unwrap_or(step)).collect();
+            let leads_there = steps.len() > 1 && field.path.last().map(|last| plain(last)) == Some(plain(leaf));
+            (leads_there && self.option(leaf).is_some()).then(|| steps.join(" > "))
+        };
+        self.path_of_cells(&in_tree).or_else(|| self.path_of_cells(&shown)).or_else(as_pressed)
+    }
+
     /// One cell, one cell that holds several choices, or a path of cells.
     fn chosen(&self, field: &FieldValue) -> Option<Value> {
-        let shown = field.values.join(", ");
-        let leaf = shown.rsplit(PATH_MARKS).next().unwrap_or_default();
-        if field.values.len() == 1
-            && field.path.len() > 1
-            && field.path.last().map(|last| plain(last)) == Some(plain(leaf))
-        {
-            let steps: Vec<_> = field.path.iter().map(|step| self.option(step).unwrap_or(step)).collect();
-            return self.option(leaf).map(|_| json!(steps.join(" > ")));
+        if let Some(path) = self.path(field) {
+            return Some(json!(path));
         }
+        let shown = field.values.join(", ");
         let is_shown = |piece: &&str| {
             let is_held =
                 SEPARATORS.iter().any(|sign| pieces(&shown, sign).iter().any(|each| plain(each) == plain(piece)));

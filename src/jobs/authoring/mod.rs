@@ -19,6 +19,7 @@ use serde_json::{Map, Value};
 use self::{example::Example, history::PastAction};
 use crate::{
     client::Client,
+    jobs::{definition::template::placeholder, report::notes::Note},
     output::job::Draft,
     page::{question::PastRequests, wire::SeenRequest},
 };
@@ -57,6 +58,9 @@ fn draft_from(actions: &[PastAction], past: &[(u64, SeenRequest)], examples: &mu
     let request = carrying
         .map(|(_, seen)| request::describe(seen, examples, &drafted.iter().map(|each| &each.step).collect::<Vec<_>>()));
     let unused = examples[0].unused();
+    let sends = request.as_ref().and_then(|request| request.get("sends")?.as_object());
+    let is_sent = |column: &&String| sends.is_some_and(|sends| sends.values().any(|cell| *cell == placeholder(column)));
+    examples[0].notes.extend(unused.iter().filter(is_sent).map(|column| Note::SentUnset { column: column.clone() }));
     notes.extend(examples[0].notes.iter().filter_map(|note| note.for_model()));
     if drafted.is_empty() {
         notes.push("This client has done nothing yet. Enter one row first.".into());

@@ -70,10 +70,15 @@ fn typed(value: &str) -> Value {
 pub fn describe(seen: &SeenRequest, examples: &[Example], steps: &[&Map<String, Value>]) -> Map<String, Value> {
     let has_lines = steps.iter().any(|step| step.contains_key("for_each"));
     // A cell of several choices has no one place, though the example's may have held only one.
-    let is_split =
-        |cell: &Value| steps.iter().any(|step| step.contains_key("split") && step.values().any(|each| each == cell));
+    let inner = steps.iter().filter_map(|step| step.get("steps")?.as_array()).flatten().filter_map(Value::as_object);
+    let splitting: Vec<_> = steps.iter().copied().chain(inner).filter(|step| step.contains_key("split")).collect();
+    let is_split = |cell: &Value| splitting.iter().any(|step| step.values().any(|each| each == cell));
     let (first, mut sends) = (&examples[0], Map::new());
-    for (at, (column, cell)) in first.cells.iter().enumerate().filter(|(_, (column, _))| first.used.contains(column)) {
+    // A cell that was sent though no step gave it stood in the form already. The next row's may differ from it.
+    let is_checked = |(column, cell): &(String, String)| {
+        first.used.contains(column) || first.used.iter().all(|used| first.cell(used) != cell)
+    };
+    for (at, (column, cell)) in first.cells.iter().enumerate().filter(|(_, cell)| is_checked(cell)) {
         let of_lines: Vec<_> = seen.paths.iter().skip(at).step_by(first.cells.len()).collect();
         let is_of_head = examples.iter().all(|line| ["", cell].contains(&line.cell(column)))
             && (!has_lines || of_lines[0].len() < examples.len());

@@ -26,6 +26,9 @@ pub enum Note {
     Unused {
         column: String,
     },
+    SentUnset {
+        column: String,
+    },
     Fixed {
         label: String,
         value: String,
@@ -124,6 +127,11 @@ impl Note {
                 "只录入了第一行，因此每一行都是一条单独的记录。"
             ),
             Note::Unused { column } => say!(language, "{column} was not used.", "没有用到{column}。"),
+            Note::SentUnset { column } => say!(
+                language,
+                "The form had this row's {column} already, and no step sets it. A row with another {column} will not be sent. To have it entered, show a row in which you change it.",
+                "表单里本来就是这一行的{column}，没有步骤去设置它。{column}不同的行不会提交。要让任务填写它，请演示一行需要改动它的数据。"
+            ),
             Note::Fixed { label, value } => {
                 let (label, value) = (quoted(label), quoted(value));
                 say!(

@@ -170,7 +170,7 @@ impl<'a> Witness<'a> {
         let (path, text) = (sent.path.fill(values).ok()?, sent.value.fill(values).ok()?);
         let uses = |step: &&JobStep| step.templates().any(|template| template.name() == name);
         let step = self.stage.steps().find(uses);
-        let is_skipped = step.is_some_and(|step| step.is_skipped_by(values) == Ok(true));
+        let is_skipped = step.map_or(text.is_empty(), |step| step.is_skipped_by(values) == Ok(true));
         let spellings = match value::yes_or_no(&text).ok().filter(|_| step.is_some_and(|step| step.action == "check")) {
             // The page's own default may stand where a blank cell skips its step.
             _ if is_skipped => {

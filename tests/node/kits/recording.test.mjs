@@ -9,8 +9,14 @@ import { seeds } from "../jobs/support.mjs";
 import { KITS, serveKits } from "./pages.mjs";
 import { sheetFor } from "./shown.mjs";
 
-/** A radio just under a text area, and lists for several choices in which the shown row has one. */
-const HARD_SEEDS = { mui: [27], material: [26], fluent: [24] };
+const HARD_SEEDS = {
+  mui: [27], // a radio just under a text area
+  material: [26], // a list for several choices, in which the shown row has one
+  fluent: [24],
+  arco: [22], // lists that are named by their value
+  rsuite: [29], // a switch that is named by its state, and holds its cell already
+  primevue: [28], // a tree that opens with the shown row's branch unfolded
+};
 
 for (const kit of KITS) {
   for (const seed of new Set([...seeds("KIT_SEEDS", 1), ...(HARD_SEEDS[kit] ?? [])])) {

@@ -57,6 +57,33 @@ test("slips leave no step, each field has its last value, and a column that was 
   await assert.rejects(agent.call("job", { do: "record", name: "add", rows: "add.csv", url: desk.url }), /add/);
 });
 
+test("a cell that the form held already, under another name, holds back the rows in which it differs", async (t) => {
+  const page = SHORT_FORM.replace("<form>", "<form><label>Depot <input name=f7 value=Bergen></label>");
+  const [desk, agent] = [await startDesk(t, { "/new": page }), await startPerson(t)];
+  const towns = ["Bergen", "Lund", "Bergen", ""];
+  const rows = towns.map((Town, at) => ({ Code: `K-10${at + 1}`, Name: "Nordlys AS", Town }));
+  const shown = await show(agent, `${desk.url}/new`, rows, [...ENTER, ...SAVE]);
+  assert.match(shown.notes, /A row with another Town will not be sent/);
+  const { problems } = await runRecorded(agent, "add");
+  assert.deepEqual(
+    [desk.stored.map(({ Code }) => Code), problems.map(({ row, status }) => [row, status])],
+    [["K-101", "K-103", "K-104"], [[3, "not_sent"]]],
+  );
+});
+
+test("what a text area suggests is a part of its text, and the recording goes on", async (t) => {
+  const page = form(`<p><label>Name <textarea name=Name></textarea></label>
+    <ul id=hints role=listbox hidden style="position:absolute;margin:0;background:#fff"><li role=option>Nordlys AS</ul>
+    <p><label>Code <input name=Code></label>`);
+  const suggests = `const area = document.querySelector("textarea");
+    area.oninput = () => ($("hints").hidden = area.value !== "Nord");
+    $("hints").onclick = () => ((area.value = "Nordlys AS"), ($("hints").hidden = true));`;
+  const [desk, agent] = [await startDesk(t, { "/new": page }, suggests), await startPerson(t)];
+  const steps = [{ action: "type", target: "Name", text: "Nord" }, click("#hints li"), ENTER[0], ...SAVE];
+  const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, steps);
+  await assertRuns(agent, desk, SHORT_ROWS, shown);
+});
+
 test("a row that was saved twice is told, and is not sent again", async (t) => {
   const [desk, agent] = [await startDesk(t, { "/new": SHORT_FORM }), await startPerson(t)];
   const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...ENTER, ...SAVE, click("Save")]);

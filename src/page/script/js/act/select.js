@@ -109,25 +109,40 @@ function controlAfterLabel(text) {
   return null;
 }
 
-/** @param {Element} target @returns {Shell | HTMLSelectElement} */
-export function listFor(target) {
+/** What is taken for the list that `target` stands for, though it may be none. @param {Element} target @returns {Shell | HTMLSelectElement} */
+export function presumedList(target) {
+  const inner = controlMeantBy(target);
+  const found = shellAround(inner) ?? (inner instanceof HTMLSelectElement ? inner : null);
+  if (found) return found;
+  const control = target.matches(`${LIST_ROLES},[role=radiogroup]`) ? target : inner;
+  return { box: control.matches("input") ? frameOf(control) : control, control, hiddenSelect: null };
+}
+
+/** @param {Element} target */
+function controlMeantBy(target) {
   const labelled = controlOf(target.closest("label"));
-  const shell = closest(labelled ?? target, (at) => shellAround(at));
-  const inner =
-    shell ??
+  return (
+    closest(labelled ?? target, (at) => shellAround(at)) ??
     controlFor(target, "select") ??
     controlFor(target, "[role=combobox]") ??
     controlFor(target, "input") ??
     controlAfterLabel(target) ??
-    target;
-  const found = shellAround(inner) ?? (inner instanceof HTMLSelectElement ? inner : null);
-  if (found) return found;
-  if (inner.matches("th,[role=columnheader]") || inner.closest("thead"))
+    target
+  );
+}
+
+/** Refuses what is plainly no list. @param {Element} target */
+export function listFor(target) {
+  const inner = controlMeantBy(target);
+  const isList = !!shellAround(inner) || inner instanceof HTMLSelectElement;
+  if (!isList && (inner.matches("th,[role=columnheader]") || inner.closest("thead")))
     throw wrongKind(inner, "a list", "Name the list's row with within.");
-  if (inner.matches("a[href],textarea,input[type=submit],input[type=checkbox],input[type=radio],input[type=file]"))
+  if (
+    !isList &&
+    inner.matches("a[href],textarea,input[type=submit],input[type=checkbox],input[type=radio],input[type=file]")
+  )
     throw wrongKind(target, "a list", "Use click, check or fill for other controls.");
-  const control = target.matches(`${LIST_ROLES},[role=radiogroup]`) ? target : inner;
-  return { box: control.matches("input") ? frameOf(control) : control, control, hiddenSelect: null };
+  return presumedList(target);
 }
 
 /** @param {{id: number}} request */

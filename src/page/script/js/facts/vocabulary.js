@@ -71,6 +71,18 @@ export const TOGGLE_CLASS = /check(?:box|ed|mark)?(?:$|[^a-z])|switch|toggle(?!r
 export const LONE_TOGGLE_CLASS = /checkbox|switch(?!er)|radio(?!-?group)/i;
 /** The words in a switch are its state ("ON"), and not its label. */
 export const SWITCH_CLASS = /switch/i;
+/** A switch that is named so is named for its state, and will be called otherwise once it is flipped. */
+export const SWITCH_STATE = alone({
+  en: /on|off|yes|no|enabled|disabled/,
+  zh: /[开開关關是否]|[开開][启啟]|[关關][闭閉]/,
+  de: /an|ein|aus|ja|nein/,
+  fr: /oui|non|activé|désactivé/,
+  es: /sí|activado|desactivado/,
+  pt: /sim|não|ligado|desligado/,
+  ru: /вкл|выкл|да|нет/,
+  ja: /オン|オフ/,
+  ko: /켜짐|꺼짐/,
+});
 /** Of such toggles, the one of a group. */
 export const RADIO_CLASS = /radio/i;
 /** The box of a list that takes several choices. */

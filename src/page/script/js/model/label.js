@@ -7,10 +7,10 @@ import { CHECKABLE_ROLES, LABELLED_ROLES, roleOf } from "../facts/role.js";
 import { bareLabel, hasWords, squeeze, withoutGlyphs } from "../facts/strings.js";
 import { lineOf } from "../facts/text.js";
 import { isOutOfSight } from "../facts/visible.js";
-import { ASKING_PLACEHOLDER, SWITCH_CLASS } from "../facts/vocabulary.js";
+import { ASKING_PLACEHOLDER, PLACEHOLDER_CLASS, SWITCH_CLASS, SWITCH_STATE } from "../facts/vocabulary.js";
 import { look } from "../watch/look.js";
 import { headingOver } from "./cell.js";
-import { shellAround } from "./list.js";
+import { shellAround, shownChoices } from "./list.js";
 import { holdsData, tableAround } from "./table.js";
 import { drawingOf } from "./toggle.js";
 
@@ -138,12 +138,21 @@ export function labelBeside(el) {
   return known.get(el) ?? "";
 }
 
+/** Whether a control's own name only tells what it holds at the moment. @param {Element} el @param {string} role @param {string} own */
+function isNamedByValue(el, role, own) {
+  if (role === "switch") return SWITCH_STATE.test(own);
+  const shell = role === "combobox" ? shellAround(el) : null;
+  if (!shell) return false;
+  const isPrompt = () => ASKING_PLACEHOLDER.test(own) || PLACEHOLDER_CLASS.test(classOf(el));
+  return !!shell.hiddenSelect || (own === lineOf(shell.box) && (isPrompt() || shownChoices(shell).includes(own)));
+}
+
 /** The name that a person would give an element. A placeholder says less than a label does. @param {Element} el @param {string} role */
 export function nameOf(el, role) {
   const own = ownNameOf(el, role);
   if (!LABELLED_ROLES.has(role)) return own;
   const placeholder = squeeze(el.getAttribute("placeholder") ?? "");
-  const isOwnValue = role === "combobox" && !!own && !!shellAround(el)?.hiddenSelect;
+  const isOwnValue = !!own && isNamedByValue(el, role, own);
   if (own && own !== placeholder && !isOwnValue) return own;
   const label = labelBeside(el);
   if (!label || !placeholder) return label || own;

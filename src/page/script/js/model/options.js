@@ -1,6 +1,16 @@
 // The options of an open list, whatever it is made of.
 
-import { classOf, closest, closestMatch, elementsIn, innermost, parentOf, queryIn, styleOf } from "../facts/dom.js";
+import {
+  classOf,
+  closest,
+  closestMatch,
+  elementsIn,
+  innermost,
+  ownText,
+  parentOf,
+  queryIn,
+  styleOf,
+} from "../facts/dom.js";
 import { isBeside } from "../facts/geometry.js";
 import { matchersFor, piecesOf } from "../facts/matching.js";
 import { contentText } from "../facts/name.js";
@@ -27,6 +37,8 @@ const MAX_READ_OPTIONS = 300;
 const WORD_GAP = 8;
 /** In pixels. A tree's arrow and checkbox are this near its label, and on its line. */
 const BRANCH_PARTS = { gap: 200, rise: 16 };
+/** In pixels. A tree's row stands this much further in than its branch, or more. */
+const MIN_INDENT = 6;
 
 /** @param {Element} holder @param {Element[]} popups */
 function rowOfOption(holder, popups) {
@@ -134,4 +146,28 @@ export function branchPartsOf({ holder, row }) {
 export function choicesOf(shell, ignored = null) {
   if (!isAlwaysOpen(shell)) return shownChoices(shell, ignored);
   return innermost(queryIn(shell.control, OPTION_ROWS).filter(isChosen)).map((row) => squeeze(contentText(row, row)));
+}
+
+/** The first words of a tree's row, and how far they are indented. @param {Element} node */
+function captionOf(node) {
+  const holder = [node, ...elementsIn(node)].find((el) => hasWords(ownText(el)) && hasBox(el));
+  return holder ? { text: lineOf(holder), left: holder.getBoundingClientRect().left } : null;
+}
+
+/** The branches that a row of a tree stands under, the outermost first. @param {Element} part of that row @param {Element} popup */
+export function branchesOver(part, popup) {
+  const node = closestMatch(part, TREE_NODE_SELECTOR);
+  let { left } = (node && captionOf(node)) ?? { left: -Infinity };
+  const nodes = node ? queryIn(popup, TREE_NODE_SELECTOR) : [];
+  const branches = [];
+  for (const caption of nodes
+    .slice(0, node ? nodes.indexOf(node) : 0)
+    .slice(-MAX_READ_OPTIONS)
+    .reverse()
+    .map(captionOf)) {
+    if (!caption || caption.left > left - MIN_INDENT) continue;
+    branches.unshift(caption.text);
+    left = caption.left;
+  }
+  return branches;
 }

@@ -1,7 +1,7 @@
 // The field that a person is at, and what it holds. However it got there, only its value is told.
 
 import { writtenElement } from "../act/ladder.js";
-import { describeOptions, listFor } from "../act/select.js";
+import { describeOptions, presumedList } from "../act/select.js";
 import { hasYear } from "../facts/dates.js";
 import { ancestorsOf, classOf, closest, closestMatch, queryAll, queryIn } from "../facts/dom.js";
 import { isDisabled } from "../facts/enabled.js";
@@ -48,6 +48,7 @@ import { aimAt, currentView } from "./aim.js";
  * @property {boolean} [listTakesSeveral] as its list said while it was open
  * @property {string[]} picked the options that were pressed
  * @property {string[]} branches those of them that changed nothing since the last that did
+ * @property {string[]} [ancestry] the branches over the last of them in a tree, whoever opened those
  */
 
 /** @type {Record<FieldKind, Wanted>} */
@@ -118,6 +119,9 @@ function groupOf(radio) {
   );
 }
 
+/** What an editor or a text area suggests is a part of its text. @param {Element} el */
+const mayBeList = (el) => el instanceof HTMLInputElement;
+
 /** A password or a code leaves the page only where it is a cell of the row. @param {Recording} recording @param {Pick<Field, "el" | "kind" | "picked">} field @returns {string[]} */
 function valuesOf({ cells }, { el, kind, picked }) {
   if (kind === "toggle") return [String(checkedState(el) === true)];
@@ -134,12 +138,12 @@ function valuesOf({ cells }, { el, kind, picked }) {
     return text ? [cells.some(([, cell]) => cell === text) ? text : MASK] : [];
   }
   if (el instanceof HTMLSelectElement) return describeOptions([...el.selectedOptions]).labels;
-  if (kind !== "choice" && !picked.length) {
+  if (kind !== "choice" && (!picked.length || !mayBeList(el))) {
     const text = shownDate(el) ?? shownValue(el) ?? drawnText(el);
     return text ? [shorten(text, MAX_VALUE_CHARS)] : [];
   }
   lookAfresh();
-  const list = listFor(el);
+  const list = presumedList(el);
   if (list instanceof HTMLSelectElement) return describeOptions([...list.selectedOptions]).labels;
   const own = choicesOf(list);
   const beside = own.some((text) => picked.includes(text))
@@ -157,7 +161,7 @@ export function tellValue(recording) {
   const { key, el, aim, view, picked, isTyped } = field;
   const values = valuesOf(recording, field);
   const isText = isTyped && isNativeField(el) && values.at(-1) === el.value;
-  const isListed = field.kind === "choice" || (field.kind === "text" && picked.length > 0);
+  const isListed = field.kind === "choice" || (field.kind === "text" && picked.length > 0 && mayBeList(el));
   const kind = isListed ? (isText ? "text" : "choice") : field.kind;
   const told = JSON.stringify([kind, values]);
   if (told === field.told) return;
@@ -178,6 +182,7 @@ export function tellValue(recording) {
       values,
       picked,
       path: field.branches,
+      ancestry: field.ancestry ?? [],
       before: field.before,
       takesSeveral,
     },

@@ -21,7 +21,7 @@ import { hasBox } from "../facts/visible.js";
 import { calendarAround, calendarIn } from "../model/calendar.js";
 import { isButton } from "../model/control.js";
 import { shellAround } from "../model/list.js";
-import { OPTION_ROWS } from "../model/options.js";
+import { branchesOver, OPTION_ROWS } from "../model/options.js";
 import { isVeil } from "../model/popup.js";
 import { lookAfresh } from "../watch/look.js";
 import { walk } from "../watch/walk.js";
@@ -43,7 +43,7 @@ function layerAround({ changed }, hit, since, outside) {
   const hasCome = around.some((at) => (changed.get(at)?.at ?? -1) >= since || at.matches(":popover-open"));
   const layers = around.filter((at) => (floats(at) || at.matches(LIST_ROLES)) && hasBox(at) && !isVeil(at));
   // A radio's unseen input, or its ripple, floats too.
-  const offersSomething = (/** @type {Element} */ at) => !!lineOf(at) || !!at.querySelector(FIELDS);
+  const offersSomething = (/** @type {Element} */ at) => !!lineOf(at) || queryIn(at, FIELDS).length > 0;
   return hasCome ? (layers.findLast(offersSomething) ?? null) : null;
 }
 
@@ -67,6 +67,7 @@ function isInOwnPopup(recording, hit) {
   const [line] = textOf(closestMatch(hit, OPTION_ROWS) ?? hit).split("\n");
   field.isTyped = false;
   field.listTakesSeveral ||= !!closestMatch(hit, "[aria-multiselectable=true],[role=menuitemcheckbox]");
+  field.ancestry = layer ? branchesOver(hit, layer) : [];
   field.picked.push(...new Set([text, squeeze(line)]));
   if (field.branches.at(-1) !== squeeze(line)) field.branches.push(squeeze(line));
   return true;
