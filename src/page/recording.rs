@@ -100,6 +100,9 @@ pub struct FieldValue {
     /// The branches over the last option in a tree, whoever opened them.
     #[serde(default)]
     pub ancestry: Vec<String>,
+    /// The options that its list showed.
+    #[serde(default)]
+    pub offered: Vec<String>,
     /// It is called like a column, and the person left it as it was.
     #[serde(default)]
     pub is_untouched: bool,

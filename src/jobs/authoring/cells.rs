@@ -1,5 +1,7 @@
 //! Turns a person's deeds into actions, as a model would have done them: a value that is a cell is written as that cell.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -243,6 +245,20 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// The shown row may have one choice where others have several. Few lists say that they take several.
+    fn separator_for(&self, column: &str, field: &FieldValue) -> Option<&'static str> {
+        let options: HashSet<_> = field.offered.iter().chain(&field.values).map(|option| plain(option)).collect();
+        let cells: HashSet<_> = self.row.column(column).map(plain).collect();
+        let cuts_into_options = |sign: &&str| {
+            let is_option = |piece: &&str| options.contains(*piece) || cells.contains(*piece);
+            let several = cells.iter().filter(|cell| !options.contains(*cell)).map(|cell| pieces(cell, sign));
+            several.filter(|cut| cut.len() > 1).any(|cut| cut.iter().all(is_option))
+        };
+        let is_path = !field.ancestry.is_empty() || field.values.iter().any(|value| value.contains(PATH_MARKS));
+        let by_options = SEPARATORS.into_iter().find(cuts_into_options).filter(|_| !is_path);
+        by_options.or_else(|| self.row.separator_in(column).filter(|_| field.takes_several))
+    }
+
     /// Decides on the values that are no cell, and the fields that were left as they were.
     pub fn settle(&self, mut done: Vec<(Deed, PastAction)>, notes: &mut Vec<Note>) -> Vec<PastAction> {
         self.join_ticks(&mut done);
@@ -283,8 +299,10 @@ impl<'a> Cells<'a> {
                 });
             }
             let columns = self.columns_of(&past);
-            if let ([column], true) = (&columns[..], field.takes_several && !past.step.contains_key("split")) {
-                past.step.extend(self.row.separator_in(column).map(|sign| ("split".into(), json!(sign))));
+            if let ([column], FieldKind::Choice | FieldKind::Files) = (&columns[..], field.kind)
+                && !past.step.contains_key("split")
+            {
+                past.step.extend(self.separator_for(column, field).map(|sign| ("split".into(), json!(sign))));
             }
             used.extend(columns);
             actions.push(past);

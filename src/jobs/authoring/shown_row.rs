@@ -58,7 +58,7 @@ impl ShownRow {
         self.lines[0].iter().map(|(column, _)| column)
     }
 
-    fn column(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub fn column(&self, name: &str) -> impl Iterator<Item = &str> {
         let at = self.sheet.columns.iter().position(|column| text::squeeze(column) == name);
         self.sheet.rows.iter().filter(|row| !row.cells.is_empty()).filter_map(move |row| Some(row.text(at?)))
     }

@@ -13,6 +13,7 @@ const HARD_SEEDS = {
   mui: [27], // a radio just under a text area
   material: [26], // a list for several choices, in which the shown row has one
   fluent: [24],
+  element: [42, 43], // a list just under a text, and one that does not say that it takes several choices
   arco: [22], // lists that are named by their value
   rsuite: [29], // a switch that is named by its state, and holds its cell already
   primevue: [28], // a tree that opens with the shown row's branch unfolded

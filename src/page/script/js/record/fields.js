@@ -49,6 +49,7 @@ import { aimAt, currentView } from "./aim.js";
  * @property {string[]} picked the options that were pressed
  * @property {string[]} branches those of them that changed nothing since the last that did
  * @property {string[]} [ancestry] the branches over the last of them in a tree, whoever opened those
+ * @property {string[]} [offered] the options on show as the last was pressed
  */
 
 /** @type {Record<FieldKind, Wanted>} */
@@ -183,6 +184,7 @@ export function tellValue(recording) {
       picked,
       path: field.branches,
       ancestry: field.ancestry ?? [],
+      offered: field.offered ?? [],
       before: field.before,
       takesSeveral,
     },

@@ -15,13 +15,14 @@ import {
 import { floats, isBeside, NEARBY } from "../facts/geometry.js";
 import { FIELDS, isNativeField, LIST_ROLES } from "../facts/kinds.js";
 import { controlHolding } from "../facts/role.js";
-import { hasWords, squeeze } from "../facts/strings.js";
+import { hasWords, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { hasBox } from "../facts/visible.js";
 import { calendarAround, calendarIn } from "../model/calendar.js";
 import { isButton } from "../model/control.js";
+import { MAX_LABEL } from "../model/label.js";
 import { shellAround } from "../model/list.js";
-import { branchesOver, OPTION_ROWS } from "../model/options.js";
+import { branchesOver, OPTION_ROWS, optionTexts } from "../model/options.js";
 import { isVeil } from "../model/popup.js";
 import { lookAfresh } from "../watch/look.js";
 import { walk } from "../watch/walk.js";
@@ -36,6 +37,7 @@ const POPUP_REACH = 80;
 /** What comes this soon after a press, with the pointer still on what it pressed, is the press's doing. */
 const HOVER_MS = 1500;
 const MAX_MENU_DEPTH = 3;
+const MAX_OFFERED = 100;
 
 /** The outermost layer around `hit` that has come up since `since`, and does not hold `outside`. @param {Recording} recording @param {Element} hit @param {number} since @param {Element} outside */
 function layerAround({ changed }, hit, since, outside) {
@@ -44,7 +46,12 @@ function layerAround({ changed }, hit, since, outside) {
   const layers = around.filter((at) => (floats(at) || at.matches(LIST_ROLES)) && hasBox(at) && !isVeil(at));
   // A radio's unseen input, or its ripple, floats too.
   const offersSomething = (/** @type {Element} */ at) => !!lineOf(at) || queryIn(at, FIELDS).length > 0;
-  return hasCome ? (layers.findLast(offersSomething) ?? null) : null;
+  // So may the placeholder of the next field.
+  const isOfOtherField = (/** @type {Element} */ at) => {
+    const shell = closest(at, shellAround);
+    return !!shell && !isInside(outside, shellAround(shell)?.box ?? shell);
+  };
+  return hasCome ? (layers.findLast((at) => offersSomething(at) && !isOfOtherField(at)) ?? null) : null;
 }
 
 /** Whether `hit` is in the list or the calendar of the field in hand. Notes the option that it is. @param {Recording} recording @param {Element} hit */
@@ -68,6 +75,11 @@ function isInOwnPopup(recording, hit) {
   field.isTyped = false;
   field.listTakesSeveral ||= !!closestMatch(hit, "[aria-multiselectable=true],[role=menuitemcheckbox]");
   field.ancestry = layer ? branchesOver(hit, layer) : [];
+  field.offered = layer
+    ? optionTexts([layer])
+        .slice(0, MAX_OFFERED)
+        .map((each) => shorten(each, MAX_LABEL))
+    : [];
   field.picked.push(...new Set([text, squeeze(line)]));
   if (field.branches.at(-1) !== squeeze(line)) field.branches.push(squeeze(line));
   return true;
