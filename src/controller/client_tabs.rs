@@ -293,7 +293,13 @@ impl Host for ClientTabs {
     }
 
     fn present(&self, page: &Page, report: Result<Report, Failed>) -> CallResult {
-        if matches!(report, Ok(Report::Outcome(_) | Report::Navigated(_))) {
+        let may_have_signed_in = match &report {
+            Ok(Report::Outcome(outcome)) => {
+                outcome.result.verified_target().is_none() || page.tab.has_reacted_to_input()
+            }
+            report => matches!(report, Ok(Report::Navigated(_))),
+        };
+        if may_have_signed_in {
             save_cookies(page);
         }
         let is_closed = match &report {

@@ -50,6 +50,8 @@ pub enum Pace {
     Last,
     /// Another step follows, which waits for its own target.
     MidBatch,
+    /// The same for a fill that a click follows, whose request may stand in for the wait for a poller.
+    BeforeClick,
     /// It sets a value, and so does the next step. The last of them waits for what the others left.
     MidForm,
 }
@@ -72,6 +74,7 @@ impl Op {
     pub fn lead_to(&mut self, next: &Op) {
         let wanted = match next {
             _ if self.sets_value() && next.sets_value() => Pace::MidForm,
+            Op::Act(Action::Click { spot: Spot::On(_), .. }, _) if self.sets_value() => Pace::BeforeClick,
             Op::Act(..) if next.target().is_some() => Pace::MidBatch,
             Op::Wait(_) => Pace::MidBatch,
             _ => Pace::Last,

@@ -246,7 +246,8 @@ impl<'a> Witness<'a> {
         let value =
             |value: &Value| RowValue { spellings: value.spellings.clone(), is_typed: value.role == Some(Role::Value) };
         let may_drop = !matches!(self.stage.request, RequestPart::NotHeld);
-        Guard { values: self.values.iter().map(value).collect(), rules: self.rules(), may_drop, is_commit, hurries }
+        let values = self.values.iter().map(value).collect();
+        Guard { values, rules: self.rules(), may_drop, is_commit, hurries, is_for_click: false }
     }
 
     /// Those that a rule names or, without one, that carry the most. Others count where they carry what those lack.

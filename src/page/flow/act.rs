@@ -6,7 +6,7 @@ use super::{
     choose,
     interrupt::{self, TabUse},
     outcome::{self, Before, Pressed},
-    page_tool, seek,
+    page_tool, posting, seek,
     settle::settle,
     write,
 };
@@ -24,6 +24,7 @@ use crate::{
 /// Sends the input, and returns once the page has come to rest.
 async fn perform(driver: Driver<'_>, action: &Action) -> Result<SentInput> {
     secret::keep_in_place(driver, action).boxed().await?;
+    let unpolled = driver.writes.unpolled.lock().take();
     let input = match action {
         Action::Write(wanted) => return write::write(driver, wanted).boxed().await,
         Action::Select { target, choice } => return choose::select(driver, target, choice).boxed().await,
@@ -32,7 +33,10 @@ async fn perform(driver: Driver<'_>, action: &Action) -> Result<SentInput> {
         Action::Check { target, checked, value } => {
             return choose::check(driver, target, *checked, value.as_deref()).boxed().await;
         }
-        Action::Click { spot, click } => click::click(driver, spot, click).boxed(),
+        Action::Click { spot, click } => match unpolled {
+            Some(unpolled) => return posting::click_at_once(driver, spot, click, unpolled).boxed().await,
+            None => click::click(driver, spot, click).boxed(),
+        },
         Action::Hover(spot) => pointer::hover(driver, spot).boxed(),
         Action::Press(press) => keyboard::press(driver, press).boxed(),
         Action::Scroll { target, by } => pointer::scroll(driver, target.as_ref(), *by).boxed(),

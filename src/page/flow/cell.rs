@@ -36,7 +36,6 @@ pub async fn fill(driver: Driver<'_>, cell: &mut Written) -> Result<Verdict> {
     let entry = open_editor(driver, cell).await?;
     let mut editor = write::open(driver, &entry).await?;
     write::send(driver, &editor, &entry).await?;
-    editor.read(driver).await?;
     // Enter would store whatever the editor has made of the text.
     if editor.judge(driver, entry.entry).await? == Verdict::Different {
         return Err(editor.mismatch(1));

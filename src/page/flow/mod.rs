@@ -19,6 +19,7 @@ mod page_tool;
 mod pdf_viewer;
 mod picture;
 mod polling;
+mod posting;
 mod question;
 mod reading;
 mod record;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures::future::join;
+
 use super::errors;
 use crate::{
     error::Result,
@@ -64,10 +66,8 @@ impl Before {
         // A page that waits for the next one's server answers no script.
         let is_held = tab.state.lock().frames.main_phase() == Some(Phase::Started);
         let was_pressed = matches!(self.pressed, Pressed::Other | Pressed::Submit);
-        if !is_held {
-            driver.writes.review(driver.call, Moment::After, was_pressed).await;
-        }
-        let after = if is_held { None } else { Some(driver.reader.all_frames(look).await) };
+        let review = driver.writes.review(driver.call, Moment::After, was_pressed);
+        let after = if is_held { None } else { Some(join(review, driver.reader.all_frames(look)).await.1) };
         let mark = tab.mark();
         let errors = match (&self.lines, &after) {
             (Some(before), Some(Ok(_))) if matches!(self.pressed, Pressed::Submit | Pressed::Files) => {

@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::{
     error::Result,
-    page::{input::Driver, op::Pace, script::FrameScript},
+    page::{
+        input::{Driver, watched::Unpolled, write::Written},
+        op::Pace,
+        script::{FrameScript, answers::ControlKind},
+    },
     sync::OnDrop,
 };
 
@@ -41,7 +45,27 @@ async fn stays_idle(driver: Driver<'_>, script: &FrameScript) -> Result<bool> {
     Ok(before.is_some() && before == seconds_of_script(driver, script).await?)
 }
 
-pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at: Instant) -> Result<()> {
+/// The wait of a write that has been left to its click, and that no request can stand in for after all.
+pub async fn await_rest_of_grace(written_at: Instant) {
+    sleep_until(written_at + POLLING_GRACE).await;
+}
+
+/// Whether the request of the click that follows can show that the page has taken the text.
+async fn leave_to_request(driver: Driver<'_>, written: &Written, written_at: Instant) -> Result<bool> {
+    let is_plain = written.field.kind == ControlKind::Native && written.readback == Some(written.expected());
+    let Some(watched) =
+        written.to_watch().filter(|_| is_plain && driver.pace == Pace::BeforeClick && !driver.tab.has_outgoing())
+    else {
+        return Ok(false);
+    };
+    let name = driver.call.unless_left(&watched.script, watched.script.posted_name()).await?.flatten();
+    let unpolled = &mut *driver.writes.unpolled.lock();
+    *unpolled = name.map(|name| Unpolled { watched, name, written_at });
+    Ok(unpolled.is_some())
+}
+
+pub async fn await_pollers(driver: Driver<'_>, written: &Written, written_at: Instant) -> Result<()> {
+    let script = &written.found.script;
     if written_at.elapsed() >= POLLING_GRACE {
         return Ok(());
     }
@@ -52,7 +76,8 @@ pub async fn await_pollers(driver: Driver<'_>, script: &FrameScript, written_at:
         && !driver.is_compared
         && driver.call.unless_left(script, script.may_poll()).await? != Some(false);
     let has_sent = driver.pace != Pace::MidForm && driver.tab.state.lock().has_reacted_to_input();
-    if (may_be_answered || may_poll || has_sent) && stays_idle(driver, script).await? {
+    let must_wait = may_be_answered || has_sent || (may_poll && !leave_to_request(driver, written, written_at).await?);
+    if must_wait && stays_idle(driver, script).await? {
         drop(script.note_idle());
     }
     Ok(())

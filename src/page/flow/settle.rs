@@ -66,9 +66,9 @@ async fn await_rest(driver: Driver<'_>, mut script: Option<Arc<FrameScript>>) ->
     loop {
         let round = Instant::now();
         if let Some(script) = &script {
-            let rested =
-                script.settle(until.saturating_duration_since(round).as_millis(), driver.pace, driver.is_compared);
-            timeout_at(until + ANSWER_GRACE, call.unless_left(script, rested)).await.ok();
+            timeout_at(until + ANSWER_GRACE, driver.await_redraws(script, until.saturating_duration_since(round)))
+                .await
+                .ok();
         }
         let has_navigated = await_navigations(driver, until).await;
         if tab.mark().documents != documents {

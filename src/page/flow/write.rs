@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::FutureExt;
+use futures::{FutureExt, future::join};
 use tokio::time::Instant;
 
 use super::{calendar, cell, polling::await_pollers, settle::settle};
@@ -25,12 +25,11 @@ const REDRAW_ROUNDS: usize = 3;
 async fn judge_at_rest(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
     let written_at = Instant::now();
     // The write may take its field away, so it is read at once as well. Reading an editor moves its selection.
-    if !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Rich) {
-        written.read(driver).await?;
-    }
-    settle(driver, Some(&written.found.script)).await;
-    await_pollers(driver, &written.found.script, written_at).await?;
-    written.read(driver).await?;
+    let (script, reads_at_once) =
+        (written.found.script.clone(), !matches!(written.field.kind, ControlKind::Drawn | ControlKind::Rich));
+    let first_read = async { if reads_at_once { written.read(driver).await } else { Ok(()) } };
+    join(first_read, settle(driver, Some(&script))).await.0?;
+    await_pollers(driver, written, written_at).await?;
     written.judge(driver, entry).await
 }
 

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use super::watched::WatchedWrites;
+use crate::error::Result;
 use crate::page::{
     op::{Limits, Pace},
     read::Reader,
@@ -31,6 +32,17 @@ impl Driver<'_> {
     /// For a second look at a value that did not hold at once: what was left to later steps may yet bring it about.
     pub fn if_hurried(self) -> Option<Self> {
         (self.pace == Pace::MidForm).then(|| self.at(Pace::Last))
+    }
+
+    /// Waits for the timers and frames that the action has started in one document.
+    pub async fn await_redraws(&self, script: &FrameScript, budget: Duration) -> Result<()> {
+        let page = if script.parent.is_some() { format!("a frame in {}", self.tab.url()) } else { self.tab.url() };
+        let habits = self.tab.state.lock().habits.of(&page);
+        let rested = script.settle(budget.as_millis(), self.pace, self.is_compared, habits);
+        if let Some(kinds) = self.call.unless_left(script, rested).await? {
+            self.tab.state.lock().habits.keep(&page, kinds);
+        }
+        Ok(())
     }
 
     /// For an operation that was given a time of its own, for all of which a page may be busy.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     page::{
-        op::{Click, Target},
+        op::{Click, Pace, Target},
         report::Detail,
         script::{FrameScript, Node, answers::InlineFile},
     },
@@ -90,7 +90,7 @@ async fn give_without_input(
     } else if call.unless_left(script, script.drop_files(found.id)).await? == Some(false) {
         return Err(not_taken(description));
     }
-    call.unless_left(script, script.settle(CHOOSER_WAIT.as_millis(), crate::page::op::Pace::Last, false)).await?;
+    driver.at(Pace::Last).await_redraws(script, CHOOSER_WAIT).await?;
     let are_shown = call.unless_left(script, script.shows_file_names()).await? == Some(true);
     if !are_shown {
         driver.tab.note("The page was handed the files, and does not show their names. See changes.");

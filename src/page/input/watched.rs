@@ -2,6 +2,8 @@
 
 use std::{mem::take, sync::Arc};
 
+use tokio::time::Instant;
+
 use crate::{
     error::{Code, Error},
     page::{
@@ -30,6 +32,15 @@ pub struct WatchedWrites {
     authors: Shared<Authors>,
     /// Those that were watched as a job's commit began. A commit of several steps may send them long after its first.
     marked: Shared<Vec<Entry>>,
+    pub unpolled: Shared<Option<Unpolled>>,
+}
+
+/// A write that has left its wait for a poller to the click that follows it.
+pub struct Unpolled {
+    pub watched: Watched,
+    /// Under which its form posts it.
+    pub name: String,
+    pub written_at: Instant,
 }
 
 /// In the bridge, several sessions may use one tab. Each is told of its own writes alone.
@@ -89,7 +100,12 @@ impl WatchedWrites {
     /// Where the control's document has gone, there is nothing left to watch.
     pub async fn watch(&self, call: PageCall<'_>, watched: Watched) {
         let begun = watched.script.watch_control(watched.id, watched.kind, watched.verified.as_deref());
-        let Ok(Some(Some(held))) = call.unless_left(&watched.script, begun).await else { return };
+        // A control that has gone meanwhile is missing from the next review.
+        let held = match watched.verified.clone() {
+            Some(verified) => Some(verified),
+            None => call.unless_left(&watched.script, begun).await.ok().flatten().flatten(),
+        };
+        let Some(held) = held else { return };
         let entries = &mut *self.entries.lock();
         entries.retain(|earlier| !(earlier.is_in(&watched.script) && earlier.watched.id == watched.id));
         entries.drain(..entries.len().saturating_sub(MAX_WATCHED - 1));

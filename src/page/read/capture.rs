@@ -169,7 +169,7 @@ impl Reader<'_> {
         .boxed()
     }
 
-    /// The lines that an action's changes are counted from. In a batch, the look that ended a step begins the next.
+    /// The lines that an action's changes are counted from. In a batch or a job, the look that ended a step begins the next.
     pub async fn baseline(&self) -> Result<Arc<Lines>> {
         match self.snapshots.latest_in_call(self.call.progress.serial) {
             Some(lines) => Ok(lines),

@@ -5,6 +5,7 @@ use std::{
     mem::take,
     ops::Range,
     sync::Arc,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -23,6 +24,8 @@ use crate::{
 };
 
 const REMEMBERED_RANGES: usize = 10_000;
+/// A job's steps are calls of their own, and follow each other within this time.
+const JUST_NOW: Duration = Duration::from_millis(3);
 
 pub struct Snapshots {
     tab: Arc<TabWatch>,
@@ -51,6 +54,7 @@ struct Latest {
     main_document: DocumentId,
     /// The serial of the call that took it.
     call: u64,
+    taken_at: Instant,
     mark: Mark,
 }
 
@@ -172,7 +176,8 @@ impl Snapshots {
             .and_then(|former| {
                 former.behind_dialog.or(Some(former.lines).filter(|lines| !changes::is_behind_dialog(lines)))
             });
-        *latest = Some(Latest { lines, behind_dialog, main_document: main.document, call, mark });
+        *latest =
+            Some(Latest { lines, behind_dialog, main_document: main.document, call, taken_at: Instant::now(), mark });
     }
 
     pub fn behind_dialog(&self) -> Option<Arc<Lines>> {
@@ -186,10 +191,11 @@ impl Snapshots {
         self.tab.state.lock().frames.shows(&self.tab.main_frame, *main_document).then(|| lines.clone())
     }
 
-    /// The last look, if this call took it and the tab has not moved since.
+    /// The last look, if it was taken in this call or just now, and the tab has not moved since.
     pub fn latest_in_call(&self, call: u64) -> Option<Arc<Lines>> {
         let mark = self.tab.mark();
-        let is_fresh = self.latest.lock().as_ref().is_some_and(|latest| latest.call == call && latest.mark == mark);
+        let is_recent = |latest: &Latest| latest.call == call || latest.taken_at.elapsed() < JUST_NOW;
+        let is_fresh = self.latest.lock().as_ref().is_some_and(|latest| is_recent(latest) && latest.mark == mark);
         self.latest().filter(|_| is_fresh)
     }
 }

@@ -10,6 +10,7 @@ use crate::{
         ids::ElementId,
         op::{Choice, Locator, Pace, Place, Point, Wanted},
         question::ShownRows,
+        watch::{PageHabits, TimerKinds},
     },
 };
 
@@ -93,8 +94,10 @@ calls! {
     /// False where every timer that the page has set, or has set since it was seen idle, is over.
     fn may_poll() -> bool;
     fn note_idle() -> ();
+    fn posted_name() -> Option<String>;
+    fn names_posted_by(id: ElementId) -> Option<Vec<String>>;
     /// Answers when the redraws that the action started are over.
-    fn settle(budget_ms: u128, pace: Pace, is_compared: bool) -> ();
+    fn settle(budget_ms: u128, pace: Pace, is_compared: bool, habits: PageHabits) -> TimerKinds;
     fn distrust_timers(sent_ms_ago: u128) -> ();
     /// Answers when the page has changed, or after a moment.
     fn pause() -> ();

@@ -14,7 +14,7 @@ pub struct Interception {
     pub(super) reader: Option<mpsc::Sender<PausedResponse>>,
     /// In the everyday browser, the sites whose challenges we can answer.
     pub(super) sign_in_sites: Vec<String>,
-    /// In a job's tab, which is never the user's.
+    /// In a job's tab, which is never the user's, and in any tab while a batch sends a form.
     pub(super) outgoing: Option<SharedOutgoing>,
     /// While the tab is reloaded or moves through its history: whether that would have sent a form again.
     pub(super) revisit: Option<bool>,

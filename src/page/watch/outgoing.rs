@@ -124,15 +124,17 @@ impl Outgoing {
     }
 
     /// For a request that waits for us.
-    pub(super) fn decide(&mut self, id: &str, message: &Message, is_beacon: bool) -> Decision {
+    pub(super) fn decide(&mut self, id: &str, message: &Message, resource_type: &str) -> Decision {
         // The browser's other word of it may have come first, with less of its body.
         self.requests.retain(|known| known.id != id);
-        self.note(id, message, is_beacon, Fate::Unanswered);
+        self.note(id, message, resource_type == "Ping", Fate::Unanswered);
         let (Some(guard), Some(new)) = (&self.guard, self.requests.last().filter(|last| last.id == id)) else {
             return Decision::Pass;
         };
-        let may_drop = guard.may_drop && guard.is_commit && message.is_read;
-        let is_repeat = may_drop && self.repeats_row(new, guard);
+        // The browser sends what a form holds. If that differs, the page has changed it on purpose.
+        let is_spared = guard.is_for_click && resource_type == "Document";
+        let may_drop = guard.may_drop && guard.is_commit && message.is_read && !is_spared;
+        let is_repeat = may_drop && !guard.is_for_click && self.repeats_row(new, guard);
         let has_gone = |earlier: &Followed| {
             earlier.id != id && earlier.seen.rule.is_some() && earlier.seen.carries_row && earlier.seen.is_of_commit
         };
@@ -141,6 +143,7 @@ impl Outgoing {
         let differs = may_drop && new.seen.difference.is_some() && !is_other;
         let decision = match () {
             () if is_repeat || differs => Decision::Drop,
+            () if guard.is_for_click => Decision::Pass,
             () if new.seen.is_of_commit && (new.seen.carries_row || new.seen.rule.is_some()) => Decision::Follow,
             () => Decision::Pass,
         };

@@ -8,6 +8,7 @@ use super::{
     console::Console,
     dialogs::Dialogs,
     frames::{FrameTree, Navigating},
+    habits::Habits,
     input_events::InputEvents,
     interception::Interception,
     journal::Journal,
@@ -46,6 +47,7 @@ pub struct TabState {
     pub client: ClientMemory,
     pub sites: SiteGuard,
     pub page_tools: PageTools,
+    pub habits: Habits,
     pub recorded: Option<Recorded>,
     /// The requests whose challenge was answered. A second one means that the password is wrong.
     pub(super) answered_challenges: VecDeque<String>,
@@ -103,6 +105,7 @@ impl TabState {
             client: ClientMemory::default(),
             sites: SiteGuard::default(),
             page_tools: PageTools::default(),
+            habits: Habits::default(),
             recorded: None,
             answered_challenges: VecDeque::new(),
             life: Life::default(),

@@ -69,6 +69,10 @@ impl TabWatch {
         });
     }
 
+    pub fn has_reacted_to_input(&self) -> bool {
+        self.state.lock().has_reacted_to_input()
+    }
+
     pub fn url(&self) -> String {
         self.state.lock().address.location.url.clone()
     }

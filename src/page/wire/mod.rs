@@ -47,6 +47,8 @@ pub struct Guard {
     pub is_commit: bool,
     /// A value that a rule checks is left to the request, and no poller is waited for. Not on a row's second try.
     pub hurries: bool,
+    /// It guards one click of a batch, and no row. Only a script's request that differs is dropped.
+    pub is_for_click: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +107,15 @@ impl SeenRequest {
     }
 }
 
+/// What requests of one kind have in common, whatever their values and lines.
+pub fn shape_of<'a>(paths: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let mut shape: Vec<_> = paths.into_iter().map(|path| without_positions(path)).collect();
+    shape.sort();
+    shape.dedup();
+    shape.truncate(MAX_SHAPE_PATHS);
+    shape
+}
+
 impl RowValue {
     fn is_in(&self, field: &Field) -> bool {
         self.spellings.iter().any(|spelling| !spelling.is_empty() && field.holds(spelling))
@@ -130,11 +141,7 @@ impl Message {
     }
 
     fn shape(&self) -> Vec<String> {
-        let mut shape: Vec<_> = self.fields.iter().map(|field| without_positions(&field.path)).collect();
-        shape.sort();
-        shape.dedup();
-        shape.truncate(MAX_SHAPE_PATHS);
-        shape
+        shape_of(self.fields.iter().map(|field| &field.path))
     }
 
     fn operation(&self, values: &[RowValue]) -> Vec<(String, String)> {

@@ -34,6 +34,8 @@ pub enum Wanted {
     Value { spellings: Vec<String>, times: usize },
     /// The cell is blank, and this is what the row before wrote.
     Not(String),
+    /// The page may make of the text what it likes, but must not send what the field held before it.
+    Newer { written: String, previous: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,10 @@ impl Check {
         let there: Vec<_> = message.fields.iter().filter(|field| is_exact(field) || is_shifted(field)).collect();
         let (is_right, wanted) = match &self.wanted {
             Wanted::Not(earlier) => (!there.iter().any(|field| field.holds(earlier)), ""),
+            Wanted::Newer { written, previous } => {
+                let holds = |text: &str| there.iter().any(|field| field.holds(text));
+                (holds(written) || !holds(previous), written.as_str())
+            }
             Wanted::Value { spellings, times } => {
                 let holds = |field: &Field| field.is_guessed || spellings.iter().any(|spelling| field.holds(spelling));
                 let is_right = match there.is_empty() {

@@ -133,11 +133,14 @@ impl Written {
         (left.is_empty() || gone.ends_with(|c: char| !c.is_alphanumeric())).then(|| gone.to_owned())
     }
 
+    /// Reads the control, and says what has become of the text.
     pub async fn judge(&mut self, driver: Driver<'_>, entry: Entry) -> Result<Verdict> {
+        let script = self.found.script.clone();
+        let beside = self.field.is_single_line.then(|| script.read_beside_text());
+        self.read(driver).await?;
         let mut is_searching = false;
-        if self.field.is_single_line {
-            let script = &self.found.script;
-            let beside = driver.call.unless_left(script, script.read_beside_text()).await?.unwrap_or_default();
+        if let Some(beside) = beside {
+            let beside = driver.call.unless_left(&script, beside).await?.unwrap_or_default();
             (self.tags, is_searching) = (beside.tags, beside.is_searching && entry == Entry::Whole);
         }
         let Some(readback) = &self.readback else {
@@ -154,8 +157,7 @@ impl Written {
             return Ok(Verdict::Unread);
         }
         let Some(gone) = self.vanished_text() else { return Ok(Verdict::Different) };
-        let script = &self.found.script;
-        let effects = driver.call.unless_left(script, script.effects_of_write(&gone)).await?;
+        let effects = driver.call.unless_left(&script, script.effects_of_write(&gone)).await?;
         let got_enter = matches!(entry, Entry::Keys { .. }) && self.text().contains('\n');
         let is_taken = got_enter || effects.is_some_and(|effects| effects.is_shown_elsewhere);
         Ok(if is_taken { Verdict::Consumed } else { Verdict::Different })

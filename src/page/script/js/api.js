@@ -90,6 +90,7 @@ import { findRows } from "./table/lookup.js";
 import { listenForDownloads } from "./watch/downloads.js";
 import { beginAction, onMutations, watchDocument } from "./watch/mutations.js";
 import { knownById } from "./watch/refs.js";
+import { namesPostedBy, postedName } from "./act/posting.js";
 import { listenToPageWorld, mayPoll, noteIdle, untilLatestTimer } from "./watch/timers.js";
 import { nextFrame } from "./watch/waiting.js";
 import { walk } from "./watch/walk.js";
@@ -217,6 +218,8 @@ const methods = {
   markSecretField,
   markSigns,
   mayPoll,
+  namesPostedBy,
+  postedName,
   measureViewport,
   nearestMatches,
   newSign,

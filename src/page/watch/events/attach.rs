@@ -154,6 +154,7 @@ fn on_event(tab: &Arc<TabWatch>, session: &Session, event: &Event) {
 fn on_attached(tab: &Arc<TabWatch>, parent: &Session, event: &Event) {
     let Some(Attached { session_id, target_info }) = event.read() else { return };
     if target_info.r#type != "iframe" {
+        tab.state.lock().habits.has_workers = true;
         return release(parent, &session_id);
     }
     let session = parent.connection.session(&session_id);

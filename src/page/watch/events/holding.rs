@@ -80,7 +80,7 @@ pub(super) fn on_paused(outgoing: SharedOutgoing, session: &Session, paused: Pau
         }
         () => {
             let message = message_of(&paused.request);
-            outgoing.update(|outgoing| outgoing.decide(&id, &message, paused.resource_type == "Ping"))
+            outgoing.update(|outgoing| outgoing.decide(&id, &message, &paused.resource_type))
         }
     };
     match decision {

@@ -69,6 +69,16 @@ impl TabWatch {
         outgoing
     }
 
+    /// Whether a job or a recording follows its requests.
+    pub fn has_outgoing(&self) -> bool {
+        self.state.lock().interception.outgoing.is_some()
+    }
+
+    /// For one click, in a tab that no job has.
+    pub fn lend_outgoing(&self, outgoing: Option<SharedOutgoing>) {
+        self.change_interception(|interception| interception.outgoing = outgoing);
+    }
+
     pub fn has_stopped_row(&self) -> bool {
         holding::guarding(self).is_some_and(|outgoing| outgoing.lock().has_stopped_row())
     }

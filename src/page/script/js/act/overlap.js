@@ -5,7 +5,7 @@ import { changes, usesShadowRoots } from "../watch/mutations.js";
 import { isIdleKind, leftRunning, mayPoll, timersSince } from "../watch/timers.js";
 
 /** @import {Timer} from "../watch/timers.js" */
-/** @typedef {"last" | "midBatch" | "midForm"} Pace */
+/** @typedef {"last" | "midBatch" | "beforeClick" | "midForm"} Pace */
 
 /** A timer that outlasts a transition by no more than this stands in for its end event, should that not come. */
 const STAND_IN_MARGIN_MS = 5;

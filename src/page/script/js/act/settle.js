@@ -4,11 +4,20 @@ import { fadesNothing, movesThings } from "../facts/paint.js";
 import { AT_WORK } from "../facts/vocabulary.js";
 import { changes, takeMutations } from "../watch/mutations.js";
 import { running } from "../watch/operations.js";
-import { hasTimerDue, pageFrameCount, pageTimerCount, timersSince, watchTimers } from "../watch/timers.js";
+import {
+  hasTimerDue,
+  isIdleKind,
+  pageFrameCount,
+  pageTimerCount,
+  recallHabits,
+  timersSince,
+  watchTimers,
+} from "../watch/timers.js";
 import { nextChange, nextFrame, nextTask } from "../watch/waiting.js";
 import { isLeftRunning, learnFrom, leaveToLastValue, waitLeftByEarlierSteps, watchForm } from "./overlap.js";
 
 /** @import {Action, MutationListener} from "../watch/mutations.js" */
+/** @import {Habits} from "../watch/timers.js" */
 /** @import {Pace} from "./overlap.js" */
 
 /** A timer that an action set is waited for if it is due within this long, or its delay is not known. */
@@ -87,8 +96,18 @@ async function learnFromNextTimer(action, ms) {
   learnFrom(fired, form.isUnchanged());
 }
 
-/** Resolves when the page has come to rest, or the time is up. @param {{budgetMs: number, pace: Pace, isCompared: boolean}} request */
-export async function settle({ budgetMs, pace, isCompared }) {
+/**
+ * Resolves when the page has come to rest, or the time is up. Gives what is known of its kinds of timer.
+ * @param {{budgetMs: number, pace: Pace, isCompared: boolean, habits: Habits}} request
+ */
+export async function settle({ budgetMs, pace, isCompared, habits }) {
+  recallHabits(habits);
+  await awaitRest(budgetMs, pace, isCompared);
+  return Object.fromEntries(isIdleKind);
+}
+
+/** @param {number} budgetMs @param {Pace} pace @param {boolean} isCompared */
+async function awaitRest(budgetMs, pace, isCompared) {
   const started = changes.action;
   if (!started) return;
   const end = performance.now() + budgetMs;
@@ -98,8 +117,9 @@ export async function settle({ budgetMs, pace, isCompared }) {
   watchTimers(true);
   const left = () => end - performance.now();
   // A page hears of scrolling, resizing and what came into view only as a frame is drawn.
-  let isDrawn = false;
-  const drawn = (started.drawn ?? nextFrame()).then(() => (isDrawn = true));
+  // A later step waits for its own target, so only the input's own frame must come before it.
+  let isDrawn = pace !== "last" && (isCompared || (started.wasDrawn && !started.drawn));
+  const drawn = (started.drawn ?? nextFrame()).then(() => (isDrawn = started.wasDrawn = true));
   started.drawn = null;
   let emptyFrames = 0;
   for (let round = 0; left() > 0; round++) {

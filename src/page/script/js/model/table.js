@@ -14,6 +14,7 @@ import { usesShadowRoots } from "../watch/mutations.js";
  * @property {Element[]} parts
  * @property {Element} [heading] a part that is the heading by its place alone
  * @property {"table" | "grid"} kind a grid is made of roles, and may keep its rows in any order
+ * @property {boolean} [holdsData] once asked for
  */
 
 export const GRIDS = "[role=grid],[role=treegrid],[role=table]";
@@ -111,7 +112,12 @@ export function tableAround(el) {
 }
 
 /** Whether its cells are columns of data. Other tables set out a form, or a page. @param {Table} table */
-export function holdsData({ parts, kind }) {
+export function holdsData(table) {
+  return (table.holdsData ??= looksLikeData(table));
+}
+
+/** @param {Table} table */
+function looksLikeData({ parts, kind }) {
   const [table] = parts;
   if (kind === "grid" || parts.length > 1 || !(table instanceof HTMLTableElement) || table.matches("[role=grid]"))
     return true;

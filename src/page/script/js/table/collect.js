@@ -11,7 +11,6 @@ import { omissionsAroundFrame, omissionsOf } from "../model/omissions.js";
 import { pageSizeAmong, sizeListAmong } from "../model/page-size.js";
 import { linesAround } from "../model/surroundings.js";
 import { pagerOf } from "../model/pager.js";
-import { tableRowOf } from "../model/table-layout.js";
 import { tablesOnPage } from "../model/table.js";
 import { lookAfresh } from "../watch/look.js";
 import { beginAction } from "../watch/mutations.js";
@@ -129,7 +128,7 @@ function isLoading(root, rows) {
 const contentOf = (rows) =>
   rows
     .filter((row) => row.isRecord || (row.isHeading && row.cells.length > 1 && new Set(row.holders).size > 1))
-    .flatMap(({ el }) => tableRowOf(el)?.parts ?? el);
+    .flatMap(({ el, parts }) => parts ?? el);
 
 export function tableOmissions() {
   const collection = currentCollection();

@@ -6,6 +6,7 @@ import { LOADING_SELECTOR, LOADING_TEXT, MAY_SHOW_MORE } from "../facts/vocabula
 import { columnsOf, textsOfRow } from "../model/cell.js";
 import { layoutOf } from "../model/table-layout.js";
 import { look } from "../watch/look.js";
+import { changes, takeMutations, usesShadowRoots } from "../watch/mutations.js";
 import { rowsOfCards } from "./cards.js";
 
 /** @import {Table} from "../model/table.js" */
@@ -15,6 +16,7 @@ import { rowsOfCards } from "./cards.js";
 /**
  * @typedef {object} DrawnRow
  * @property {Element} el
+ * @property {Element[]} [parts] `el`, and its pinned columns
  * @property {number} index 0 where none is declared
  * @property {string[]} cells by column, with gaps where a grid draws none
  * @property {Element[]} holders the element of each cell
@@ -22,19 +24,37 @@ import { rowsOfCards } from "./cards.js";
  * @property {boolean} isRecord no group's name, notice or footer: a stated total counts it
  */
 
-/** @param {Source} source @returns {DrawnRow[]} */
+/** Styles may change without a mutation, so rows are kept only for this many times as long as they took to read. */
+const KEEPING_FACTOR = 5;
+/** @type {WeakMap<Element, {rows: DrawnRow[], version: number, until: number}>} */
+const lastRead = new WeakMap();
+
+/** A long table is asked several things in a row, and is read once for all of them. @param {Source} source @returns {DrawnRow[]} */
 export function drawnRows(source) {
   if (source.kind === "cards") return rowsOfCards(source);
+  takeMutations();
+  const [known, start] = [lastRead.get(source.root), performance.now()];
+  // What is drawn in a shadow root may change unheard.
+  if (known?.version === changes.version && start < known.until && !usesShadowRoots()) return known.rows;
+  const rows = rowsOfTable(source);
+  const now = performance.now();
+  lastRead.set(source.root, { rows, version: changes.version, until: now + (now - start) * KEEPING_FACTOR });
+  return rows;
+}
+
+/** @param {Table} source @returns {DrawnRow[]} */
+function rowsOfTable(source) {
   look.structure.layouts.delete(source);
   const columns = columnsOf(source);
   const all = layoutOf(source).rows.map((row) => {
-    const { el, index, isHeading, cells } = row;
+    const { el, parts, index, isHeading, cells } = row;
     const isAcross = cells.length > 1 && cells.every((cell, at) => at === 0 || cell.isFromLeft);
     // A grid need not say that its one cell spans the others.
     const isLoneButton = columns.length > 1 && cells.length === 1 && !!buttonThatIs(el);
     const isRecord = !isHeading && !isAcross && !isLoneButton && !el.closest("tfoot");
     return {
       el,
+      parts,
       index,
       isHeading,
       isRecord,

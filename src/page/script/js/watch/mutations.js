@@ -19,6 +19,7 @@ import { noteChangeInside, noteChangeOfPart, noteRestyled, walk } from "./walk.j
  * @property {number} since
  * @property {number} until
  * @property {Promise<void> | null} drawn the frame after its latest input
+ * @property {boolean} wasDrawn
  */
 /** @typedef {(records: MutationRecord[], context: {isNews: boolean, isIdle: boolean}) => void} MutationListener */
 
@@ -165,5 +166,6 @@ export function beginAction() {
     since: performance.now(),
     until: performance.now() + ACTION_MS,
     drawn: null,
+    wasDrawn: false,
   };
 }

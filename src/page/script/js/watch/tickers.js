@@ -29,6 +29,9 @@ export function countChange(target, now, isIdle) {
   return !isTicking;
 }
 
+/** @param {PerformanceResourceTiming} entry */
+export const isAskedByScript = ({ initiatorType }) => ["fetch", "xmlhttprequest"].includes(initiatorType);
+
 /**
  * What an action's answer changes is no tick. A status line would otherwise pass for a clock by a job's second row.
  * @param {(sentAt: number) => boolean} isOfAction
@@ -36,7 +39,7 @@ export function countChange(target, now, isIdle) {
 export function watchAnswers(isOfAction) {
   new PerformanceObserver((list) => {
     for (const entry of /** @type {PerformanceResourceTiming[]} */ (list.getEntries())) {
-      if (!["fetch", "xmlhttprequest"].includes(entry.initiatorType) || !isOfAction(entry.startTime)) continue;
+      if (!isAskedByScript(entry) || !isOfAction(entry.startTime)) continue;
       for (const { ticks, at } of recent) if (at >= entry.responseEnd - DRAWING_MS) ticks.count--;
       recent = [];
       answeredAt = performance.now();

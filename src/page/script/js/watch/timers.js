@@ -1,5 +1,7 @@
 // Knows which timers and frames the page has asked for, and, during an action, when each timer is due.
 
+import { isAskedByScript } from "./tickers.js";
+
 const MAX_KNOWN_TIMERS = 2000;
 
 /** No action waits for a later one. */
@@ -77,26 +79,44 @@ export const forgetDueTimes = () => dueTimes.clear();
 let watchEnd = 0;
 
 /**
- * The count of timers when the page was last seen idle, and how many later ones are over.
- * @type {{count: number, ended: number} | null}
+ * The count of timers when the page was last seen idle, or began, and how many later ones are over.
+ * @type {{count: number, ended: number, wasSeen: boolean}}
  */
-let lull = null;
+let lull = { count: 0, ended: 0, wasSeen: false };
+let hasWorkers = false;
 
 export function noteIdle() {
-  lull = { count: pageTimerCount(), ended: 0 };
+  lull = { count: pageTimerCount(), ended: 0, wasSeen: true };
 }
 
-/** Until it is seen idle, any page may: a worker or another frame needs no timer of this one. */
-export const mayPoll = () => !lull || pageTimerCount() !== lull.count + lull.ended;
+/** @typedef {{timerKinds: Record<string, boolean>, hasWorkers: boolean}} Habits what only the engine knows of a page, or keeps for it */
 
-export const mayHaveTimers = () => pageTimerCount() > 0 && mayPoll();
+/** @param {Habits} habits */
+export function recallHabits(habits) {
+  hasWorkers = habits.hasWorkers;
+  for (const [kind, isIdle] of Object.entries(habits.timerKinds))
+    if (!isIdleKind.has(kind)) isIdleKind.set(kind, isIdle);
+}
+
+const hasAskedServer = () =>
+  /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource")).some(isAskedByScript);
+
+/** A worker, an animation, a server or another window needs no timer of this one. */
+const mayBeWoken = () =>
+  hasWorkers || pageFrameCount() > 0 || hasAskedServer() || window !== top || window.length > 0 || !!opener;
+
+const mayHaveTimersRunning = () => pageTimerCount() !== lull.count + lull.ended;
+
+export const mayPoll = () => mayHaveTimersRunning() || (!lull.wasSeen && mayBeWoken());
+
+export const mayHaveTimers = () => pageTimerCount() > 0 && (!lull.wasSeen || mayHaveTimersRunning());
 
 /** @param {number} id */
 function endTimer(id) {
   dueTimes.delete(id);
   const timer = knownTimers.get(id);
   if (!timer || timer.due === Infinity) return;
-  if (lull && timer.nth > lull.count) lull.ended++;
+  if (timer.nth > lull.count) lull.ended++;
   timer.due = Infinity;
   for (const wake of changeWaiters) wake();
 }
