@@ -145,6 +145,16 @@ impl<'a> Attempt<'a> {
         Ok(!self.tab.any_has(HasTargetAtRest { target }).await.map_err(failed_at(&ready.place))?)
     }
 
+    /// For a dry run, which must not take the step.
+    pub async fn require_target(&mut self, turn: Turn<'_>) -> Result<(), StepFailure> {
+        let Some(ready) = self.ready(turn)?.into_iter().next().filter(|_| !turn.step.optional) else { return Ok(()) };
+        let Some(target) = ready.target().cloned() else { return Ok(()) };
+        if self.tab.any_has(HasTargetAtRest { target }).await.map_err(failed_at(&ready.place))? {
+            return Ok(());
+        }
+        Err(self.failure_of(turn, &ready, &Code::TargetNotFound.because("Nothing on show matches.").into()))
+    }
+
     fn failure_of(&self, turn: Turn, ready: &ReadyStep, failure: &Failure) -> StepFailure {
         let names_it = |(name, _): &(&String, _)| {
             matches!(Role::of(&turn.step.action, name), Role::Target | Role::Name | Role::Phrase | Role::Locator)

@@ -336,13 +336,22 @@ impl Commit<'_, '_> {
         Tried { events: vec![event], lesson: teaches.then(|| self.witness.lesson(self.seen_requests())), was_compared }
     }
 
+    async fn rehearsed(&mut self) -> Tried {
+        if let Some(&first) = self.attempt.turns(&self.stage.commit).first()
+            && let Err(failure) = self.attempt.require_target(first).await
+        {
+            return self.failed(failure).await;
+        }
+        self.ended([Event::Rehearsed { kept: self.attempt.kept.clone() }])
+    }
+
     async fn send(&mut self, leftovers: &mut Leftovers) -> Result<Tried, StopReason> {
         let mut screen = match self.prepare(leftovers).await {
             Ok(screen) => screen,
             Err(failure) => return Ok(self.failed(failure).await),
         };
         if self.attempt.run.options.dry_run {
-            return Ok(self.ended([Event::Rehearsed { kept: self.attempt.kept.clone() }]));
+            return Ok(self.rehearsed().await);
         }
         // The commit may be answered with a refusal under any status.
         self.attempt.failing_status = u16::MAX;

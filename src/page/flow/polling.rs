@@ -53,9 +53,8 @@ pub async fn await_rest_of_grace(written_at: Instant) {
 /// Whether the request of the click that follows can show that the page has taken the text.
 async fn leave_to_request(driver: Driver<'_>, written: &Written, written_at: Instant) -> Result<bool> {
     let is_plain = written.field.kind == ControlKind::Native && written.readback == Some(written.expected());
-    let Some(watched) =
-        written.to_watch().filter(|_| is_plain && driver.pace == Pace::BeforeClick && !driver.tab.has_outgoing())
-    else {
+    let may_hold = !driver.tab.has_outgoing() && !driver.tab.state.lock().habits.has_sent_too_early;
+    let Some(watched) = written.to_watch().filter(|_| is_plain && driver.pace == Pace::BeforeClick && may_hold) else {
         return Ok(false);
     };
     let name = driver.call.unless_left(&watched.script, watched.script.posted_name()).await?.flatten();

@@ -53,6 +53,7 @@ pub async fn click_at_once(driver: Driver<'_>, spot: &Spot, click: &Click, unpol
     settle(driver, Some(&done.script)).await;
     let (requests, field) = (outgoing.lock().seen().requests, &unpolled.watched.target);
     if let Some(error) = requests.iter().find_map(|request| withheld(field, request)) {
+        tab.state.lock().habits.has_sent_too_early = true;
         return Err(error);
     }
     let is_known = |request: &SeenRequest| request.rule.is_some() || request.carries_row;

@@ -25,19 +25,14 @@ const LOOK_GAP: Duration = Duration::from_secs(1);
 const LAYOUT_TIME: Duration = Duration::from_secs(2);
 
 async fn keep_running(driver: Driver<'_>, panel: &Panel) -> Result<()> {
-    let (is_due, documents) = {
+    let is_due = {
         let state = &mut *driver.tab.state.lock();
-        let (documents, happenings) = (state.frames.latest_document(), state.client.happenings.clone());
-        let now = Instant::now();
-        let recorded = state.recorded.get_or_insert(Recorded { happenings, last_look: None, new_document_at: now });
-        if recorded.last_look.is_some_and(|(_, seen)| seen != documents) {
-            recorded.new_document_at = now;
-        }
+        let (document, happenings) = (state.frames.latest_document(), state.client.happenings.clone());
+        let fresh = Recorded { happenings, last_look: None, document, new_document_at: Instant::now() };
+        state.recorded.take_if(|recorded| recorded.document != document);
+        let recorded = state.recorded.get_or_insert(fresh);
         let is_new = recorded.new_document_at.elapsed() < LAYOUT_TIME;
-        let is_stale = |(at, seen): (Instant, u64)| {
-            seen != documents || (state.frames.has_children() && (is_new || at.elapsed() > LOOK_GAP))
-        };
-        (recorded.last_look.is_none_or(is_stale), documents)
+        recorded.last_look.is_none_or(|at| state.frames.has_children() && (is_new || at.elapsed() > LOOK_GAP))
     };
     let main = driver.call.main_script().await?;
     if is_due {
@@ -45,7 +40,7 @@ async fn keep_running(driver: Driver<'_>, panel: &Panel) -> Result<()> {
     }
     driver.call.unless_stalled(main.record(BINDING, panel)).await?;
     if is_due {
-        driver.tab.state.lock().recorded.iter_mut().for_each(|each| each.last_look = Some((Instant::now(), documents)));
+        driver.tab.state.lock().recorded.iter_mut().for_each(|each| each.last_look = Some(Instant::now()));
         let (scripts, _) = driver.reader.scripts().await?;
         let start = scripts.iter().skip(1).map(|script| {
             script.add_binding(BINDING);

@@ -58,6 +58,7 @@ pub(super) async fn in_page_world(session: &Session, object: String) -> Result<S
 }
 
 /// A frame's first page takes over the blank one's window, where a world of the same name keeps the old `document`.
+/// And in the main frame's world, a scan for listeners gives a frame's elements the main frame's prototypes.
 fn world_of_frame(document: DocumentId) -> String {
     format!("{WORLD_NAME} {}", document.0)
 }

@@ -20,6 +20,8 @@ pub struct PageHabits {
 #[derive(Default)]
 pub struct Habits {
     timers_by_page: HashMap<String, TimerKinds>,
+    /// A form was sent before a poller had taken its text, so none is sent at once any more.
+    pub has_sent_too_early: bool,
     /// Some page in the tab has had one. A service worker starts before the page that it serves.
     pub(super) has_workers: bool,
 }

@@ -16,7 +16,9 @@ pub type Happenings = Arc<Shared<Vec<Happening>>>;
 #[derive(Clone)]
 pub struct Recorded {
     pub happenings: Happenings,
-    /// When its frames were last looked for, and which documents they showed. None where it is time to look again.
-    pub last_look: Option<(Instant, u64)>,
+    /// When its frames were last looked for. None where it is time to look again.
+    pub last_look: Option<Instant>,
+    /// The latest document in any frame, and when that was first seen.
+    pub document: u64,
     pub new_document_at: Instant,
 }

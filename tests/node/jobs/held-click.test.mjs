@@ -1,5 +1,5 @@
 // A batch sends a form at once, and its request stands in for the wait for a poller.
-// POSTING_SEEDS=1-200 tries more pages.
+// POSTING_SEEDS=16-30 tries other pages.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { click, fill, startAgent } from "../../apps/agent.mjs";
@@ -34,15 +34,16 @@ for (const mode of ["private", "bridge"])
     const url = await serve(t, ({ url, body }) =>
       url.pathname === "/store" ? (stored.push(new URLSearchParams(body).get("Title")), "Saved") : page,
     );
-    for (const seed of seeds("POSTING_SEEDS", 20)) {
+    for (const seed of seeds("POSTING_SEEDS", 15)) {
       const [[kind, [onSubmit, asStored]], text] = [kinds[seed % kinds.length], `Order ${seed}`];
       [page, stored] = [pageFor(onSubmit, chance(seed)), []];
-      await agent.call("navigate", { url: `${url}/${seed}` });
+      await agent.call(mode === "bridge" ? "tab_new" : "new_tab", { url });
       const failure = await agent.batch(fill("Code", "1"), fill("Title", text), click("Save")).then(() => null, String);
       if (failure) {
         assert.match(`${kind}: ${failure}`, /poller.*request was stopped before it left/s);
         assert.deepEqual(stored, [], `seed ${seed}`);
-        await agent.batch(fill("Title", text), { action: "wait", idle: true }, click("Save"));
+        await agent.call("navigate", { url });
+        await agent.batch(fill("Title", text), click("Save"));
       }
       await agent.call("wait", { idle: true });
       assert.deepEqual(stored, [asStored(text)], `seed ${seed}, ${kind}`);

@@ -258,3 +258,27 @@ test("a search with one hit finds its record, and one that only repeats the sear
     "done unknown",
   );
 });
+
+for (const [effect, script, overlaps] of [
+  ["leaves the form alone is waited for in the first row", "", true],
+  ["changes the form is waited for in every row", "hint.textContent = 'Free'", false],
+])
+  test(`where each row loads its page, a timer that ${effect}`, async (t) => {
+    const page = `<form><label>Code <input id=code></label><label>Name <input id=who></label><p id=hint></p></form>
+      <button id=save>Save</button><p id=out></p><script>let [hasFired, wasEarly] = [false, false];
+      code.oninput = () => setTimeout(() => { hasFired = true; ${script} }, 1100);
+      who.oninput = () => (wasEarly = !hasFired);
+      save.onclick = () => fetch("/store", { method: "POST", body: JSON.stringify({ code: code.value, wasEarly, hasFired }) })
+        .then(() => (out.textContent = "Saved"))</script>`;
+    const stored = [];
+    const url = await serve(t, ({ url, body }) =>
+      url.pathname === "/store" ? (stored.push(JSON.parse(body)), "ok") : page,
+    );
+    const [clerk, prepare] = [await startClerk(t), [go(url), fill("Code"), fill("Name")]];
+    await clerk.save({ prepare, commit: [click("Save")], confirm: [waitFor("Saved")] });
+    const { statuses } = await clerk.run([["Code", "Name"], ...[1, 2, 3, 4].map((nth) => [`K-${nth}`, "Ann"])]);
+    assert.deepEqual(
+      [statuses, stored[0].wasEarly, stored.some(({ wasEarly }) => wasEarly), stored.every(({ hasFired }) => hasFired)],
+      ["done done done done", false, overlaps, true],
+    );
+  });

@@ -84,6 +84,16 @@ test("what a text area suggests is a part of its text, and the recording goes on
   await assertRuns(agent, desk, SHORT_ROWS, shown);
 });
 
+test("a button that is called otherwise after the first record is found out before any row is sent", async (t) => {
+  const page = () => (desk.stored.length ? SHORT_FORM.replace(">Save<", ">Store<") : SHORT_FORM);
+  const [desk, agent] = [await startDesk(t, { "/new": page }), await startPerson(t)];
+  await show(agent, `${desk.url}/new`, SHORT_ROWS, [...ENTER, ...SAVE]);
+  const rehearsal = { do: "run", name: "add", rows: "add.csv", dry_run: true, limit: 1, wait_ms: 600_000 };
+  const { rehearsed, problems } = JSON.parse(await agent.call("job", rehearsal));
+  assert.match(problems[0].message, /^commit\[0\].*Save/);
+  assert.deepEqual([rehearsed, desk.stored.length], [0, 1]);
+});
+
 test("a row that was saved twice is told, and is not sent again", async (t) => {
   const [desk, agent] = [await startDesk(t, { "/new": SHORT_FORM }), await startPerson(t)];
   const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...ENTER, ...SAVE, click("Save")]);

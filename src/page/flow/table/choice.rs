@@ -1,6 +1,6 @@
 //! Which of a page's tables is meant.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     error::{Code, Result},
@@ -10,7 +10,7 @@ use crate::{
             target::{self, Found},
         },
         op::Target,
-        script::answers::FoundTable,
+        script::{FrameScript, answers::FoundTable},
     },
     text,
 };
@@ -24,11 +24,21 @@ pub struct Candidate {
     pub table: FoundTable,
 }
 
+async fn tables_of(driver: Driver<'_>, script: &Arc<FrameScript>) -> Result<Vec<Candidate>> {
+    let tables = driver.call.unless_stalled(script.find_tables(None)).await?;
+    Ok(tables.into_iter().map(|table| Candidate { found: Found::new(script.clone(), table.id), table }).collect())
+}
+
+/// Spares the walk over the page. A pager that was drawn anew may be known by its listeners alone.
+pub async fn in_document(driver: Driver<'_>, script: &Arc<FrameScript>) -> Result<Vec<Candidate>> {
+    driver.call.unless_stalled(script.scan()).await?;
+    tables_of(driver, script).await
+}
+
 pub async fn on_page(driver: Driver<'_>) -> Result<Vec<Candidate>> {
     let mut all = Vec::new();
     for script in driver.reader.scripts().await?.0 {
-        let tables = driver.call.unless_stalled(script.find_tables(None)).await?;
-        all.extend(tables.into_iter().map(|table| Candidate { found: Found::new(script.clone(), table.id), table }));
+        all.extend(tables_of(driver, &script).await?);
     }
     Ok(all)
 }

@@ -65,13 +65,15 @@ impl<'a> View<'a> {
     }
 
     async fn state(&mut self) -> Result<Option<TableState>> {
-        let call = self.driver.call;
+        let (call, mut all) = (self.driver.call, Vec::new());
         match call.unless_stalled(self.table.script.table_state(self.has_turned)).await {
             Err(error) if error.transient => {}
-            Ok(None) => {}
+            Ok(None) => all = choice::in_document(self.driver, &self.table.script).await.unwrap_or_default(),
             state => return state,
         }
-        let all = choice::on_page(self.driver).await?;
+        if all.iter().filter(|other| other.table.columns == self.columns).count() != 1 || self.twins_before > 0 {
+            all = choice::on_page(self.driver).await?;
+        }
         // A sort mark may come or go in a heading, and a card may lack a field.
         let is_like = |other: &Candidate| {
             other.table.columns.iter().filter(|name| self.columns.contains(name)).count() * 2 >= self.columns.len()

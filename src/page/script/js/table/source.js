@@ -5,7 +5,7 @@ import { lineOf } from "../facts/text.js";
 import { LOADING_SELECTOR, LOADING_TEXT, MAY_SHOW_MORE } from "../facts/vocabulary.js";
 import { columnsOf, textsOfRow } from "../model/cell.js";
 import { layoutOf } from "../model/table-layout.js";
-import { look } from "../watch/look.js";
+import { lastReadRows, look } from "../watch/look.js";
 import { changes, takeMutations, usesShadowRoots } from "../watch/mutations.js";
 import { rowsOfCards } from "./cards.js";
 
@@ -26,19 +26,17 @@ import { rowsOfCards } from "./cards.js";
 
 /** Styles may change without a mutation, so rows are kept only for this many times as long as they took to read. */
 const KEEPING_FACTOR = 5;
-/** @type {WeakMap<Element, {rows: DrawnRow[], version: number, until: number}>} */
-const lastRead = new WeakMap();
 
 /** A long table is asked several things in a row, and is read once for all of them. @param {Source} source @returns {DrawnRow[]} */
 export function drawnRows(source) {
   if (source.kind === "cards") return rowsOfCards(source);
   takeMutations();
-  const [known, start] = [lastRead.get(source.root), performance.now()];
+  const [known, start] = [lastReadRows.get(source.root), performance.now()];
   // What is drawn in a shadow root may change unheard.
   if (known?.version === changes.version && start < known.until && !usesShadowRoots()) return known.rows;
   const rows = rowsOfTable(source);
   const now = performance.now();
-  lastRead.set(source.root, { rows, version: changes.version, until: now + (now - start) * KEEPING_FACTOR });
+  lastReadRows.set(source.root, { rows, version: changes.version, until: now + (now - start) * KEEPING_FACTOR });
   return rows;
 }
 

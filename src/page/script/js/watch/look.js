@@ -3,6 +3,7 @@
 /** @import {Shell} from "../model/list.js" */
 /** @import {Row} from "../model/row.js" */
 /** @import {Layout} from "../model/table-layout.js" */
+/** @import {DrawnRow} from "../table/source.js" */
 /** @import {Table} from "../model/table.js" */
 
 /** @typedef {{url: string, heading: string}} Route which view of an application is on show */
@@ -22,6 +23,9 @@ export const look = {
   /** @type {Route} */
   route: { url: "", heading: "" },
 };
+
+/** By each table's root: its rows, the page's version then, and until when they are believed. @type {WeakMap<Element, {rows: DrawnRow[], version: number, until: number}>} */
+export const lastReadRows = new WeakMap();
 
 /** Forgets what follows from styles, which change without a mutation. @param {Structure} structure */
 export function forgetStyledParts(structure) {
