@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    jobs::input::sheet::{Row, Sheet},
+    jobs::{
+        definition::value,
+        input::sheet::{Row, Sheet},
+    },
     text,
 };
 
@@ -24,6 +27,11 @@ pub struct ShownRow {
     pub lines: Vec<Vec<(String, String)>>,
 }
 
+/// A 1 may be the first order's number.
+fn is_word_for_yes_or_no(cell: &str) -> bool {
+    cell.contains(char::is_alphabetic) && value::yes_or_no(cell).is_ok()
+}
+
 impl ShownRow {
     pub fn of(sheet: Sheet, from_row: Option<usize>) -> Result<Self> {
         let is_filled = |row: &&Row| !row.is_hidden && !row.cells.is_empty();
@@ -31,7 +39,8 @@ impl ShownRow {
         let first = first.ok_or_else(|| Error::invalid("rows", "there is no row to show."))?;
         let end = sheet.status_column.unwrap_or(sheet.columns.len());
         let columns: Vec<_> = sheet.columns[..end].iter().enumerate().filter(|(_, name)| !name.is_empty()).collect();
-        let key = columns.iter().find(|(_, name)| names_key(name)).or(columns.first()).map_or(0, |(at, _)| *at);
+        let first_telling = || columns.iter().find(|(at, _)| !is_word_for_yes_or_no(first.text(*at)));
+        let key = columns.iter().find(|(_, name)| names_key(name)).or_else(first_telling).map_or(0, |(at, _)| *at);
         let below = sheet.rows.iter().filter(is_filled).skip_while(|row| row.number <= first.number);
         let further = below.take_while(|row| ["", first.text(key)].contains(&row.text(key)));
         let cells = |row: &Row| columns.iter().map(|(at, name)| (text::squeeze(name), row.text(*at).into())).collect();

@@ -253,7 +253,25 @@ impl Chooser<'_> {
                 break;
             }
         }
+        self.remove_folded(&picked, &before).await?;
         Ok((picked, is_partial))
+    }
+
+    /// An earlier choice may have gone behind a tag such as "+ 1", where only the list can take it away.
+    async fn remove_folded(&self, picked: &[Picked], before: &[String]) -> Result<()> {
+        let others = before.iter().chain(picked.last().into_iter().flat_map(|option| &option.others));
+        let is_unwanted =
+            |label: &&String| folded_count(label).is_none() && !picked.iter().any(|option| option.is_shown_as(label));
+        for label in others.filter(is_unwanted).take(MAX_REMOVALS) {
+            let shown = self.shown().await?.unwrap_or_default();
+            if count_of(&shown) <= picked.len() || shown.iter().all(|tag| folded_count(tag).is_none()) {
+                break;
+            }
+            if self.remove(label).await? {
+                self.rest().await;
+            }
+        }
+        Ok(())
     }
 
     /// False where there is no way to.

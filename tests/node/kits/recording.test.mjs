@@ -16,6 +16,7 @@ const HARD_SEEDS = {
   element: [42, 43], // a list just under a text, and one that does not say that it takes several choices
   arco: [22], // lists that are named by their value
   rsuite: [29], // a switch that is named by its state, and holds its cell already
+  shoelace: [53], // an earlier choice that goes behind a "+1"
   primevue: [28], // a tree that opens with the shown row's branch unfolded
 };
 

@@ -94,6 +94,19 @@ test("a button that is called otherwise after the first record is found out befo
   assert.deepEqual([rehearsed, desk.stored.length], [0, 1]);
 });
 
+test("a radio that was right already is set for each row, though the next row looks like a further line", async (t) => {
+  const radios = ["Phone", "Post"].map(
+    (way) => `<label><input type=radio name=Way value=${way} checked> ${way}</label>`,
+  );
+  const page = form(
+    `<p><label>Town <input name=Town></label><p><label>Name <input name=Name></label><p>${radios.join("")}`,
+  );
+  const [desk, agent] = [await startDesk(t, { "/new": page }), await startPerson(t)];
+  const rows = ["Post", "Phone"].map((Way, at) => ({ Town: "Bergen", Name: `Firm ${at + 1}`, Way }));
+  const shown = await show(agent, `${desk.url}/new`, rows, [fill("Town", "Bergen"), fill("Name", "Firm 1"), ...SAVE]);
+  await assertRuns(agent, desk, rows, shown);
+});
+
 test("a row that was saved twice is told, and is not sent again", async (t) => {
   const [desk, agent] = [await startDesk(t, { "/new": SHORT_FORM }), await startPerson(t)];
   const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...ENTER, ...SAVE, click("Save")]);

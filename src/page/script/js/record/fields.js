@@ -228,6 +228,8 @@ export function tellUntouched(recording, view) {
   for (const { el, name, role } of items.slice(0, MAX_STANDING_FIELDS)) {
     const found = isOfRow(plain(name), role) ? fieldAround(el) : null;
     if (!found || !isOpen(found.el) || /password|code|files/.test(found.kind)) continue;
+    // Another of its group may be a later line's cell.
+    if (found.kind === "radio" && !checkedState(found.el)) continue;
     const { key, kind, aim, before: values } = newField(recording, found, view);
     recording.touched.add(found.el);
     recording.tell({ value: { key, kind, aim, view, values, before: values, isUntouched: true } });
