@@ -157,14 +157,12 @@ function captionOf(node) {
 /** The branches that a row of a tree stands under, the outermost first. @param {Element} part of that row @param {Element} popup */
 export function branchesOver(part, popup) {
   const node = closestMatch(part, TREE_NODE_SELECTOR);
-  let { left } = (node && captionOf(node)) ?? { left: -Infinity };
-  const nodes = node ? queryIn(popup, TREE_NODE_SELECTOR) : [];
+  let left = node && captionOf(node)?.left;
+  if (!node || typeof left !== "number") return [];
+  const nodes = queryIn(popup, TREE_NODE_SELECTOR);
+  const above = nodes.slice(0, Math.max(0, nodes.indexOf(node))).slice(-MAX_READ_OPTIONS);
   const branches = [];
-  for (const caption of nodes
-    .slice(0, node ? nodes.indexOf(node) : 0)
-    .slice(-MAX_READ_OPTIONS)
-    .reverse()
-    .map(captionOf)) {
+  for (const caption of above.reverse().map(captionOf)) {
     if (!caption || caption.left > left - MIN_INDENT) continue;
     branches.unshift(caption.text);
     left = caption.left;
