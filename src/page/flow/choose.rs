@@ -2,7 +2,10 @@
 
 use futures::FutureExt;
 
-use super::{list, settle::read_at_rest};
+use super::{
+    list,
+    settle::{await_refetched_form, is_fetching, read_at_rest},
+};
 use crate::{
     error::{Error, Result},
     page::{
@@ -14,7 +17,12 @@ use crate::{
 };
 
 pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<SentInput> {
-    let (mut found, list) = choose::begin(driver, target, choice).await?;
+    let (mut found, mut list) = choose::begin(driver, target, choice).await?;
+    // A custom list has had no input yet, and a redraw would close it between two clicks.
+    if matches!(list, List::Custom(_)) && is_fetching(driver) {
+        await_refetched_form(driver, &found.script).await;
+        (found, list) = choose::begin(driver, target, choice).await?;
+    }
     let wants_labels = matches!(choice, Choice::Options(_) | Choice::Paths(_));
     let is_native = matches!(list, List::Native(_));
     let (id, description, selection) = match list {

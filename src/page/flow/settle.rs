@@ -21,6 +21,21 @@ const START_GRACE: Duration = Duration::from_millis(400);
 const NEW_PAGE_GRACE: Duration = Duration::from_millis(300);
 /// The script keeps to its budget, and its answer needs a moment to travel.
 const ANSWER_GRACE: Duration = Duration::from_millis(100);
+/// A form that is being fetched anew is waited for this many times as long as an action's effects.
+const REDRAW_ROUNDS: usize = 3;
+
+pub fn is_fetching(driver: Driver<'_>) -> bool {
+    driver.tab.state.lock().pending_requests().next().is_some()
+}
+
+/// For a request that leaving the last field has started, whose answer may replace the next control.
+pub async fn await_refetched_form(driver: Driver<'_>, script: &Arc<FrameScript>) {
+    for _ in 0..REDRAW_ROUNDS {
+        if settle(driver, Some(script)).await {
+            break;
+        }
+    }
+}
 
 /// Waits for the navigations that the input started. True where there were any.
 async fn await_navigations(driver: Driver<'_>, frames_until: Instant) -> bool {

@@ -5,7 +5,11 @@ use std::time::Duration;
 use futures::{FutureExt, future::join};
 use tokio::time::Instant;
 
-use super::{calendar, cell, polling::await_pollers, settle::settle};
+use super::{
+    calendar, cell,
+    polling::await_pollers,
+    settle::{await_refetched_form, is_fetching, settle},
+};
 use crate::{
     error::{Code, Result},
     page::{
@@ -18,9 +22,6 @@ use crate::{
     },
     sync::OnDrop,
 };
-
-/// A form that is being fetched anew is waited for this many times as long as an action's effects.
-const REDRAW_ROUNDS: usize = 3;
 
 async fn judge_at_rest(driver: Driver<'_>, written: &mut Written, entry: Entry) -> Result<Verdict> {
     let written_at = Instant::now();
@@ -71,16 +72,11 @@ async fn press_enter(driver: Driver<'_>, written: &mut Written, before: Verdict)
 async fn open_after_redraw(driver: Driver<'_>, wanted: &Write) -> Result<Written> {
     driver.call.note_input();
     let written = write::open(driver, wanted).await?;
-    let is_fetching = || driver.tab.state.lock().pending_requests().next().is_some();
-    if !written.field.leaves_watched || !is_fetching() {
+    if !written.field.leaves_watched || !is_fetching(driver) {
         return Ok(written);
     }
     drop(written.found.script.lift_guard());
-    for _ in 0..REDRAW_ROUNDS {
-        if settle(driver, Some(&written.found.script)).await {
-            break;
-        }
-    }
+    await_refetched_form(driver, &written.found.script).await;
     write::open(driver, wanted).await
 }
 
