@@ -4,7 +4,7 @@ use futures::FutureExt;
 
 use super::{
     list,
-    settle::{await_refetched_form, is_fetching, read_at_rest},
+    settle::{await_refetched_form, read_at_rest},
 };
 use crate::{
     error::{Error, Result},
@@ -19,7 +19,7 @@ use crate::{
 pub async fn select(driver: Driver<'_>, target: &Target, choice: &Choice) -> Result<SentInput> {
     let (mut found, mut list) = choose::begin(driver, target, choice).await?;
     // A custom list has had no input yet, and a redraw would close it between two clicks.
-    if matches!(list, List::Custom(_)) && is_fetching(driver) {
+    if matches!(list, List::Custom(_)) && driver.is_fetching() {
         await_refetched_form(driver, &found.script).await;
         (found, list) = choose::begin(driver, target, choice).await?;
     }

@@ -375,7 +375,7 @@ impl Chooser<'_> {
         let (soon, at_last) =
             (Instant::now() + patience, self.driver.call.progress.after(self.driver.call.limits.timeout));
         loop {
-            let is_fetching = self.driver.tab.state.lock().pending_requests().next().is_some();
+            let is_fetching = self.driver.is_fetching();
             let search = self.look(step, None).await?;
             if matches!(search, OptionSearch::Found(_)) || Instant::now() >= if is_fetching { at_last } else { soon } {
                 return Ok(search);

@@ -48,7 +48,7 @@ pub async fn seek(driver: Driver<'_>, seek: &Seek) -> Result<SentInput> {
                 last_end = Some(scrolled.position);
                 settle(driver, Some(&script)).await;
             }
-            SeekProgress::End if driver.tab.state.lock().pending_requests().next().is_some() => call.pause().await?,
+            SeekProgress::End if driver.is_fetching() => call.pause().await?,
             SeekProgress::End if may_wrap && scrolled.position != scrolled.scrolled => {
                 (from_start, may_wrap) = (true, false)
             }

@@ -24,10 +24,6 @@ const ANSWER_GRACE: Duration = Duration::from_millis(100);
 /// A form that is being fetched anew is waited for this many times as long as an action's effects.
 const REDRAW_ROUNDS: usize = 3;
 
-pub fn is_fetching(driver: Driver<'_>) -> bool {
-    driver.tab.state.lock().pending_requests().next().is_some()
-}
-
 /// For a request that leaving the last field has started, whose answer may replace the next control.
 pub async fn await_refetched_form(driver: Driver<'_>, script: &Arc<FrameScript>) {
     for _ in 0..REDRAW_ROUNDS {

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::{
     calendar, cell,
     polling::await_pollers,
-    settle::{await_refetched_form, is_fetching, settle},
+    settle::{await_refetched_form, settle},
 };
 use crate::{
     error::{Code, Result},
@@ -72,7 +72,7 @@ async fn press_enter(driver: Driver<'_>, written: &mut Written, before: Verdict)
 async fn open_after_redraw(driver: Driver<'_>, wanted: &Write) -> Result<Written> {
     driver.call.note_input();
     let written = write::open(driver, wanted).await?;
-    if !written.field.leaves_watched || !is_fetching(driver) {
+    if !written.field.leaves_watched || !driver.is_fetching() {
         return Ok(written);
     }
     drop(written.found.script.lift_guard());

@@ -34,6 +34,11 @@ impl Driver<'_> {
         (self.pace == Pace::MidForm).then(|| self.at(Pace::Last))
     }
 
+    /// Whether a request that followed the input is still unanswered.
+    pub fn is_fetching(&self) -> bool {
+        self.tab.state.lock().pending_requests().next().is_some()
+    }
+
     /// Waits for the timers and frames that the action has started in one document.
     pub async fn await_redraws(&self, script: &FrameScript, budget: Duration) -> Result<()> {
         let page = if script.parent.is_some() { format!("a frame in {}", self.tab.url()) } else { self.tab.url() };

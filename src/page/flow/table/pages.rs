@@ -122,7 +122,7 @@ impl<'a> Pages<'a> {
         let scrolls = self.request.all && state.virtual_height.is_some();
         let (mut is_new_page, mut deadline, mut lacks_columns) = (self.taken == 0, self.view.patience(), false);
         let scan = loop {
-            let (taken, was_fetching) = (self.taken, self.view.is_fetching());
+            let (taken, was_fetching) = (self.taken, self.view.driver.is_fetching());
             let limit = self.request.max_rows.saturating_sub(self.collected.rows.len()) + taken;
             let scanned = self.view.table.script.scan_table(scrolls, is_new_page, limit);
             self.has_unkept_rows = true;
@@ -135,7 +135,7 @@ impl<'a> Pages<'a> {
                 deadline = self.view.patience();
             }
             let awaits_rows =
-                scan == Scan::Stuck && (was_fetching || self.view.is_fetching()) && Instant::now() < deadline;
+                scan == Scan::Stuck && (was_fetching || self.view.driver.is_fetching()) && Instant::now() < deadline;
             if (scan != Scan::Going && !awaits_rows) || self.collected.bytes > MAX_BYTES {
                 break scan;
             }
@@ -220,7 +220,7 @@ impl<'a> Pages<'a> {
         let flaws = [
             (now.counts.page != before.counts.page, Flaw::PagerStuck),
             (now.is_loading, Flaw::StillLoading),
-            (self.view.is_fetching(), Flaw::PendingRequest),
+            (self.view.driver.is_fetching(), Flaw::PendingRequest),
             (now.virtual_height.is_none() && now.sample != before.sample, Flaw::RowsChanged),
         ];
         self.evidence.flaws.extend(flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw));

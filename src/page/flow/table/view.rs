@@ -98,10 +98,6 @@ impl<'a> View<'a> {
         Ok(omissions)
     }
 
-    pub fn is_fetching(&self) -> bool {
-        self.driver.tab.state.lock().pending_requests().next().is_some()
-    }
-
     pub fn patience(&self) -> Instant {
         self.driver.call.progress.after(self.driver.call.limits.timeout)
     }
@@ -110,7 +106,7 @@ impl<'a> View<'a> {
     pub async fn at_rest(&mut self) -> Result<TableState> {
         let deadline = self.patience();
         loop {
-            let is_fetching = self.is_fetching();
+            let is_fetching = self.driver.is_fetching();
             match self.look().await? {
                 Some(state) if (!state.is_loading && !is_fetching) || Instant::now() >= deadline => return Ok(state),
                 None if Instant::now() >= deadline => {
@@ -151,7 +147,7 @@ impl<'a> View<'a> {
         let (pressed_at, deadline) = (Instant::now(), self.patience());
         settle(driver, Some(&script)).await;
         loop {
-            let is_fetching = self.is_fetching();
+            let is_fetching = self.driver.is_fetching();
             let has_failed = driver.tab.state.lock().requests.failure_since(pressed_at - DRAW_GRACE).is_some();
             let is_late =
                 !is_fetching && (Instant::now() >= deadline || (has_failed && pressed_at.elapsed() > SAME_ROWS_WAIT));

@@ -110,8 +110,7 @@ function controlAfterLabel(text) {
 }
 
 /** What is taken for the list that `target` stands for, though it may be none. @param {Element} target @returns {Shell | HTMLSelectElement} */
-export function presumedList(target) {
-  const inner = controlMeantBy(target);
+export function presumedList(target, inner = controlMeantBy(target)) {
   const found = shellAround(inner) ?? (inner instanceof HTMLSelectElement ? inner : null);
   if (found) return found;
   const control = target.matches(`${LIST_ROLES},[role=radiogroup]`) ? target : inner;
@@ -142,7 +141,7 @@ export function listFor(target) {
     inner.matches("a[href],textarea,input[type=submit],input[type=checkbox],input[type=radio],input[type=file]")
   )
     throw wrongKind(target, "a list", "Use click, check or fill for other controls.");
-  return presumedList(target);
+  return presumedList(target, inner);
 }
 
 /** @param {{id: number}} request */
