@@ -138,3 +138,20 @@ async fn in_the_bridge_nothing_of_a_forbidden_frame_comes_out_and_nothing_goes_i
     assert_eq!(site.requests("/declined").len(), 3);
     caller.end().await;
 }
+
+#[tokio::test]
+async fn a_repeated_tab_does_not_follow_the_focus_into_a_forbidden_frame_that_is_slow_to_take_it() {
+    let (mut home, site) = (Home::new(), Site::start().await);
+    home.set("EDGE_AUTOMATION_BLOCKED_SITES", "localhost");
+    let caller = Caller::start(&home, true).await;
+    let busy = "<input onkeydown=\"fetch('/reached')\"><script>fetch('/ready');\
+        setInterval(() => { for (const end = Date.now() + 40; Date.now() < end; ); })</script>";
+    let forbidden = site.page("/frame", busy).replace("127.0.0.1", "localhost");
+    caller.go(&site.page("/", &format!("<button>Start</button><iframe src={forbidden}></iframe>"))).await;
+    eventually("the frame has loaded", async || !site.requests("/ready").is_empty()).await;
+    for _ in 0..10 {
+        caller.fails("site_blocked", "press", json!({"target": "Start", "key": "Tab", "count": 20})).await;
+    }
+    assert_eq!(site.requests("/reached"), [""; 0]);
+    caller.end().await;
+}

@@ -71,6 +71,23 @@ pub async fn focused(driver: Driver<'_>) -> Result<(Arc<FrameScript>, Option<Ele
     }
 }
 
+/// Fails where the last press of `chord` took the focus into a forbidden frame, or may still do so.
+async fn require_allowed_focus(driver: Driver<'_>, chord: &Chord) -> Result<()> {
+    let (_, holder) = focused(driver).await?;
+    if holder.is_some() || !chord.is_tab() {
+        return Ok(());
+    }
+    // Tab leaves nothing focused until another process's frame has taken the focus, which it does before it answers us.
+    let (_, unread_frames) = driver.reader.scripts().await?;
+    let (_, holder) = focused(driver).await?;
+    if holder.is_none() && unread_frames > 0 {
+        return Err(Code::SiteBlocked.because(
+            "The focus may be on its way into a frame that does not answer, and the site rules may forbid that frame. The rest of the presses were not sent.",
+        ));
+    }
+    Ok(())
+}
+
 /// Sends a key that may send a form, unless that would send a value which the page has changed.
 /// Gives whether it may have sent one.
 pub async fn send_guarding_submit(
@@ -139,9 +156,8 @@ pub async fn press(driver: Driver<'_>, press: &Press) -> Result<SentInput> {
             driver.tab.note(format!("The page was left after {count} of the presses, so the rest were not sent."));
             break;
         }
-        // The last press may have taken the focus into a forbidden frame.
         if call.has_site_rules() {
-            focused(driver).await?;
+            require_allowed_focus(driver, &chord).await?;
         }
         hold_chord(driver, &chord, press.hold).await?;
     }

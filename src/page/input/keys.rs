@@ -109,6 +109,10 @@ impl Chord {
         Ok(Self { modifiers, key })
     }
 
+    pub fn is_tab(&self) -> bool {
+        self.key.key == "Tab"
+    }
+
     /// The events that press these modifiers, and those that let go of them. The last press carries all their bits.
     pub fn holding(names: &[String]) -> Result<(Vec<DispatchKeyEventParams>, Vec<DispatchKeyEventParams>)> {
         let parts: Vec<_> = names.iter().map(String::as_str).chain(["Shift"]).collect();
