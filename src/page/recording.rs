@@ -115,11 +115,23 @@ pub struct Press {
     /// None for a key that went to no field.
     pub aim: Option<Aim>,
     pub key: Option<String>,
+    #[serde(default)]
+    pub manner: Manner,
     pub view: i64,
     /// The key of the field whose label or icon it may be.
     pub helps: Option<String>,
     /// The messages that were on show before it.
     pub said: Vec<Message>,
+}
+
+/// How a click was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Manner {
+    #[default]
+    Plain,
+    Double,
+    Right,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

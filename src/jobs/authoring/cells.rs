@@ -14,7 +14,7 @@ use crate::{
     jobs::{definition::value, report::notes::Note},
     page::{
         Date,
-        recording::{Aim, FieldKind, FieldValue, What},
+        recording::{Aim, FieldKind, FieldValue, Manner, What},
     },
     secrets::MASK,
     text,
@@ -195,6 +195,11 @@ impl<'a> Cells<'a> {
                 What::Press(press) => {
                     let mut past = aimed(if press.key.is_some() { "press" } else { "click" }, press.aim.as_ref());
                     past.step.extend(press.key.clone().map(|key| ("key".into(), json!(key))));
+                    past.step.extend(match press.manner {
+                        Manner::Plain => None,
+                        Manner::Double => Some(("count".into(), json!(2))),
+                        Manner::Right => Some(("button".into(), json!("right"))),
+                    });
                     let is_new_tab = |next: &Deed| deeds[..=at].iter().all(|earlier| earlier.tab != next.tab);
                     past.step.extend(deeds.get(at + 1).is_some_and(is_new_tab).then(|| ("follow".into(), json!(true))));
                     past

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::page::{
     ids::TabId,
-    recording::{Aim, FieldKind, FieldValue, Happening, Message, Press, What},
+    recording::{Aim, FieldKind, FieldValue, Happening, Manner, Message, Press, What},
     wire::SeenRequest,
 };
 
@@ -73,8 +73,31 @@ impl Demonstration {
                 }
             }
         }
-        without_idle_presses(without_helpers(deeds))
+        without_idle_presses(without_helpers(with_double_clicks(deeds, &self.requests)))
     }
+}
+
+/// A double click is told after its two clicks, and takes their place.
+/// Where it came with sending the row, it is left as clicks, so that no job presses Save twice.
+fn with_double_clicks(deeds: Vec<Deed>, requests: &[SeenRequest]) -> Vec<Deed> {
+    let mut kept: Vec<Deed> = Vec::new();
+    for mut deed in deeds {
+        if let What::Press(double @ Press { manner: Manner::Double, .. }) = &mut deed.what {
+            let element = |press: &Press| press.aim.as_ref().map(|aim| aim.id);
+            let is_its_click = |each: &&Deed| {
+                each.press().is_some_and(|click| click.manner == Manner::Plain && element(click) == element(double))
+            };
+            let first = kept.len() - kept.iter().rev().take(2).take_while(is_its_click).count();
+            let start = kept.get(first).map_or(deed.requests.start, |click| click.requests.start);
+            if requests[start..deed.requests.end].iter().any(|seen| seen.carries_row) {
+                double.manner = Manner::Plain;
+            } else if let Some(What::Press(click)) = kept.drain(first..).next().map(|click| click.what) {
+                (double.view, double.said, deed.requests.start) = (click.view, click.said, start);
+            }
+        }
+        kept.push(deed);
+    }
+    kept
 }
 
 /// A press on a field's label or icon is a part of the value that followed.

@@ -230,3 +230,39 @@ for (const hasSecret of [true, false])
     isSignedIn = !hasSecret;
     await assertRuns(agent, desk, SHORT_ROWS, shown);
   });
+
+const twice = (target) => ({ action: "dblclick", target });
+for (const [way, opening] of Object.entries({
+  "a double click on its row": [twice("K-101")],
+  "its row's menu": [{ action: "rightclick", target: "K-101" }, click("Edit")],
+}))
+  for (const cursor of ["default", "pointer"])
+    test(`a record that is opened by ${way}, under a ${cursor} cursor, is opened so for each row`, async (t) => {
+      const list = SHORT_ROWS.map(({ Code }) => `<tr><td>${Code}<td>Draft`).join("");
+      const fields = form("<input type=hidden name=Code><p><label>Name <input name=Name></label>");
+      const page = `<table id=list>${list}</table><button id=edit hidden>Edit</button><div id=card hidden>${fields}</div>`;
+      const opens = `$("list").style.cursor = "${cursor}";
+        const choose = ({ target }) => (document.forms[0].Code.value = target.closest("tr").cells[0].textContent);
+        $("list").ondblclick = (event) => (choose(event), ($("card").hidden = false));
+        $("list").oncontextmenu = (event) => (choose(event), ($("edit").hidden = false), false);
+        $("edit").onclick = () => ($("card").hidden = false);`;
+      const [desk, agent] = [await startDesk(t, { "/new": page }, opens), await startPerson(t)];
+      const slips = [twice("Customers"), twice("Name")];
+      const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...opening, ...slips, ENTER[1], ...SAVE]);
+      assert.deepEqual(
+        shown.job.prepare.slice(1).map(({ target }) => target),
+        ["{{Code}}", ...opening.slice(1).map(({ target }) => target), "Name"],
+        shown.text,
+      );
+      await assertRuns(agent, desk, SHORT_ROWS, shown);
+    });
+
+test("a Save that is no button, and was clicked twice, is clicked once by the job", async (t) => {
+  const saves = `$("save").hidden = true; $("keep").onclick = () => $("save").click();`;
+  const page = `${SHORT_FORM}<span id=keep>Keep it</span>`;
+  const [desk, agent] = [await startDesk(t, { "/new": page }, saves), await startPerson(t)];
+  const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...ENTER, twice("Keep it"), waitFor("was added")]);
+  assert.deepEqual(shown.job.commit, [{ action: "click", target: "Keep it" }], shown.text);
+  assert.match(shown.notes, /sent 2 times/);
+  await assertRuns(agent, desk, [SHORT_ROWS[0], ...SHORT_ROWS], shown);
+});

@@ -14,7 +14,7 @@ import {
 } from "../facts/dom.js";
 import { floats, isBeside, NEARBY } from "../facts/geometry.js";
 import { FIELDS, isNativeField, LIST_ROLES } from "../facts/kinds.js";
-import { controlHolding } from "../facts/role.js";
+import { controlHolding, roleOf } from "../facts/role.js";
 import { hasWords, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { hasBox } from "../facts/visible.js";
@@ -31,6 +31,8 @@ import { fieldAround, fieldHelpedBy, tellUntouched, tellValue, turnTo } from "./
 import { messagesOnShow } from "./messages.js";
 
 /** @import {Recording} from "../watch/recording.js" */
+
+/** @typedef {"double" | "right"} Manner of a click that is no plain one */
 
 /** In pixels. A field's popup opens this near it. */
 const POPUP_REACH = 80;
@@ -124,7 +126,7 @@ function openedByHover(recording, el, depth = 0) {
   return [...openedByHover(recording, trigger, depth + 1), trigger];
 }
 
-/** @param {Recording} recording @param {Element} el @param {number} view @param {{key?: string, helps?: string}} more */
+/** @param {Recording} recording @param {Element} el @param {number} view @param {{key?: string, helps?: string, manner?: Manner}} more */
 function tellPress(recording, el, view, more) {
   tellUntouched(recording, view);
   for (const trigger of more.key ? [] : openedByHover(recording, el))
@@ -148,6 +150,24 @@ export function notePress(recording, hit) {
   const helped = isHelper ? fieldHelpedBy(hit) : null;
   if (helped || control) turnTo(recording, helped, view);
   if (control) tellPress(recording, control, view, { helps: recording.field?.key });
+}
+
+/**
+ * These open a row or its menu, which shows no sign of being pressable. One that did nothing is dropped later.
+ * @param {Recording} recording @param {Element} hit @param {Manner} manner
+ */
+export function noteOtherClick(recording, hit, manner) {
+  lookAfresh();
+  // In a field it selects a word or pastes, and a button that is clicked twice is pressed twice.
+  const isOfField = !!fieldAround(hit) || !!closestMatch(hit, "label") || isSearchOf(recording, hit);
+  const control = controlHolding(hit);
+  if (isOfField || (manner === "double" && control && /^(button|link)$/.test(roleOf(control)))) return;
+  tellValue(recording);
+  const view = currentView();
+  const target = pressedControl(recording, hit) ?? (hasWords(lineOf(hit)) && !hit.childElementCount ? hit : null);
+  if (!target) return;
+  turnTo(recording, null, view);
+  tellPress(recording, target, view, { manner });
 }
 
 /** Whether the field in hand has its list or calendar open, so that a key is for that. @param {Recording} recording @param {Element} focused */

@@ -10,13 +10,14 @@ import { ownTimer } from "../watch/timers.js";
 import { fieldAround, tellValue, turnTo } from "./fields.js";
 import { tellMessages, watchMessages } from "./messages.js";
 import { removePanel, showPanel, takeForPanel } from "./panel.js";
-import { isSearchOf, noteArrivals, noteKeyPress, notePress } from "./presses.js";
+import { isSearchOf, noteArrivals, noteKeyPress, noteOtherClick, notePress } from "./presses.js";
 
 /** @import {Recording} from "../watch/recording.js" */
 /** @import {PanelContent} from "./panel.js" */
 
 /** A field is read this long after it may have changed. */
 const READING_MS = 50;
+const RIGHT_BUTTON = 2;
 const EVENTS =
   "pointerdown pointerup pointermove pointerover mousedown mouseup click keydown keyup beforeinput change focus".split(
     " ",
@@ -55,6 +56,11 @@ function noteEvent(recording, event) {
   if (event.type === "focus") return void (recording.focusedAt = performance.now());
   if (event.type === "pointerover") recording.hovered = { el: target, at: performance.now() };
   else if (event instanceof MouseEvent && event.type === "pointerdown" && !event.button) notePress(recording, target);
+  else if (event instanceof MouseEvent && event.type === "pointerdown" && event.button === RIGHT_BUTTON)
+    noteOtherClick(recording, target, "right");
+  // A grid may act on the second press, before there is a `dblclick`.
+  else if (event instanceof MouseEvent && event.type === "mousedown" && event.detail === 2 && !event.button)
+    noteOtherClick(recording, target, "double");
   else if (event instanceof KeyboardEvent && event.type === "keydown") noteKeyPress(recording, event, focused());
   else if (event instanceof InputEvent && event.type === "beforeinput") noteTyping(recording, focused(), event);
   else if (event.type === "change" && isFileInput(target)) turnTo(recording, fieldAround(target));
