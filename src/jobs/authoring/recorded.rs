@@ -144,7 +144,7 @@ impl Author<'_> {
     fn divide(&self, cells: &Cells, notes: &mut Vec<Note>) -> Result<Division, Vec<Deed>> {
         let first_cell = |deeds: &[Deed]| deeds.iter().position(|deed| cells.holds_cell(deed));
         let mut deeds = self.shown.deeds();
-        let signing = sign_in::length(&deeds[..first_cell(&deeds).unwrap_or(deeds.len())]);
+        let signing = sign_in::length(&deeds, first_cell(&deeds));
         let signing = with_last_values(deeds.drain(..signing).collect());
         let Some((commit, carrying)) = self.shown.commit_among(&deeds, cells) else { return Err(deeds) };
         let after = with_last_values(deeds.split_off(commit.end() + 1));

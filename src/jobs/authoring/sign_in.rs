@@ -15,9 +15,13 @@ fn is_secret(field: &FieldValue) -> bool {
     field.values == [MASK]
 }
 
-/// How many of the deeds before the row's first cell are the sign-in.
-pub fn length(before_cells: &[Deed]) -> usize {
-    let last_secret = before_cells.iter().rposition(|deed| deed.value().is_some_and(is_secret));
+/// How many of the deeds are the sign-in. `first_cell` is the first that holds a cell of the row.
+pub fn length(deeds: &[Deed], first_cell: Option<usize>) -> usize {
+    let before_cells = &deeds[..first_cell.unwrap_or(deeds.len())];
+    // A cell in a password's field is masked until its last key.
+    let own_field = first_cell.and_then(|at| deeds[at].value()).map(|field| &field.key);
+    let is_sign_in = |field: &FieldValue| is_secret(field) && Some(&field.key) != own_field;
+    let last_secret = before_cells.iter().rposition(|deed| deed.value().is_some_and(is_sign_in));
     let sent = last_secret.map(|last| {
         // A code may send itself with its last digit.
         let is_here = |at: &usize| before_cells[*at].url == before_cells[last].url;

@@ -10,7 +10,8 @@ import { KITS, serveKits } from "./pages.mjs";
 import { sheetFor } from "./shown.mjs";
 
 const HARD_SEEDS = {
-  mui: [27], // a radio just under a text area
+  antd: [62], // a list whose search box asks for a new password
+  mui: [27, 60], // a radio just under a text area, and a switch just under a text
   material: [26], // a list for several choices, in which the shown row has one
   fluent: [24],
   element: [42, 43], // a list just under a text, and one that does not say that it takes several choices

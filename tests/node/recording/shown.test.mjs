@@ -266,3 +266,12 @@ test("a Save that is no button, and was clicked twice, is clicked once by the jo
   assert.match(shown.notes, /sent 2 times/);
   await assertRuns(agent, desk, [SHORT_ROWS[0], ...SHORT_ROWS], shown);
 });
+
+test("a field that asks for a new password to keep suggestions away is no sign-in", async (t) => {
+  const page = SHORT_FORM.replace("name=Code", "name=Code autocomplete=new-password");
+  const [desk, agent] = [await startDesk(t, { "/new": page }), await startPerson(t)];
+  const halfTyped = [{ action: "type", target: "Code", text: "K-1" }, click("Customers")];
+  const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...halfTyped, ...ENTER, ...SAVE]);
+  assert.equal(shown.job.setup, undefined, shown.text);
+  await assertRuns(agent, desk, SHORT_ROWS, shown);
+});

@@ -25,10 +25,12 @@ function noteFieldsBeside(password) {
     if (field.value === password.value && field.checkVisibility()) besidePassword.add(field);
 }
 
+/** A list's search box asks for a new password only to keep the browser's suggestions away. @param {HTMLInputElement} el */
+const asksForPassword = (el) => /(current|new)-password/.test(el.autocomplete) && el.role !== "combobox";
+
 /** @param {Element} el */
 export function isPassword(el) {
-  const isDeclared =
-    el instanceof HTMLInputElement && (el.type === "password" || /(current|new)-password/.test(el.autocomplete));
+  const isDeclared = el instanceof HTMLInputElement && (el.type === "password" || asksForPassword(el));
   if (!passwordFields.has(el) && (isDeclared || takesPlaceOfPassword(el))) {
     passwordFields.add(el);
     if (isDeclared && el.value && el.checkVisibility()) noteFieldsBeside(el);

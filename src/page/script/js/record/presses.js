@@ -13,7 +13,7 @@ import {
   styleOf,
 } from "../facts/dom.js";
 import { floats, isBeside, NEARBY } from "../facts/geometry.js";
-import { FIELDS, isNativeField, LIST_ROLES } from "../facts/kinds.js";
+import { FIELDS, isNativeField, LIST_ROLES, TOGGLES } from "../facts/kinds.js";
 import { controlHolding, roleOf } from "../facts/role.js";
 import { hasWords, shorten, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
@@ -46,8 +46,9 @@ function layerAround({ changed }, hit, since, outside) {
   const around = [hit, ...ancestorsOf(hit, Infinity)].filter((at) => !isInside(outside, at));
   const hasCome = around.some((at) => (changed.get(at)?.at ?? -1) >= since || at.matches(":popover-open"));
   const layers = around.filter((at) => (floats(at) || at.matches(LIST_ROLES)) && hasBox(at) && !isVeil(at));
-  // A radio's unseen input, or its ripple, floats too.
-  const offersSomething = (/** @type {Element} */ at) => !!lineOf(at) || queryIn(at, FIELDS).length > 0;
+  // A radio's unseen input, its ripple or a switch's knob floats too.
+  const offersSomething = (/** @type {Element} */ at) =>
+    !!lineOf(at) || queryIn(at, FIELDS).some((field) => !field.matches(TOGGLES));
   // So may the placeholder of the next field.
   const isOfOtherField = (/** @type {Element} */ at) => {
     const shell = closest(at, shellAround);
