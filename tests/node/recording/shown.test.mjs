@@ -267,11 +267,13 @@ test("a Save that is no button, and was clicked twice, is clicked once by the jo
   await assertRuns(agent, desk, [SHORT_ROWS[0], ...SHORT_ROWS], shown);
 });
 
-test("a field that asks for a new password to keep suggestions away is no sign-in", async (t) => {
-  const page = SHORT_FORM.replace("name=Code", "name=Code autocomplete=new-password");
+test("a first cell that goes into a password's field is no sign-in", async (t) => {
+  const page = SHORT_FORM.replace("name=Code", "name=Code type=password");
   const [desk, agent] = [await startDesk(t, { "/new": page }), await startPerson(t)];
-  const halfTyped = [{ action: "type", target: "Code", text: "K-1" }, click("Customers")];
-  const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...halfTyped, ...ENTER, ...SAVE]);
+  desk.tell = () => "The customer was added.";
+  const keys = (text) => [...text].map((key) => ({ ...press(key), target: "Code" }));
+  const typing = [...keys("K-1"), click("Customers"), ...keys("01")];
+  const shown = await show(agent, `${desk.url}/new`, SHORT_ROWS, [...typing, ENTER[1], ...SAVE]);
   assert.equal(shown.job.setup, undefined, shown.text);
   await assertRuns(agent, desk, SHORT_ROWS, shown);
 });

@@ -2,6 +2,7 @@
 
 import { besidePassword, passwordFields, recentPasswordFields } from "../watch/marks.js";
 import { isNativeField } from "./kinds.js";
+import { PASSWORD } from "./vocabulary.js";
 
 export const MASK = "••••";
 
@@ -25,8 +26,21 @@ function noteFieldsBeside(password) {
     if (field.value === password.value && field.checkVisibility()) besidePassword.add(field);
 }
 
-/** A list's search box asks for a new password only to keep the browser's suggestions away. @param {HTMLInputElement} el */
-const asksForPassword = (el) => /(current|new)-password/.test(el.autocomplete) && el.role !== "combobox";
+/** @param {HTMLInputElement} field */
+const isCalledPassword = ({ name, id, placeholder, ariaLabel, labels }) =>
+  PASSWORD.test([name, id, placeholder, ariaLabel, ...[...(labels ?? [])].map((label) => label.textContent)].join(" "));
+
+/**
+ * Whether a field that shows its text says that it is for a password. Many ask for a new one only to keep the browser's
+ * suggestions away, so there it must be called so, or be the field that repeats one which is.
+ * @param {HTMLInputElement} el
+ */
+function asksForPassword(el) {
+  if (!el.autocomplete.includes("new-password")) return el.autocomplete.includes("current-password");
+  const alike = (el.form ?? document).querySelectorAll("input[autocomplete*=new-password]:not([type=password])");
+  const before = alike[[...alike].indexOf(el) - 1];
+  return isCalledPassword(el) || (before instanceof HTMLInputElement && isCalledPassword(before));
+}
 
 /** @param {Element} el */
 export function isPassword(el) {

@@ -234,6 +234,18 @@ export const SUCCESS_WORDS = asWords({
   ja: /しました/,
   ko: /저장되었/,
 });
+/** In the label or the name of a password's field. */
+export const PASSWORD = within({
+  en: /pass|pwd?|secret|pin\b/,
+  zh: /密[码碼钥鑰]|口令/,
+  de: /passwort|kennwort/,
+  fr: /mot de passe/,
+  es: /contraseña|clave/,
+  pt: /senha/,
+  ru: /парол/,
+  ja: /パスワード|暗証/,
+  ko: /비밀 ?번호|암호/,
+});
 /** The label of a code that is good for one sign-in. */
 export const ONE_TIME_CODE = asWords({
   en: /(?:one.time|verification|security|authentication|sms) (?:code|password)|otp|2fa|captcha/,
