@@ -1,64 +1,89 @@
-// Times what no peer has: growth with page size, fetch_text, and what the bridge adds.
+// Times each page tool through MCP, the bridge and a command, on a small page and a large one. The argument is a pattern for tools.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { connectToBridge } from "./everyday.mjs";
-import { connect, median, ourVariables, PROGRAM, serve, think, timed } from "./lib.mjs";
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { inRepo, median, PROGRAM, serve, think, timed } from "./lib.mjs";
 import { pageAt } from "./pages.mjs";
 import { printStolenTime } from "./stolen.mjs";
 
+// The tests' agent knows both modes' names, and carries no types.
+const { forBridge, startAgent } = await import(inRepo("tests/apps/agent.mjs"));
+
+/** @typedef {{nth: number, url: string, folder: string}} Turn */
+/** @typedef {[tool: string, given: (turn: Turn) => object, expected: RegExp]} Work */
+/** @typedef {{call: (tool: string, given: object) => Promise<string>, folder: string}} Way */
+
+const RUNS = Number(process.env.RUNS ?? 5);
+const SIZES = (process.env.SIZES ?? "200,20000").split(",").map(Number);
+
+/** @type {Work[]} */
+const IN_BOTH_MODES = [
+  ["navigate", ({ url }) => ({ url }), /board/],
+  ["snapshot", () => ({ find: "The end" }), /The end/],
+  ["text", () => ({}), /Berth 19/],
+  ["screenshot", () => ({}), /image|screenshots/],
+  ["wait", () => ({ text: "The end" }), /success/],
+  ["click", () => ({ target: "Count" }), /\+ text/],
+  ["hover", ({ nth }) => ({ target: nth % 2 ? "Count" : "Crate" }), /success/],
+  ["drag", () => ({ from: "Crate", to: "Cargo hold" }), /\+ text/],
+  ["fill", ({ nth }) => ({ target: "Vessel", value: `Nordlys ${nth}` }), /"match":true/],
+  ["type", () => ({ target: "Vessel", text: "Ro-ro" }), /"match":true/],
+  ["edit", ({ nth }) => ({ target: "Remarks", old: "Crane", new: `Crane ${nth}` }), /"match":true/],
+  ["press", () => ({ target: "Vessel", key: "x" }), /x/],
+  ["select", ({ nth }) => ({ target: "Quay", option: `Quay ${(nth + 1) % 2}` }), /"selected":\["Quay/],
+  ["check", ({ nth }) => ({ target: "Pilot", checked: nth % 2 === 0 }), /"checked"/],
+  ["upload", ({ folder }) => ({ target: "Papers", files: [join(folder, "receipt.txt")] }), /receipt/],
+  ["scroll", ({ nth }) => ({ y: nth % 2 ? -100 : 100 }), /success/],
+  ["table", () => ({ target: "table" }), /Bergen/],
+  ["console", () => ({}), /./],
+  ["network", () => ({}), /./],
+  ["save", ({ nth }) => ({ file: `board ${nth}.md` }), /board/],
+];
+/** @type {Work[]} */
+const IN_PRIVATE_MODE = [
+  ["click_and_wait_download", () => ({ target: "Export" }), /board/],
+  ["fetch_text", ({ url }) => ({ url }), /Berth 19|Ship 9019/],
+  ["fetch_links", ({ url }) => ({ url }), /Export/],
+];
+
 const site = await serve(pageAt);
-const env = ourVariables();
+const [alone, bridged] = [await startAgent("private"), await startAgent("bridge")];
+/** A process for each call, which sends it as a batch of one. @type {Way} */
+const byCommand = {
+  folder: bridged.folder,
+  async call(action, given) {
+    const steps = JSON.stringify([forBridge({ action, ...given })]);
+    const options = { env: bridged.env, maxBuffer: Infinity };
+    return (await promisify(execFile)(PROGRAM, ["bridge", "batch", steps, "--json"], options)).stdout;
+  },
+};
 
-/** The rows take turns, so that a busy moment weighs on all alike. @param {number} runs @param {Record<string, () => Promise<unknown>>} rows */
-async function report(runs, rows) {
-  const all = Object.entries(rows).map(([row, work]) => ({ row, work, times: /** @type {number[]} */ ([]) }));
-  for (let run = 0; run < runs; run++)
-    for (const { work, times } of all) times.push(await think().then(() => timed(work)));
-  for (const { row, times } of all) console.log(`| ${row} | ${median(times).toFixed(1)} |`);
+/** @param {Way} way @param {Work} work @param {string} url */
+async function medianTime({ call, folder }, [tool, given, expected], url) {
+  const times = [];
+  // The first run warms the page up, and is not counted.
+  for (let nth = 0; nth <= RUNS; nth++) {
+    await think();
+    times.push(await timed(async () => assert.match(await call(tool, given({ nth, url, folder })), expected)));
+  }
+  return Math.round(median(times.slice(1)));
 }
 
-/** Opens a page in both modes, to click its first control of a role. @param {string} path @param {string} role */
-const inBothModes = async (path, role) => [await open(server, "", path, role), await open(bridge, "edge_", path, role)];
-
-/** @param {import("./peers.mjs").Server} server @param {string} prefix @param {string} path @param {string} role */
-async function open(server, prefix, path, role) {
-  await server.call(`${prefix}navigate`, { url: `${site}${path}` });
-  const snapshot = () => server.call(`${prefix}snapshot`, { mode: "full" });
-  const ref = new RegExp(`${role}.*?\\[(e\\d+)\\]`).exec(await snapshot())?.[1];
-  const click = async () => assert.ok((await server.call(`${prefix}click`, { ref })).includes(`+ ${role}`));
-  return { snapshot, click };
+/** @type {Map<string, string[]>} */
+const table = new Map();
+for (const elements of SIZES) {
+  const url = `${site}/board?elements=${elements}`;
+  for (const agent of [alone, bridged]) await agent.call("navigate", { url });
+  for (const work of [...IN_BOTH_MODES, ...IN_PRIVATE_MODE].filter(([tool]) => tool.match(process.argv[2] ?? ""))) {
+    const times = [];
+    for (const way of IN_BOTH_MODES.includes(work) ? [alone, bridged, byCommand] : [alone])
+      times.push(await medianTime(way, work, url));
+    table.set(work[0], [...(table.get(work[0]) ?? []), times.join(" / ")]);
+  }
 }
-
-const command = (/** @type {string[]} */ ...args) => execFileSync(PROGRAM, ["bridge", ...args], { env, stdio: "pipe" });
-const bridge = await connectToBridge(env);
-const server = await connect(PROGRAM, [], env);
-console.log("| Work | Median (ms) |\n|---|---|");
-const [form, bridgedForm] = await inBothModes("/form", "checkbox");
-await report(61, {
-  "Snapshot, small form, private": form.snapshot,
-  "Snapshot, small form, bridge": bridgedForm.snapshot,
-  "Snapshot, small form, as a `bridge` command": async () => command("snapshot", "--full"),
-  "Click that starts nothing, private": form.click,
-  "Click that starts nothing, bridge": bridgedForm.click,
-});
-const [counter, bridgedCounter] = await inBothModes("/counter", "button");
-await report(201, {
-  "Click that a script answers, private": counter.click,
-  "Click that a script answers, bridge": bridgedCounter.click,
-});
-await bridge.close();
-
-await report(21, {
-  "`fetch_text`, small static article": async () =>
-    assert.match(await server.call("fetch_text", { url: `${site}/article` }), /twice a day/),
-});
-const other = await connect(PROGRAM, [], ourVariables());
-/** @param {import("./peers.mjs").Server} server @param {number} elements */
-async function table(server, elements) {
-  await server.call("navigate", { url: `${site}/table?elements=${elements}` });
-  const find = async () => assert.match(await server.call("snapshot", { find: "The end" }), /The end/);
-  return { [`Snapshot with \`find\`, ${elements.toLocaleString("en")} elements`]: find };
-}
-await report(21, { ...(await table(server, 5000)), ...(await table(other, 50_000)) });
-await Promise.all([server.close(), other.close()]);
+await Promise.all([alone.close(), bridged.close()]);
+const headings = SIZES.map((elements) => `${elements.toLocaleString("en")} elements`);
+console.log(`| MCP / bridge / command (ms) | ${headings.join(" | ")} |\n|---|${"---|".repeat(SIZES.length)}`);
+for (const [tool, cells] of table) console.log(`| \`${tool}\` | ${cells.join(" | ")} |`);
 printStolenTime();

@@ -8,6 +8,19 @@ export const FIELDS = ["Name", "Email", "Street", "City", "Phone"];
 const table = (elements) =>
   `<title>Table</title><table>${Array.from({ length: elements / 5 }, (_, i) => `<tr><td>Order ${i}<td><a href=#${i}>Details</a> <button>Ship</button>`).join("")}</table><p>The end`;
 
+/** A desk with one control of each kind, above cards of ten elements each. @param {number} elements */
+function board(elements) {
+  const card = (/** @type {unknown} */ _, /** @type {number} */ nth) =>
+    `<article><header><h3>Berth ${nth}</h3><span class=tag>Zone ${nth % 7}</span></header><p>Ship <b>${9000 + nth}</b> is due at noon.</p>
+    <footer><a href=#${nth}>Manifest</a> <button>Hold</button> <i class=dot></i></footer></article>`;
+  return `<title>Board</title><style>main { display: flex; flex-wrap: wrap } article { width: 280px; border: 1px solid }</style>
+    <p><label>Vessel <input></label> <label>Remarks <textarea>Crane 0</textarea></label> <label>Quay <select><option>Quay 0<option>Quay 1</select></label>
+    <label><input type=checkbox> Pilot</label> <label>Papers <input type=file></label> <label>Draught <input type=range></label>
+    <p><button id=count onclick=tally.value++ onmouseenter=tally.value++>Count</button> <output id=tally>0</output> <a href=/board?elements=0 download=board.html>Export</a>
+    <p><span id=crate draggable=true>Crate</span> <span id=hold ondragover="return false" ondrop=tally.value++>Cargo hold</span>
+    <table><tr><th>Port<th>Berths<tr><td>Ningbo<td>9<tr><td>Bergen<td>4</table><main>${Array.from({ length: elements / 10 }, card).join("")}</main><p>The end`;
+}
+
 /** @param {string} path */
 export function pageAt(path) {
   const { pathname, searchParams } = new URL(path, "http://site");
@@ -25,6 +38,7 @@ export function pageAt(path) {
     "/react": () => "<title>Form</title><div id=root></div><script src=/form.js></script>",
     "/form.js": () => readFileSync(inRepo("fixtures/widgets/dist/form.js")),
     "/table": () => table(Number(searchParams.get("elements"))),
+    "/board": () => board(Number(searchParams.get("elements"))),
     "/listeners": () =>
       `<title>Listeners</title><input aria-label=Field><div id=list></div><p>The end</p><script>
       for (let n = 0; n < 20000; n++) list.appendChild(Object.assign(document.createElement("div"), { textContent: "Item " + n })).addEventListener("click", () => {})</script>`,

@@ -10,7 +10,7 @@ use super::{
     mirror::{self, IMAGE_FILE, Mirror},
     print::{Exit, Printer},
     serve::serve,
-    session::save_image,
+    session::{save_image, without_images},
 };
 use crate::{
     action_log::Call,
@@ -109,7 +109,7 @@ fn for_people(output: &Output) -> String {
 async fn run_mirror(mirror: Mirror, matches: &ArgMatches, client: CommandClient, printer: Printer) -> Result<Exit> {
     let mut arguments = mirror.arguments(matches);
     if !mirror.tool.gives_image {
-        return Ok(match client.call(mirror.name, arguments).await {
+        return Ok(match client.call(mirror.name, arguments).await.map(without_images) {
             Ok(output) => printer.result(&output.to_json(), || for_people(&output)),
             Err(failure) => printer.failure(failure),
         });

@@ -32,6 +32,14 @@ pub fn save_image(output: &Output, path: &str, settings: &Settings) -> Result<(S
     Ok((path, result))
 }
 
+/// A command prints text alone, so the pictures that a batch took are marked as left out.
+pub fn without_images(mut output: Output) -> Output {
+    if !output.images().is_empty() {
+        output.notes.push("A command cannot show a batch's screenshots. Use a save step with a .png file.".into());
+    }
+    output
+}
+
 fn help(mode: Mode) -> Value {
     let usage = |(name, tool): (&str, &Tool)| {
         let parameters: Vec<_> = tool.params(mode).map(|param| param.name).collect();
@@ -55,7 +63,7 @@ async fn answer(manager: &JobManager, line: &str) -> Result<Value, Failure> {
         };
         return Ok(save_image(&manager.call("", name, arguments).await?, &path, &client.settings)?.1);
     }
-    let output = manager.call("", name, arguments).await?;
+    let output = without_images(manager.call("", name, arguments).await?);
     Ok(if let Body::Started(tab) = &output.body { json!({"tab_id": tab}) } else { output.to_json() })
 }
 

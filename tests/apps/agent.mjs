@@ -6,7 +6,7 @@ import { connect, ourVariables, PROGRAM } from "../../benches/lib.mjs";
 
 const BRIDGE_NAMES = { check: "check_radio", press: "key" };
 
-function forBridge({ action, ...args }) {
+export function forBridge({ action, ...args }) {
   const rename = (from, to) => from in args && ((args[to] = args[from]), delete args[from]);
   if (action === "fill") rename("value", "text");
   if (action === "wait") rename("timeout_ms", "timeout");

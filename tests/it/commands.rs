@@ -21,15 +21,17 @@ async fn the_line_session_reports_bad_lines_and_goes_on() {
         "snapshot",
         "screenshot {\"path\": \"图.png\"}",
         "help",
+        r#"batch {"steps": [{"action": "screenshot"}]}"#,
         "exit",
         "snapshot",
     ];
     let results = home.run_as(PROGRAM, &["cli"], lines.join("\r\n").as_bytes()).await.exits(0).json();
-    assert_eq!((results.len(), &results[0]), (8, &json!({"tab_id": "tab-1"})));
+    assert_eq!((results.len(), &results[0]), (9, &json!({"tab_id": "tab-1"})));
     assert!(results[1..4].iter().all(|result| result["code"] == "invalid_argument"));
     has!(results[5]["text"], "你好");
     assert!(std::fs::read(home.path.join("图.png")).unwrap().starts_with(b"\x89PNG"));
     has!(results[7], "fetch_text");
+    has!(results[8]["notes"], "cannot show a batch's screenshots");
 }
 
 #[tokio::test]
