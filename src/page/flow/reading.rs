@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
-use futures::future::join_all;
+use futures::future::{join_all, try_join};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
@@ -16,7 +16,7 @@ use crate::{
         ids::ElementId,
         input::Driver,
         op::{Limits, TextRequest},
-        read::text,
+        read::{across_navigations, text},
         report::PageText,
         script::FrameScript,
         script::answers::Anchor,
@@ -163,9 +163,21 @@ impl PageReader<'_> {
         self.0.tab.secrets().mask(text)
     }
 
+    /// A page that was loaded under our eyes and has no frames needs no walk to find them, only its shadow roots found.
+    async fn scripts(&self) -> Result<Vec<Arc<FrameScript>>> {
+        let Driver { tab, call, reader, .. } = self.0;
+        if tab.state.lock().frames.has_children() {
+            return Ok(reader.scripts().await?.0);
+        }
+        let main = call.main_script().await?;
+        let (_, title) = call.unless_stalled(try_join(main.scan(), main.page_title())).await?;
+        tab.set_title(&title);
+        Ok(vec![main])
+    }
+
     /// The links of every frame that answers within `patience`.
     pub async fn drawn_links(&self, patience: Duration) -> Result<Vec<Anchor>> {
-        let (scripts, _) = self.unless_interrupted(self.0.reader.scripts()).await?;
+        let scripts = self.unless_interrupted(across_navigations(|| self.scripts())).await?;
         let lists = join_all(scripts.iter().map(|script| timeout(patience, script.drawn_links()))).await;
         Ok(lists.into_iter().flatten().flatten().flatten().collect())
     }

@@ -4,11 +4,12 @@ import { isPassword } from "../facts/passwords.js";
 import { excerpt, quote, squeeze } from "../facts/strings.js";
 import { lineOf, textOf } from "../facts/text.js";
 import { shownValue } from "../facts/value.js";
-import { concealmentOf } from "../facts/visible.js";
+import { concealmentOf, isSeen } from "../facts/visible.js";
 import { valueInCell } from "../model/cell.js";
 import { controlAround } from "../model/control.js";
 import { drawnText } from "../model/drawn-text.js";
 import { element } from "../model/identity.js";
+import { holdersOfText } from "../model/text-search.js";
 import { encodeLines } from "../snapshot/encode.js";
 import { walk } from "../watch/walk.js";
 import { wholeValue } from "../write/writers.js";
@@ -18,6 +19,8 @@ const LIVE_REGIONS = "[aria-live],[role=alert],[role=status]";
 /** What is only announced to screen readers counts too, since a snapshot shows it. @param {{text: string}} request */
 export function showsText({ text }) {
   const wanted = squeeze(text);
+  // Most of a large page need not be read where the text stands in one piece.
+  if (holdersOfText(wanted, (line) => line.includes(wanted)).some(isSeen)) return true;
   const announced = [...document.querySelectorAll(LIVE_REGIONS)].filter((el) => concealmentOf(el) === "clipped");
   // A snapshot shows a text as it is written, and a field's value; a person reads it in the capitals of its style.
   const readings = [
