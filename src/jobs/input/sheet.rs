@@ -64,6 +64,11 @@ fn row_of(row: &research::SheetRow) -> Result<Row> {
     Ok(Row { is_hidden: row.is_hidden, is_merged_up: row.is_merged_up, ..Row::new(row.number, cells)? })
 }
 
+/// Such as the "-----" under a database tool's header, or the "```" around a table from a chat.
+fn is_ruled_line(row: &Row) -> bool {
+    row.texts().all(|text| text.chars().all(|c| "-=_`".contains(c))) && row.texts().any(|text| text.len() >= 3)
+}
+
 fn from_workbook(sheets: Vec<research::Sheet>, wanted: Option<&str>, needed: &[String]) -> Result<Sheet> {
     let is_meant =
         |sheet: &&research::Sheet| wanted.map_or(!sheet.is_hidden, |wanted| folded(wanted) == folded(&sheet.name));
@@ -119,7 +124,7 @@ impl Sheet {
             .iter()
             .filter(|row| row.texts().filter(|text| columns.iter().any(|name| name == text)).count() > 1)
             .collect();
-        rows.retain(|row| headings.iter().all(|heading| !row.texts().eq(heading.texts())));
+        rows.retain(|row| !is_ruled_line(row) && headings.iter().all(|heading| !row.texts().eq(heading.texts())));
         Self::new(columns, rows, needed)
     }
 
@@ -226,6 +231,7 @@ mod tests {
     fn an_export_reads_as_a_spreadsheet_would_show_it() {
         for (text, expected) in [
             ("Code,\"Name_x000D_\"\n\"=\"\"0503\"\"\",=A1&\"x\"", (2, "=A1&\"x\"/0503")),
+            ("Code,Name\n----,----\n-,--\n```", (3, "--/-")),
             ("Code,Person,\n,Name,Age\n1,Ann,7", (3, "Ann/1")),
             ("Code,Name,job_status\n'+86 138,''=1,done", (2, "'=1/+86 138")),
         ] {
