@@ -200,11 +200,20 @@ pub struct Click {
     pub hold: Duration,
     /// Its effect is read back, so the press alone may do.
     pub is_verified: bool,
+    /// It only turns a calendar's page, so no written value needs guarding.
+    #[serde(default)]
+    pub only_turns: bool,
 }
 
 impl Click {
-    pub const PLAIN: Self =
-        Self { button: Button::Left, count: 1, modifiers: Vec::new(), hold: Duration::ZERO, is_verified: false };
+    pub const PLAIN: Self = Self {
+        button: Button::Left,
+        count: 1,
+        modifiers: Vec::new(),
+        hold: Duration::ZERO,
+        is_verified: false,
+        only_turns: false,
+    };
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

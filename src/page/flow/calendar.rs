@@ -54,6 +54,12 @@ async fn pick(driver: Driver<'_>, written: &Written, (year, month, day): (u32, u
             CalendarStep::Turn { months_away, .. } => *months_away >= before,
             _ => false,
         };
+        // The month that is sliding out may still show its days.
+        let has_turned = last.as_ref().is_some_and(|(_, before)| *before != u32::MAX);
+        if has_turned && !matches!(step, CalendarStep::Turn { .. }) {
+            settle(driver, Some(&found.script)).await;
+            step = look().await?;
+        }
         if last.as_ref().is_some_and(|(_, before)| has_not_moved(&step, *before)) {
             settle(driver.at(Pace::Last), Some(&found.script)).await;
             step = look().await?;
@@ -74,7 +80,13 @@ async fn pick(driver: Driver<'_>, written: &Written, (year, month, day): (u32, u
             }
             break;
         };
-        press(control.id).await?;
+        if distance == u32::MAX {
+            press(control.id).await?;
+        } else {
+            // The next look shows whether it has turned, and waits where it has not.
+            click::on_calendar_arrow(driver, found, control.id).await?;
+            driver.call.next_frame().await?;
+        }
         last = Some((control.place, distance));
     }
     Err(stuck("its calendar would not turn to that month. Take a snapshot, and click the day"))

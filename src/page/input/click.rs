@@ -41,8 +41,8 @@ pub const NO_CLICK_EVENT: &str =
     "The element took the press, but was replaced or covered before the release, so no click event followed.";
 
 /// A click on a button is withheld where the page has changed what was written.
-async fn refusal(driver: Driver<'_>, script: &FrameScript, element: &Pointed, moment: Moment) -> Option<Error> {
-    if !element.is_button || !driver.writes.is_watching() {
+async fn refusal(driver: Driver<'_>, script: &FrameScript, may_submit: bool, moment: Moment) -> Option<Error> {
+    if !may_submit || !driver.writes.is_watching() {
         return None;
     }
     if moment == Moment::Pressing {
@@ -62,7 +62,8 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
     let modifiers = key_downs.last().and_then(|key| key.modifiers);
     let send = |event| session.call(DispatchMouseEventParams { modifiers, ..event });
     let event = |kind, at, nth| send(mouse(kind, at, Some(click.button), nth));
-    if let Some(withheld) = refusal(driver, script, element, Moment::Before).await {
+    let may_submit = element.is_button && !click.only_turns;
+    if let Some(withheld) = refusal(driver, script, may_submit, Moment::Before).await {
         return Err(withheld);
     }
     call.note_input();
@@ -80,7 +81,7 @@ async fn send(driver: Driver<'_>, script: &FrameScript, at: Point, element: &Poi
         }
     };
     // The press has taken the focus from a field. Its page now commits the value, or undoes it.
-    if let (Some(withheld), ()) = tokio::join!(refusal(driver, script, element, Moment::Pressing), hold) {
+    if let (Some(withheld), ()) = tokio::join!(refusal(driver, script, may_submit, Moment::Pressing), hold) {
         call.unless_stalled(script.withhold_click()).await?;
         let_go.disarm();
         call.acknowledged(vec![event(MouseReleased, at, 0)]).await?;
@@ -173,8 +174,16 @@ pub async fn on_element(
 
 /// Clicks an element that the script has found on the way from `found`, such as an option or a day.
 pub async fn on_part(driver: Driver<'_>, found: &Found, id: ElementId, count: u8) -> Result<()> {
+    on_part_with(driver, found, id, Click { count, ..Click::PLAIN }).await
+}
+
+pub async fn on_calendar_arrow(driver: Driver<'_>, found: &Found, id: ElementId) -> Result<()> {
+    on_part_with(driver, found, id, Click { only_turns: true, ..Click::PLAIN }).await
+}
+
+async fn on_part_with(driver: Driver<'_>, found: &Found, id: ElementId, how: Click) -> Result<()> {
     let target = found.leading_to(id).as_target(driver).await?;
-    Box::pin(click(driver, &Spot::On(target), &Click { count, is_verified: true, ..Click::PLAIN })).await.map(drop)
+    Box::pin(click(driver, &Spot::On(target), &Click { is_verified: true, ..how })).await.map(drop)
 }
 
 /// Whatever is drawn there takes it, in any frame, so each is asked whether it saw the press.

@@ -85,6 +85,11 @@ async function play(agent, site, kit, seed) {
   };
 }
 
+const HARD_SEEDS = {
+  material: [22], // a Save button just under a list, which wakes once the list has its choice
+  fluent: [50], // a calendar that is turned by many months
+};
+
 for (const mode of process.env.MODES?.split(",") ?? ["private", "bridge"]) {
   for (const kit of KITS) {
     test(`${kit}: every field is set by its label (${mode})`, async (t) => {
@@ -92,7 +97,7 @@ for (const mode of process.env.MODES?.split(",") ?? ["private", "bridge"]) {
       t.after(agent.close);
       if (process.env.TIMEOUT_MS) await agent.call("start", { timeout_ms: Number(process.env.TIMEOUT_MS) });
       const played = [];
-      const usual = mode === "private" ? [2, 3] : [4];
+      const usual = mode === "private" ? [2, 3, ...(HARD_SEEDS[kit] ?? [])] : [4];
       for (const seed of process.env.KIT_SEEDS ? seeds("KIT_SEEDS") : usual)
         played.push(await play(agent, site, kit, seed));
       const sum = (name) => played.reduce((total, page) => total + page[name], 0);

@@ -64,6 +64,7 @@ const isUnfolded = (el) =>
   touchedByActions.has(el) &&
   el.childElementCount > 1 &&
   styleOf(el.children[0]).cursor === "pointer" &&
+  el.localName !== "button" &&
   !el.querySelector(`button,${FIELDS}`);
 
 /** Everything on show that could be a list's popup. @param {Element} el @param {Element[]} layers */
