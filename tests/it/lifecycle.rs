@@ -151,6 +151,20 @@ async fn a_cancelled_call_stops() {
 }
 
 #[tokio::test]
+async fn a_navigation_that_is_cancelled_as_its_page_arrives_leaves_that_page_whole() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let agent = Agent::private(&home).await;
+    let lingers = "<script>onpagehide = () => { navigator.sendBeacon('/leaving'); for (const end = Date.now() + 300; Date.now() < end; ); }</script>";
+    agent.go(site.page("/", lingers)).await;
+    let next = site.page("/next", &format!("<script src={}></script><p>The end", site.page("/script", "")));
+    let going = agent.begin("navigate", json!({"url": next})).await;
+    site.asked_for("/leaving").await;
+    going.cancel(None).await.unwrap();
+    agent.ok("wait", json!({"text": "The end"})).await;
+    agent.end().await;
+}
+
+#[tokio::test]
 async fn a_frozen_tab_stops_no_other_and_can_be_closed() {
     let (home, site) = (Home::new(), Site::start().await);
     let agent = Agent::private(&home).await;

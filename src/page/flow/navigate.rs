@@ -22,6 +22,8 @@ use crate::{
 
 /// The browser says that an address is a download a moment before it says which.
 const DOWNLOAD_WAIT: Duration = Duration::from_secs(1);
+/// A page that was answered this lately is about to show. Stopping it then would leave it blank, or cut short.
+const COMMIT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -72,7 +74,10 @@ pub async fn navigate(driver: Driver<'_>, Navigation { to, until }: &Navigation)
     // An unanswered navigation would hold back every later command, unless a dialog is what it waits for.
     let _stop_unanswered = OnDrop(|| {
         let state = tab.state.lock();
-        if state.dialogs.blocking().is_none() && state.frames.main_phase() == Some(Phase::Started) {
+        let is_stuck = state.frames.main_navigation().is_some_and(|going| {
+            going.phase == Phase::Started && going.answered_at.is_none_or(|at| at.elapsed() > COMMIT_WAIT)
+        });
+        if state.dialogs.blocking().is_none() && is_stuck {
             tab.session.send(StopLoadingParams::default());
         }
     });

@@ -23,6 +23,8 @@ pub enum Phase {
 pub struct Navigating {
     pub phase: Phase,
     pub since: Instant,
+    /// When the server's last answer was let through, where answers are paused.
+    pub answered_at: Option<Instant>,
 }
 
 pub struct Frame {
@@ -98,7 +100,13 @@ impl FrameTree {
     }
 
     pub(super) fn begin_navigation(&mut self, frame: &str, phase: Phase) {
-        self.entry(frame).navigating = Some(Navigating { phase, since: Instant::now() });
+        self.entry(frame).navigating = Some(Navigating { phase, since: Instant::now(), answered_at: None });
+    }
+
+    pub(super) fn note_answer(&mut self, frame: &str) {
+        if let Some(navigating) = &mut self.entry(frame).navigating {
+            navigating.answered_at = Some(Instant::now());
+        }
     }
 
     pub(super) fn end_navigation(&mut self, frame: &str) {

@@ -160,7 +160,7 @@ fn commit(tab: &TabWatch, state: &mut TabState, frame: FrameInfo, restored: bool
     state.requests.forget(|owner, loader| owner == frame.id && loader != frame.loader_id);
     let entry = state.frames.entry(&frame.id);
     let since = entry.navigating.map_or_else(Instant::now, |navigating| navigating.since);
-    entry.navigating = (!restored).then_some(Navigating { phase: Phase::Committed, since });
+    entry.navigating = (!restored).then_some(Navigating { phase: Phase::Committed, since, answered_at: None });
     entry.parent = frame.parent_id.or(entry.parent.take());
     if frame.id != tab.main_frame {
         return;

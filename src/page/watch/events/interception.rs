@@ -131,6 +131,9 @@ pub fn on_paused(tab: &TabWatch, session: &Session, event: &Event) {
     if let Some(reason) = (paused.resource_type == "Document").then(|| refusal(tab, &paused, is_main)).flatten() {
         return session.send(FailRequestParams::new(id, reason));
     }
+    if is_main && paused.resource_type == "Document" && paused.is_answered() && paused.redirect().is_none() {
+        tab.state.lock().frames.note_answer(&tab.main_frame);
+    }
     if let Some(outgoing) = holding::guarding(tab) {
         return holding::on_paused(outgoing, session, paused);
     }
