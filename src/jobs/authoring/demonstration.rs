@@ -67,8 +67,10 @@ impl Demonstration {
                 }
                 (What::Said(_) | What::Finish, _) => {}
                 (what, last) => {
-                    last.into_iter().for_each(|last| last.requests.end = requests_before.min(self.requests.len()));
-                    let requests = requests_before.min(self.requests.len())..self.requests.len();
+                    // Tabs are heard in turn, so a deed may be told after a later one.
+                    let earliest = last.as_ref().map_or(0, |last| last.requests.start);
+                    let requests = requests_before.clamp(earliest, self.requests.len())..self.requests.len();
+                    last.into_iter().for_each(|last| last.requests.end = requests.start);
                     deeds.push(Deed { tab, url, what, requests, answers: Vec::new() });
                 }
             }

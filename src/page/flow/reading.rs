@@ -163,7 +163,7 @@ impl PageReader<'_> {
         self.0.tab.secrets().mask(text)
     }
 
-    /// A page that was loaded under our eyes and has no frames needs no walk to find them, only its shadow roots found.
+    /// We saw this page load, so its frames are known. Without any it needs no walk, only a scan for shadow roots.
     async fn scripts(&self) -> Result<Vec<Arc<FrameScript>>> {
         let Driver { tab, call, reader, .. } = self.0;
         if tab.state.lock().frames.has_children() {
