@@ -201,7 +201,6 @@ pub struct Click {
     /// Its effect is read back, so the press alone may do.
     pub is_verified: bool,
     /// It only turns a calendar's page, so no written value needs guarding.
-    #[serde(default)]
     pub only_turns: bool,
 }
 
